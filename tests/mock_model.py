@@ -1,0 +1,118 @@
+"""A loopback stand-in for the Anthropic, OpenAI and Gemini APIs, around one run of a real client.
+
+python mock_model.py SCRIPT.json OUTPUT.json
+
+The script has `client` (a command in which `{url}` is this server), `env`, `files` to write, and
+`commands`, which the model asks the client to run one at a time. Run it in a network namespace.
+"""
+
+import json
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+
+def anthropic(request, command):
+    usage = {"input_tokens": 10, "output_tokens": 1}
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "DONE"}
+    if command:
+        shell = next(tool["name"] for tool in request["tools"] if tool["name"].lower() == "bash")
+        block = {"type": "tool_use", "id": f"toolu_{len(REQUESTS)}", "name": shell, "input": {}}
+        arguments = json.dumps({"command": command, "description": "step"})
+        delta = {"type": "input_json_delta", "partial_json": arguments}
+    message = {"id": f"msg_{len(REQUESTS)}", "type": "message", "role": "assistant", "model": "m"}
+    return [
+        {"type": "message_start", "message": message | {"content": [], "usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {
+            "type": "message_delta",
+            "delta": {"stop_reason": "tool_use" if command else "end_turn"},
+            "usage": usage,
+        },
+        {"type": "message_stop"},
+    ]
+
+
+def openai(request, command):
+    item = {
+        "type": "message",
+        "role": "assistant",
+        "id": "m",
+        "content": [{"type": "output_text", "text": "DONE"}],
+    }
+    if command:
+        call = {
+            "call_id": f"c{len(REQUESTS)}",
+            "name": "exec_command",
+            "arguments": json.dumps({"cmd": command}),
+        }
+        item = {"type": "function_call", **call}
+    usage = {"input_tokens": 10, "output_tokens": 5, "total_tokens": 15}
+    return [
+        {"type": "response.created", "response": {"id": "r"}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": "r", "usage": usage}},
+    ]
+
+
+def gemini(request, command):
+    part = (
+        {"functionCall": {"name": "run_shell_command", "args": {"command": command}}}
+        if command
+        else {"text": "DONE"}
+    )
+    return [
+        {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
+    ]
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        api = (
+            anthropic
+            if "/messages" in self.path
+            else openai
+            if "/responses" in self.path
+            else gemini
+        )
+        is_main = "count" not in self.path and (api is openai or request.get("tools"))
+        if is_main:
+            REQUESTS.append(json.dumps(request, ensure_ascii=False))
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for event in api(
+            request, SCRIPT["commands"].pop(0) if is_main and SCRIPT["commands"] else None
+        ):
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+
+    def log_message(self, *args):
+        pass
+
+
+if __name__ == "__main__":
+    REQUESTS = []
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    SCRIPT = json.loads(
+        Path(sys.argv[1]).read_text().replace("{url}", f"http://127.0.0.1:{server.server_port}")
+    )
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    for path, text in SCRIPT["files"].items():
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_text(text)
+    done = subprocess.run(
+        SCRIPT["client"],
+        env=SCRIPT["env"],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    result = {"requests": REQUESTS, "code": done.returncode, "output": done.stdout + done.stderr}
+    Path(sys.argv[2]).write_text(json.dumps(result))

@@ -1,0 +1,151 @@
+"""What every command shares: its options, its way to the memory, and its printing."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from yamem.errors import YamemError
+from yamem.memory import Memory
+from yamem.notes.entry import Entry
+from yamem.search.pack import clip, one_line
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+_AS_TEXT = "\0"
+
+
+def _keep(context: click.Context, option: click.Parameter, value: object) -> None:
+    if value:
+        context.meta[str(option.name)] = value
+
+
+def dir_option() -> click.Option:
+    return click.Option(
+        ["--dir"], metavar="PATH", expose_value=False, callback=_keep, help="The memory's folder."
+    )
+
+
+class Command(click.Command):
+    """Takes `--dir` and `--json`, and notes that start with a dash."""
+
+    def __init__(self, *args: Any, prints_data: bool = True, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params.append(dir_option())
+        if prints_data:
+            as_json = click.Option(
+                ["--json"], is_flag=True, expose_value=False, callback=_keep, help="Print JSON."
+            )
+            self.params.append(as_json)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        def is_text(arg: str) -> bool:
+            return arg.startswith("-") and not re.match(r"--?$|--?[A-Za-z][\w-]*(?:=|$)|-\d+$", arg)
+
+        def restored(value: Any) -> Any:
+            if isinstance(value, tuple):
+                return tuple(map(restored, value))
+            return value.removeprefix(_AS_TEXT) if isinstance(value, str) else value
+
+        rest = super().parse_args(ctx, [_AS_TEXT * is_text(arg) + arg for arg in args])
+        ctx.params = {name: restored(value) for name, value in ctx.params.items()}
+        return rest
+
+
+class Group(click.Group):
+    command_class = Command
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+def command(name: str | None = None, **settings: Any) -> Callable[[Callable[..., Any]], Command]:
+    return click.command(name, cls=Command, **settings)
+
+
+def write_options(function: Function) -> Function:
+    scope = click.option(
+        "--scope", help="dimension/value pairs; `all` for none. Default: the focus."
+    )
+    tags = click.option("--tag", "tags", multiple=True, help="Add a tag.")
+    return field_option(tags(scope(function)))
+
+
+def field_option(function: Function) -> Function:
+    option = click.option(
+        "-f", "--field", "fields", multiple=True, metavar="KEY=VALUE", help="Set a field."
+    )
+    return option(function)
+
+
+def pairs(given: Iterable[str]) -> dict[str, list[str]]:
+    fields: dict[str, list[str]] = {}
+    for pair in given:
+        key, sign, value = pair.partition("=")
+        if not sign:
+            raise click.UsageError("A field is given as key=value.")
+        fields.setdefault(key, []).append(value)
+    return fields
+
+
+def text_of(argument: str) -> str:
+    """The argument, or standard input for `-`."""
+    if argument != "-":
+        return argument
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise YamemError("Standard input is not UTF-8 text.") from None
+
+
+def named_dir() -> Path | None:
+    named = click.get_current_context().meta.get("dir")
+    return Path(named) if named else None
+
+
+def memory() -> Memory:
+    """The memory, whose warnings are printed when the command ends."""
+    opened = Memory.open(named_dir())
+    if sys.stderr.isatty():
+        opened.progress = _show_progress
+    click.get_current_context().call_on_close(lambda: say(*map(str, opened.warnings[:5])))
+    return opened
+
+
+def _show_progress(done: int, total: int) -> None:
+    line = f"Indexing {done:,} of {total:,} files"
+    click.echo("\r" + (line if done < total else " " * len(line) + "\r"), nl=False, err=True)
+
+
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta.get("json"))
+
+
+def say(*messages: str) -> None:
+    for message in messages:
+        click.echo(message, err=True)
+
+
+def emit(data: object, text: str) -> None:
+    """Print a result as JSON if that was asked for, else as text."""
+    if wants_json():
+        plain = sys.stdout.encoding.lower() != "utf-8"
+        click.echo(
+            json.dumps(data, ensure_ascii=plain, indent=2, default=lambda one: one.to_json())
+        )
+    elif text:
+        click.echo(text)
+
+
+def emit_written(entry: Entry, where: bool = True) -> None:
+    emit(entry, entry.id)
+    if where:
+        say(f"In {entry.path}:{entry.line}" + (f", scope {entry.scope}." if entry.scope else "."))
+    say(*entry.notices)
+    for other in entry.similar:
+        say(f"Similar: {clip(one_line(other.text), 200)} [{other.id}]")
+    if entry.similar:
+        say("If this replaces one of them, run the same command again with `--supersedes ID`.")

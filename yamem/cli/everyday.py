@@ -1,0 +1,91 @@
+"""wake, recall, show, remember, log and sleep."""
+
+from typing import Any
+
+import click
+
+from yamem.cli.common import (
+    command,
+    emit,
+    emit_written,
+    memory,
+    pairs,
+    say,
+    text_of,
+    write_options,
+)
+
+POSITIVE = click.IntRange(min=1)
+
+
+@command()
+@click.option("--budget", type=POSITIVE, metavar="BYTES", help="Default: 9,500.")
+@click.option("--scope", help="Only this scope. Default: the focus.")
+def wake(budget: int | None, scope: str | None) -> None:
+    """Print what a new session must know."""
+    digest = memory().wake(budget=budget, scope=scope)
+    emit(digest.to_json(), digest.text)
+
+
+@command()
+@click.argument("query", nargs=-1)
+@click.option("--scope", help="Only this scope; `all` for any. Default: the focus.")
+@click.option("--tag", "tags", multiple=True, help="Only entries with this tag.")
+@click.option("--type", multiple=True, help="Only this type, such as rule, lesson, task or diary.")
+@click.option("--since", metavar="DATE", help="From a date, or for a time such as 7d.")
+@click.option("--until", metavar="DATE", help="Up to a date.")
+@click.option(
+    "--fresh", is_flag=True, help="Leave out all that is stale, changed, disputed or guessed."
+)
+@click.option("--analogies", is_flag=True, help="Add other scopes' entries, labelled.")
+@click.option("--all", is_flag=True, help="Add superseded, forgotten and expired entries.")
+@click.option("--limit", type=POSITIVE, metavar="N", help="Default: 10.")
+@click.option("--budget", type=POSITIVE, metavar="BYTES", help="Default: 8,000.")
+@click.option("--page", type=POSITIVE, metavar="N", default=1, help="The next hits.")
+def recall(query: tuple[str, ...], **options: Any) -> None:
+    """Search the memory, or list its newest entries."""
+    found = memory().recall(text_of(" ".join(query)), **options)
+    emit(found, found.text)
+
+
+@command()
+@click.argument("id")
+@click.option("--page", type=POSITIVE, metavar="N", default=1, help="A later page.")
+def show(id: str, page: int) -> None:
+    """Print an entry, a task, a topic or a file."""
+    shown = memory().show(id, page=page)
+    emit(shown.to_json(), shown.text)
+
+
+@command()
+@click.argument("text")
+@click.option("--topic", metavar="NAME", help="Save it in this topic instead of MEMORY.md.")
+@click.option("--supersedes", metavar="ID", help="Archive the entry that this one replaces.")
+@write_options
+def remember(text: str, fields: tuple[str, ...], **options: Any) -> None:
+    """Save a lasting fact, rule, lesson or recipe."""
+    emit_written(memory().remember(text_of(text), fields=pairs(fields), **options))
+
+
+@command()
+@click.argument("text")
+@write_options
+def log(text: str, fields: tuple[str, ...], **options: Any) -> None:
+    """Add what just happened to the diary."""
+    emit_written(memory().log(text_of(text), fields=pairs(fields), **options))
+
+
+@command()
+@click.argument("summary", default="")
+@click.option("--next", metavar="TEXT", default="", help="What the next session should do first.")
+@click.option("--pressure", metavar="TEXT", help="One line on what must not slip again.")
+@write_options
+def sleep(summary: str, next: str, fields: tuple[str, ...], **options: Any) -> None:
+    """End a piece of work with a handoff."""
+    slept = memory().sleep(text_of(summary), next=text_of(next), fields=pairs(fields), **options)
+    if slept.handoff:
+        emit_written(slept.handoff)
+    else:
+        emit({}, "")
+        say('No handoff was written. To leave one: yamem sleep "DONE" --next "NEXT"')
+    say(*slept.notices)

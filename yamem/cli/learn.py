@@ -1,0 +1,15 @@
+"""outcome, self, review and tidy."""
+
+import click
+
+from yamem.cli.common import command, emit_written, field_option, memory, pairs, text_of
+
+
+@command()
+@click.argument("id")
+@click.argument("result", type=click.Choice(["ok", "failed", "noise", "unknown"]))
+@click.argument("text", default="")
+@field_option
+def outcome(id: str, result: str, text: str, fields: tuple[str, ...]) -> None:
+    """Record how following an entry turned out."""
+    emit_written(memory().outcome(id, result, text_of(text), fields=pairs(fields)))

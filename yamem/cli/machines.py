@@ -1,0 +1,17 @@
+"""Commands that other programs run."""
+
+import click
+
+from yamem.cli.common import command
+from yamem.cli.setup import HOST
+from yamem.hosts.dialects import EVENTS
+
+
+@command(prints_data=False)
+@click.argument("host", type=HOST)
+@click.argument("event", type=click.Choice(EVENTS))
+def hook(host: str, event: str) -> None:
+    """Answer an agent's hook. Always exits 0."""
+    from yamem.hosts.hook import run_hook
+
+    run_hook([host, event])

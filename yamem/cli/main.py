@@ -1,0 +1,68 @@
+"""The command tree, and the one place where errors become messages."""
+
+import io
+import os
+import sys
+
+import click
+
+from yamem.cli import care, editing, everyday, learn, machines, setup, tasks
+from yamem.cli.common import Group, dir_option, say
+from yamem.errors import YamemError
+from yamem.version import VERSION
+
+SECTIONS: dict[str, list[click.Command]] = {
+    "Everyday": [everyday.wake, everyday.recall, everyday.remember, everyday.log, everyday.show,
+                 tasks.task, everyday.sleep],
+    "Edit": [editing.set_entry, editing.verify, editing.forget, editing.undo],
+    "Look after": [care.status, care.check, care.tags, care.focus],
+    "Learn": [learn.outcome],
+    "Set up": [setup.init, setup.install, setup.uninstall],
+    "Machines": [machines.hook],
+}  # fmt: skip
+
+
+class Sections(Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{one.name:10}", one.get_short_help_str(60)) for one in commands]
+                )
+
+
+@click.group(
+    "yamem",
+    cls=Sections,
+    commands=[command for commands in SECTIONS.values() for command in commands],
+    params=[dir_option()],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(VERSION, message="yamem %(version)s")
+def cli() -> None:
+    """Long-term project memory for AI agents, kept as Markdown.
+
+    A TEXT may be `-` for standard input. An ID may also be a path, a topic's name or a unique
+    piece of the entry's text.
+    """
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A program that reads our output expects UTF-8, whatever the console's code page.
+            stream.reconfigure(
+                encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace"
+            )
+    try:
+        # On Windows, click would expand `*` and `%NAME%` in the text of a note.
+        cli.main(prog_name="yamem", windows_expand_args=False)
+    except YamemError as error:
+        say(str(error))
+    except OSError as error:
+        say(f"{error.filename or 'yamem'}: {error.strerror or error}.")
+    except Exception as error:
+        if os.environ.get("YAMEM_DEBUG"):
+            raise
+        say(f"yamem failed unexpectedly ({type(error).__name__}). YAMEM_DEBUG=1 shows where.")
+    sys.exit(1)

@@ -1,0 +1,79 @@
+"""init, install, uninstall and import."""
+
+import os
+from pathlib import Path
+
+import click
+
+from yamem.cli.common import command, emit, memory, named_dir, say
+from yamem.hosts.dialects import DIALECTS
+from yamem.memory import Memory
+from yamem.store import locate
+
+HOST = click.Choice(list(DIALECTS))
+
+
+def _memory_to_init() -> Path:
+    """The memory that this checkout already uses, else a new one at its top."""
+    if named := named_dir() or os.environ.get("YAMEM_DIR"):
+        return Path(named)
+    here = Path.cwd()
+    top = locate.checkout_of(here) or here
+    found = locate.find_memory(here)
+    return found[0] if found and found[1].is_relative_to(top) else top / locate.MEMORY_FOLDER
+
+
+@command()
+@click.option(
+    "--host", "hosts", type=HOST, multiple=True, help="Wire this agent. Default: those installed."
+)
+@click.option("--no-hosts", is_flag=True, help="Wire no agent's hooks or settings.")
+@click.option("--lang", type=click.Choice(["en", "ru"]), help="The language of the templates.")
+@click.option("--traits", is_flag=True, help="Add a starter SOUL.md and five traits.")
+def init(hosts: tuple[str, ...], no_hosts: bool, lang: str | None, traits: bool) -> None:
+    """Create the memory and wire your agents to it."""
+    from yamem.hosts import install as wiring
+
+    if hosts and no_hosts:
+        raise click.UsageError("Give --host or --no-hosts, not both.")
+    folder = _memory_to_init()
+    before = set(folder.glob("**/*")) if folder.is_dir() else set()
+    Memory.init(folder, lang=lang or "", traits=traits)
+    opened = Memory.open(None if locate.find_memory(Path.cwd()) and not named_dir() else folder)
+    created = sorted(
+        f for f in set(opened.root.glob("**/*")) - before if f.is_file() and ".local" not in f.parts
+    )
+    names = [] if no_hosts else list(hosts) or wiring.hosts_on_machine()
+    changed, left = wiring.install(opened, names)
+    changed = [Path(os.path.relpath(file, opened.project)).as_posix() for file in created] + changed
+    if not names and not no_hosts:
+        left.append("No agent was found on this machine. Wire one later with `yamem install HOST`.")
+    _report({"memory": str(opened.root), "hosts": names}, changed, left)
+    say("Whoever can read this repository can read the memory, except its private/ folder.")
+
+
+def _report(data: dict[str, object], changed: list[str], left: list[str]) -> None:
+    emit(data | {"changed": changed, "left": left}, "\n".join(changed))
+    say(*([] if changed else ["Nothing to change."]), *(f"Left for you: {step}" for step in left))
+
+
+@command()
+@click.argument("host", type=HOST)
+@click.option("--mcp", is_flag=True, help="Also register `yamem mcp`.")
+def install(host: str, mcp: bool) -> None:
+    """Wire one agent, or refresh its skill."""
+    from yamem.hosts import install as wiring
+
+    _report({"hosts": [host]}, *wiring.install(memory(), [host], mcp=mcp))
+
+
+@command()
+@click.argument("host", type=HOST, required=False)
+def uninstall(host: str | None) -> None:
+    """Unwire one agent or all. The memory stays."""
+    from yamem.hosts import install as wiring
+
+    _report(
+        {"hosts": [host] if host else list(DIALECTS)},
+        *wiring.uninstall(memory(), [host] if host else []),
+    )

@@ -1,0 +1,92 @@
+"""task add, list, start, wait, note, done and drop."""
+
+from typing import Any
+
+import click
+
+from yamem.cli.common import (
+    Group,
+    emit,
+    emit_written,
+    field_option,
+    memory,
+    pairs,
+    text_of,
+    write_options,
+)
+from yamem.entries.display import task_list
+
+
+@click.group(cls=Group)
+def task() -> None:
+    """Keep the backlog."""
+
+
+@task.command()
+@click.argument("text")
+@click.option("--due", metavar="DATE", help="A date, or a time such as 3d.")
+@click.option("--idea", is_flag=True, help="Put it under Ideas.")
+@write_options
+def add(text: str, fields: tuple[str, ...], **options: Any) -> None:
+    """Add a task."""
+    emit_written(memory().task_add(text_of(text), fields=pairs(fields), **options))
+
+
+@task.command("list")
+@click.option("--scope", help="Only this scope; `all` for any. Default: the focus.")
+@click.option("--all", is_flag=True, help="Add the finished tasks.")
+@click.option(
+    "--page", type=click.IntRange(min=1), metavar="N", default=1, help="A later page of the text."
+)
+def list_tasks(page: int, **options: Any) -> None:
+    """List open tasks, those that are due first."""
+    tasks = memory().task_list(**options)
+    emit(tasks, task_list(tasks, page))
+
+
+@task.command()
+@click.argument("id")
+def start(id: str) -> None:
+    """Mark a task as in progress."""
+    emit_written(memory().task_start(id))
+
+
+@task.command()
+@click.argument("id")
+@click.argument("reason", default="")
+def wait(id: str, reason: str) -> None:
+    """Mark a task as waiting for something."""
+    emit_written(memory().task_wait(id, text_of(reason)))
+
+
+@task.command()
+@click.argument("id")
+@click.argument("text")
+@click.option(
+    "--kind", type=click.Choice(["attempt", "finding", "blocker"]), help="What the note is."
+)
+@click.option("--next", metavar="TEXT", help="The next step.")
+@field_option
+def note(id: str, text: str, fields: tuple[str, ...], **options: Any) -> None:
+    """Add to a task's journal."""
+    emit_written(
+        memory().task_note(id, text_of(text), fields=pairs(fields), **options), where=False
+    )
+
+
+@task.command()
+@click.argument("id")
+@click.argument("result", default="")
+@field_option
+def done(id: str, result: str, fields: tuple[str, ...]) -> None:
+    """Finish a task and archive it."""
+    emit_written(memory().task_done(id, text_of(result), fields=pairs(fields)))
+
+
+@task.command()
+@click.argument("id")
+@click.argument("reason", default="")
+@field_option
+def drop(id: str, reason: str, fields: tuple[str, ...]) -> None:
+    """Give a task up and archive it."""
+    emit_written(memory().task_drop(id, text_of(reason), fields=pairs(fields)))

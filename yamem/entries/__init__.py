@@ -1,0 +1,1 @@
+"""Facts, the diary, tasks, focus and freshness."""

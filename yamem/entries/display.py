@@ -1,0 +1,85 @@
+"""An entry as a few lines for an agent or a person to read."""
+
+from yamem.notes import keys
+from yamem.notes.entry import Entry
+from yamem.search.pack import clip, fitting, one_line, pages
+
+LIST_BYTES = 8000
+#: Fields that a brief form leaves out, because a label or the place already says them.
+_QUIET = (keys.DATES | keys.FLAGS | keys.INHERITED | keys.LINKS | {
+    "id", "time", "status", "bank", "area", "sample", "certainty", "evidence", "aliases", "keywords",
+    "title", "name", "description", "when", "stage", "weight", "raise-if", "serves", "folder",
+})  # fmt: skip
+BOXES = {"in-progress": "[/] ", "done": "[x] ", "dropped": "[-] "}
+
+
+def bullet(entry: Entry, *details: str, lead: str = "", text: str | None = None) -> str:
+    """Later lines are indented, so that a note cannot pass for a heading of the output."""
+    text = worded(entry) if text is None else text
+    if entry.truncated:
+        text += f" … (`yamem show {entry.id}` has the rest)"
+    labels = f"{', '.join(entry.labels)}: " if entry.labels else ""
+    aside = " · ".join(filter(None, [entry.scope, entry.bank and f"bank {entry.bank}", *details]))
+    first, *rest = [line for line in text.splitlines() if line.strip()] or [""]
+    head = [
+        f"- {labels}{lead}{first}",
+        *entry.labels.values(),
+        aside and f"({aside})",
+        f"[{entry.id}]",
+    ]
+    fields = [
+        f"{key}: {' '.join(value.split())}"
+        for key, value in entry.fields.items()
+        if key not in _QUIET
+    ]
+    return "\n  ".join([" ".join(filter(None, head)), *rest, *fields])
+
+
+def worded(entry: Entry) -> str:
+    """The text, led by the title where that is not its first line."""
+    titled = entry.is_task or entry.text.startswith(entry.title.removesuffix("…"))
+    return entry.text if titled or entry.title.endswith("…") else f"{entry.title}\n{entry.text}"
+
+
+def hit(entry: Entry) -> str:
+    """With where and when it was written."""
+    lead = BOXES.get(entry.fields["status"], "[ ] ") if entry.is_task else ""
+    due = entry.is_task and "due" in entry.fields and f"due {entry.fields['due']}"
+    return bullet(
+        entry, entry.type, due or "", entry.date or "", f"{entry.path}:{entry.line}", lead=lead
+    )
+
+
+def counted(number: int, noun: str) -> str:
+    plural = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
+    return f"{number} {noun if number == 1 else plural}"
+
+
+def task_list(tasks: list[Entry], page: int = 1) -> str:
+    lines = []
+    for task in tasks:
+        said = [
+            f"{key}: {task.fields[key]}"
+            for key in ("due", "owner", "blocker", "next")
+            if key in task.fields
+        ]
+        status = task.fields["status"]
+        aside = " · ".join(
+            filter(None, [status * (status in ("waiting", "idea")), task.scope, *said])
+        )
+        title = f"{BOXES.get(status, '[ ] ')}{'SAMPLE: ' * ('sample' in task.fields)}{task.title}"
+        lines.append(f"- {title}{aside and f' ({clip(one_line(aside), 400)})'} [{task.id}]")
+    pieces = pages("\n".join(lines), LIST_BYTES - 100)
+    rest = sum(len(piece.splitlines()) for piece in pieces[page:])
+    more = f"Not shown: {counted(rest, 'task')} (`--page {page + 1}`)." if rest else ""
+    return "".join(pieces[page - 1 : page]) + more or "No tasks."
+
+
+def vocabulary(found: dict[str, dict[str, int]]) -> str:
+    lines = []
+    for name, counts in found.items():
+        words = [f"{word} ({number})," for word, number in counts.items()]
+        kept = [words[n] for n in fitting(words, LIST_BYTES // 4)]
+        more = f" and {len(words) - len(kept)} more" if len(kept) < len(words) else ""
+        lines.append(f"{name}: {' '.join(kept).rstrip(',') or 'none'}{more}")
+    return "\n".join(lines)

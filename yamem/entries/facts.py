@@ -1,0 +1,168 @@
+"""Remembering: where a fact goes, and what it repeats or replaces."""
+
+from yamem.entries import moves
+from yamem.entries.notebook import Notebook
+from yamem.errors import YamemError
+from yamem.notes import edit, keys, secrets
+from yamem.notes.edit import Edited
+from yamem.notes.entry import Entry
+from yamem.notes.keys import Fields
+from yamem.search import rank
+from yamem.search.pack import size
+from yamem.search.rows import gist
+from yamem.search.terms import stems
+from yamem.store import files
+from yamem.store.change import Change
+
+#: The part of the wake budget that MEMORY.md can count on.
+MEMORY_SHARE = 0.55
+#: Entries that are wanted only now and then stay out of MEMORY.md, which every session reads.
+_DEFAULT_TOPICS = {"lesson": "lessons", "recipe": "recipes", "probe": "probes", "role": "roles",
+                   "correction": "corrections"}  # fmt: skip
+#: What a new version keeps of the entry that it supersedes.
+_KEPT = ("type", "scope", "tags", "aliases", "pin", "private", "when", "guard", "ttl")
+
+
+def remember(
+    book: Notebook, change: Change, text: str, fields: Fields, topic: str, old: Entry | None
+) -> Entry:
+    store = book.store
+    if old:
+        if "superseded-by" in old.fields:
+            raise YamemError(
+                f"[{old.id}] is already superseded by [{old.fields['superseded-by']}]."
+            )
+        fields = {key: old.fields[key] for key in _KEPT if key in old.fields} | fields
+    given = {key: value for key, value in moves.with_links(book, change, fields).items() if value}
+    kind = given.get("type", "").lower()
+    path = _home(book, kind, keys.is_true(given.get("private")), topic, old)
+    own = {"created": str(store.today)} | given
+    if kind in ("lesson", "recipe"):
+        own["session"] = store.session_key
+    doc = moves.open_for_adding(change, path)
+    section = ""
+    if doc.place.role == "facts":
+        section = moves.section_name(change, "rules" if kind == "rule" else "facts")
+    added = edit.add(doc, text, own, section=section)
+    similar = _similar(book, added[1].entry, old)
+
+    if twin := _twin(book, added[1].entry, similar, old):
+        edited, notices = _repeat(book, change, twin, given), [f"Already known as [{twin.id}]."]
+    else:
+        edited, notices = moves.save_new(book, change, added), []
+    if old:
+        change.first(edited[0].path)
+        successor = edited[1].entry
+        moves.stamp(change, successor)
+        moves.archive(change, old, {"superseded-by": successor.id})
+        edited = moves.reread(change, successor)
+        notices.append(f"[{old.id}] is superseded and archived.")
+    entry = moves.shown(edited)
+    entry.similar = [] if twin else similar
+    entry.notices = notices + _size_warning(book, edited)
+    return entry
+
+
+def _home(book: Notebook, kind: str, private: bool, topic: str, old: Entry | None) -> str:
+    layout = book.store.layout
+    if kind == "trait":
+        return layout.file("TRAITS.md", private)
+    if (
+        old
+        and not topic
+        and old.role in ("topic", "facts")
+        and old.path.startswith("private/") == private
+    ):
+        return old.path
+    if name := topic or _DEFAULT_TOPICS.get(kind):
+        return topic_path(book, name, private)
+    return layout.file("MEMORY.md", private)
+
+
+def topic_path(book: Notebook, name: str, private: bool) -> str:
+    """The owner's topic of that name in any letter case, or else a new file."""
+    secrets.refuse_secrets(name)
+    name = name.removeprefix("topics/").removesuffix(".md")
+    files.check_name(name)
+    for path in book.files_called(name):
+        place = book.store.place(path)
+        if (place.name.casefold(), place.bank, place.private) == (name.casefold(), "", private):
+            return path
+    return book.store.layout.topic(name, private)
+
+
+def _is_peer(new: Entry, other: Entry) -> bool:
+    return (
+        keys.dimensions(other.scope) == keys.dimensions(new.scope) and other.private == new.private
+    )
+
+
+def _twin(book: Notebook, new: Entry, similar: list[Entry], old: Entry | None) -> Entry | None:
+    same = book.current("e.gist = ? AND e.role IN ('facts', 'topic', 'traits')", gist(new.text))
+    if new.type == "lesson":  # told again in nearly the same words
+        same += (other for other in similar if other.type == "lesson" and not other.bank
+                 and _substance(other) == _substance(new))  # fmt: skip
+    others = (other for other in same if not old or other.id != old.id)
+    return next((other for other in others if _is_peer(new, other)), None)
+
+
+def _substance(entry: Entry) -> tuple[frozenset[str], bool]:
+    words = set(entry.text.lower().replace("n't", " not").split())
+    return frozenset(stems(entry.text)), bool(words & {"not", "no", "не", "нет"})
+
+
+def _repeat(book: Notebook, change: Change, twin: Entry, given: Fields) -> Edited:
+    """Keep what is new in the fields, and count a lesson that had to be learned again."""
+    _, block = moves.reread(change, twin)
+    known = block.entry.fields
+    news: Fields = {}
+    for key, value in given.items():
+        if key in keys.LISTS | keys.REPEATED | {"failed", "worked", "conditions", "problem"}:
+            if key in known and value not in known[key].split("\n"):
+                news[key] = known[key]
+                keys.accumulate(news, key, value)
+            elif key not in known:
+                news[key] = value
+        elif key not in ("id", "created", "session"):
+            news[key] = value
+    news = {key: value for key, value in news.items() if known.get(key) != value and key != "scope"}
+    if "lesson" in (twin.type, given.get("type")):
+        repeats = known.get("repeats", "")
+        news["repeats"] = str(int(repeats) + 1 if repeats.isdecimal() else 1)
+        news["updated"] = str(book.store.today)
+    return moves.update(change, twin, news) if news else moves.reread(change, twin)
+
+
+def likeness(one: str, other: str) -> float:
+    """The share of their telling words that two texts have in common."""
+    a, b = set(stems(one)), set(stems(other))
+    return 2 * len(a & b) / (len(a) + len(b)) if a and b else 0
+
+
+def _similar(book: Notebook, new: Entry, old: Entry | None) -> list[Entry]:
+    rows = [hit.row for hit in rank.rank(book.index, new.text[:2000], book.visible(new.scope), 30)]
+    found = rank.load(book.index, rows)
+    alike = (
+        entry
+        for entry in (found[row] for row in rows if row in found)
+        if entry.role in ("facts", "topic", "traits")
+        and "superseded-by" not in entry.fields
+        and not (old and entry.id == old.id)
+        and likeness(entry.text, new.text[:2000]) >= 0.45
+    )
+    return list({entry.id: entry for entry in alike}.values())[:3]
+
+
+def wake_cost(entries: list[Entry]) -> int:
+    return sum(size(entry.text) + len(entry.id) + len("-  []\n") for entry in entries)
+
+
+def _size_warning(book: Notebook, edited: Edited) -> list[str]:
+    doc = edited[0]
+    share = int(book.store.settings.wake_budget * MEMORY_SHARE)
+    if doc.place.role != "facts" or (cost := wake_cost(doc.entries)) <= share:
+        return []
+    return [
+        f"{doc.path} has outgrown its share of the wake budget ({cost:,} of {share:,} bytes), so wake "
+        "may leave entries out. Save details with `--topic NAME`, or run `yamem tidy`."
+    ]

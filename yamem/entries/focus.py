@@ -1,0 +1,175 @@
+"""What a session is working on, and the names by which a scope is known."""
+
+import re
+
+from yamem.entries.notebook import Notebook
+from yamem.errors import YamemError
+from yamem.notes import keys
+from yamem.notes.entry import Entry
+from yamem.search.terms import sound, stems
+
+Frame = dict[str, str]
+#: As a scope, these lift the focus for one call.
+EVERYWHERE = ("", "all", "none", "*")
+
+
+def writing_scope(book: Notebook, given: str | None) -> str:
+    """The scope as given, with aliases spelled out, or else the focus."""
+    if given is None:
+        return book.store.session.scope
+    if given.strip().lower() in EVERYWHERE:
+        return ""
+    return ", ".join(
+        pair if "/" in pair else _spelled_out(book, pair) for pair in keys.items(given)
+    )
+
+
+def reading_scope(book: Notebook, given: str | None) -> str:
+    """As for writing, and with the scopes that `same-as` joins to it."""
+    scope = writing_scope(book, given)
+    asked = {pair.casefold() for pair in keys.items(scope)}
+    joined = [
+        _own_scope(entity)
+        for group in (_groups(book) if scope else ())
+        if any(_own_scope(entity).casefold() in asked for entity in group)
+        for entity in group
+    ]
+    return ", ".join(keys.items(", ".join([scope, *joined])))
+
+
+def _spelled_out(book: Notebook, name: str) -> str:
+    if scope := scope_named_in(book, name):
+        return scope
+    used = book.index.query("SELECT DISTINCT scope FROM entries WHERE scope != ''")
+    pairs = {pair for (scope,) in used for pair in keys.items(scope)}
+    fitting = sorted(
+        pair for pair in pairs if pair.casefold().rpartition("/")[2] == name.casefold()
+    )
+    if len(fitting) != 1:
+        known = f" Did you mean {' or '.join(fitting)}?" if fitting else ""
+        raise YamemError(f"A scope is dimension/value, such as client/acme or env/prod.{known}")
+    return fitting[0]
+
+
+def _own_scope(entity: Entry) -> str:
+    return keys.items(entity.scope)[-1]
+
+
+def _groups(book: Notebook) -> list[list[Entry]]:
+    """Entities, with those that are the same in one list."""
+    groups: list[list[Entry]] = []
+    for entity in book.current("e.type = 'entity' AND e.scope != ''"):
+
+        def is_same(other: Entry, entity: Entry = entity) -> bool:
+            return (
+                other.id in keys.items(entity.fields.get("same-as"))
+                or entity.id in keys.items(other.fields.get("same-as"))
+                or _own_scope(other) == _own_scope(entity)
+            )
+
+        same = [group for group in groups if any(map(is_same, group))]
+        groups = [group for group in groups if group not in same]
+        groups.append([*(member for group in same for member in group), entity])
+    return groups
+
+
+def _forms(text: str) -> list[set[str]]:
+    """For each word, what it has in common with its other cases and its transliteration."""
+    return [
+        {*stems(word)[:1], word, *(["~" + spoken] if len(spoken := sound(word)) > 3 else [])}
+        for word in re.findall(
+            r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+", text.casefold().replace("ё", "е")
+        )
+    ]
+
+
+def scope_named_in(book: Notebook, text: str) -> str:
+    """The scope of the one entity that the text names. Nothing if it names none, or several."""
+    groups = _groups(book)
+    said = _forms(text) if groups else []
+
+    def is_named(entity: Entry) -> bool:
+        names = [*keys.items(entity.fields.get("aliases")), _own_scope(entity).rpartition("/")[2]]
+        return any(
+            all(form & said[at + n] for n, form in enumerate(name))
+            for name in map(_forms, [*names, entity.title])
+            for at in range(len(said) - len(name) + 1)
+            if name
+        )
+
+    named = [found[0] for group in groups if (found := list(filter(is_named, group)))]
+    return _own_scope(named[0]) if len(named) == 1 else ""
+
+
+def push(book: Notebook, target: str) -> list[Frame]:
+    """Focus on a scope, a task or a role."""
+    pairs = keys.items(target)
+    if pairs and all(
+        re.fullmatch(r"[\w-]+/\S+", pair) and not pair.endswith(".md") for pair in pairs
+    ):
+        frame = {"scope": ", ".join(pairs)}
+    else:
+        frame = _frame_for(book, target)
+    return _keep(book, [*book.store.session.focus, frame])
+
+
+def _frame_for(book: Notebook, target: str) -> Frame:
+    if target.lower() in EVERYWHERE:
+        return {"scope": ""}
+    if len(target.split()) < 4 and not book.by_id(target):
+        try:
+            return {"scope": writing_scope(book, target)}
+        except YamemError:
+            pass  # no scope has that name, but an entry may
+    entry = book.find(target)
+    if entry.type == "entity" and entry.scope:
+        return {"scope": _own_scope(entry)}
+    if entry.bank or not (entry.is_task or entry.type == "role"):
+        raise YamemError("Focus on a scope such as client/acme, a task, or a `type: role` entry.")
+    frame = {"task" if entry.is_task else "role": entry.id, "title": entry.title}
+    return frame | ({"scope": entry.scope} if entry.scope else {})
+
+
+def pop(book: Notebook) -> list[Frame]:
+    if not book.store.session.focus:
+        raise YamemError("This session has no focus to leave.")
+    return _keep(book, book.store.session.focus[:-1])
+
+
+def follow_prompt(book: Notebook, prompt: str) -> str:
+    """Move the focus to the entity that a prompt names, and return its scope if it moved."""
+    scope = scope_named_in(book, prompt)
+    if not scope or scope in keys.items(reading_scope(book, None)):
+        return ""
+    stack = book.store.session.focus
+    kept = stack[:-1] if stack and "by" in stack[-1] else stack
+    book.store.record("focus", stack=[*kept, {"scope": scope, "by": "prompt"}])
+    return scope
+
+
+def _keep(book: Notebook, stack: list[Frame]) -> list[Frame]:
+    if not book.store.record("focus", stack=stack):
+        raise YamemError(f"Cannot keep a focus: {book.store.root / '.local'} is read-only.")
+    return stack
+
+
+def focused(book: Notebook, kind: str) -> Entry | None:
+    """The task or the role that the session is focused on."""
+    frames = (frame for frame in reversed(book.store.session.focus) if kind in frame)
+    return book.by_id(frame[kind]) if (frame := next(frames, None)) else None
+
+
+def describe(stack: list[Frame]) -> str:
+    """The current focus first, and below it the work that it interrupted."""
+    lines = []
+    for frame in reversed(stack):
+        entry = next(
+            (
+                f"{kind} {frame['title']} [{frame[kind]}]"
+                for kind in ("task", "role")
+                if kind in frame
+            ),
+            "",
+        )
+        lines.append(" · ".join(filter(None, [entry, frame.get("scope")])) or "everything")
+    return "\n  before that: ".join(lines) or "none"

@@ -1,0 +1,110 @@
+"""How far an entry can be trusted today."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from yamem.entries.notebook import Notebook
+from yamem.notes import dates, keys
+from yamem.notes.entry import Entry
+
+UNCERTAIN = ("claimed", "assumed", "hypothesis", "unknown")
+MAX_EVIDENCE_BYTES = 20_000_000
+#: What a formatter may add or take away between the words of a quoted text.
+_FORMATTING = r"""[\s"'`,;\\]*"""
+
+
+def assess(book: Notebook, entries: Iterable[Entry]) -> None:
+    """Set each entry's `freshness` and `labels`."""
+    disputes = contradictions(book)
+    for entry in entries:
+        entry.freshness, reason = _freshness(book, entry)
+        if reason:
+            entry.labels[entry.freshness.upper()] = reason
+        if (certainty := entry.fields.get("certainty", "").lower()) in UNCERTAIN:
+            entry.labels["UNCERTAIN" if certainty == "unknown" else certainty.upper()] = ""
+        if entry.id in disputes and entry.freshness != "historical":
+            entry.labels["CONTRADICTED"] = f"See [{'], ['.join(disputes[entry.id])}]."
+        if "sample" in entry.fields:
+            entry.labels["SAMPLE"] = ""
+
+
+def contradictions(book: Notebook) -> dict[str, list[str]]:
+    """For each id, the current entries that it is at odds with, whichever of them says so."""
+    pairs = book.index.query(
+        "SELECT a.id, b.id FROM links CROSS JOIN entries a USING (row) "
+        "CROSS JOIN entries b ON b.id = target AND b.part = 0 "
+        "WHERE key = 'contradicts' AND NOT a.retired AND NOT b.retired "
+        "AND coalesce(a.expires, ?1) >= ?1 AND coalesce(b.expires, ?1) >= ?1",
+        str(book.store.today),
+    )
+    found: dict[str, list[str]] = {}
+    for one, other in sorted({pair for a, b in pairs for pair in ((a, b), (b, a)) if a != b}):
+        found.setdefault(one, []).append(other)
+    return found
+
+
+def _freshness(book: Notebook, entry: Entry) -> tuple[str, str]:
+    fields, today = entry.fields, book.store.today
+    if "superseded-by" in fields:
+        return "historical", f"Superseded by [{fields['superseded-by']}]."
+    if "forgotten" in fields:
+        return "historical", f"Forgotten on {fields['forgotten']}."
+    if (expires := dates.read_date(fields.get("expires"))) and expires < today:
+        return "historical", f"Expired on {expires}."
+    # A bank's paths are those of another project.
+    cited = [] if entry.bank else fields.get("evidence", "").splitlines()
+    checks = [check_evidence(book.store.project, line) for line in cited]
+    if fault := next(filter(None, checks), None):
+        return "changed", fault
+    ttl = dates.read_days(fields.get("ttl"))
+    checked = (
+        None
+        if ttl is None
+        else dates.read_date(fields.get("verified")) or dates.read_date(entry.date)
+    )
+    if checked and ttl is not None and (today - checked).days > ttl:
+        return "stale", f"Last checked on {checked}, good for {fields['ttl']}."
+    return "fresh" if checked or "" in checks or "verified" in fields else "unchecked", ""
+
+
+def check_evidence(project: Path, evidence: str) -> str | None:
+    """What has changed; empty if nothing has; None if this is nothing that can be checked here."""
+    cited = re.fullmatch(r"""(.+?):?\s+["“«'](.+)["”»']""", evidence.strip())
+    path, quoted = cited.groups() if cited else (evidence.strip(), "")
+    path = re.sub(r"(?::\d+(?:-\d+)?|#L\d+.*)$", "", path.strip('`"')).replace("\\", "/")
+    try:
+        file = (project / path).resolve()
+        if "://" in path or not file.is_relative_to(project.resolve()):
+            return None
+        if not file.exists():
+            return None if " " in path and not cited else f"{path} is gone."
+        if not quoted:
+            return ""
+        if not file.is_file() or file.stat().st_size > MAX_EVIDENCE_BYTES:
+            return None
+        text = file.read_text(encoding="utf-8", errors="replace")
+    except (OSError, ValueError, RuntimeError):
+        return None
+    if _holds(text, quoted):
+        return ""
+    unread = "\0" in text or ("\ufffd" in text and not quoted.isascii())
+    return None if unread else f'{path} no longer has "{quoted}".'
+
+
+def _holds(text: str, quoted: str) -> bool:
+    """Whole words only: `5433` is not found in `54330`."""
+    pieces = re.findall(r"""\w+|[^\w\s"'`,;\\]""", quoted) or [quoted]
+    pattern = _FORMATTING.join(map(re.escape, pieces))
+    for match in re.finditer(pattern, text):
+        edges = (
+            text[max(match.start() - 1, 0) : match.start() + 1],
+            text[match.end() - 1 : match.end() + 1],
+        )
+        if not any(len(edge) == 2 and edge.isalnum() and edge < "\u2e80" for edge in edges):
+            return True
+    return False
+
+
+def is_pinned(entry: Entry) -> bool:
+    return keys.is_true(entry.fields.get("pin")) and not entry.bank

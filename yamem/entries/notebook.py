@@ -1,0 +1,114 @@
+"""The files and their index together, and finding what a person or an agent refers to."""
+
+import re
+
+from yamem.errors import YamemError
+from yamem.notes.entry import Entry
+from yamem.search.filters import Filter
+from yamem.search.index import Index
+from yamem.search.pack import clip, one_line
+from yamem.store.store import Store
+
+SHOWN_CANDIDATES = 8
+
+
+class Notebook:
+    def __init__(self, store: Store, index: Index) -> None:
+        self.store, self.index = store, index
+
+    def visible(self, scope: str = "") -> Filter:
+        return Filter(str(self.store.today), scope)
+
+    def current(self, where: str, *values: object, scope: str = "") -> list[Entry]:
+        """The owner's entries that are in scope and not historical."""
+        condition, more = self.visible(scope).sql()
+        return self.index.entries(f"({where}) AND e.bank = '' AND {condition}", *values, *more)
+
+    def by_id(self, entry_id: str) -> Entry | None:
+        return next(iter(_preferred(self.index.entries("e.id = ?", entry_id))), None)
+
+    def linking_to(self, entry_id: str, key: str) -> list[Entry]:
+        where = "e.row IN (SELECT row FROM links WHERE target = ? AND key = ?)"
+        return self.index.entries(where, entry_id, key, order="e.date, e.time, f.path, e.line")
+
+    def resolve(self, reference: str, tasks_only: bool = False) -> Entry | str:
+        """An entry, or the path of a file, from an id, a path, a topic's name or a piece of text."""
+        reference = reference.strip().encode(errors="replace").decode()
+        if not reference:
+            raise YamemError("Name an entry by its id, its path or a piece of its text.")
+        found = self.index.entries("e.id = ?", reference.strip("[]"))
+        if not found and (spot := re.fullmatch(r"(.+):(\d{1,9})", reference)):
+            where = "f.path = ? AND e.line <= ?"
+            path = self.relative(spot[1])
+            found = self.index.entries(where, path, int(spot[2]), order="e.line DESC LIMIT 1")
+        if not found and not tasks_only and (paths := self.files_called(reference)):
+            if len(paths) > 1:
+                raise YamemError(f"{reference!r} names several files: {', '.join(paths)}.")
+            return paths[0]
+        found = found or self._holding(reference, tasks_only)
+        if not found:
+            what = "task" if tasks_only else "entry, file or topic"
+            raise YamemError(f"No {what} matches that. Look for its id with `yamem recall WORDS`.")
+        return _only(_preferred(found))
+
+    def find(self, reference: str, tasks_only: bool = False) -> Entry:
+        found = self.resolve(reference, tasks_only)
+        return _only(self.index.entries("f.path = ?", found)) if isinstance(found, str) else found
+
+    def relative(self, path: str) -> str:
+        path = (
+            path.replace("\\", "/")
+            .removeprefix("./")
+            .removeprefix(f"{self.store.root.as_posix()}/")
+        )
+        return path.removeprefix(f".agents/{self.store.root.name}/")
+
+    def files_called(self, name: str) -> list[str]:
+        name = self.relative(name)
+        stem = name.removesuffix(".md")
+        for where, values in (
+            ("path IN (?, ?)", (name, f"{name}.md")),
+            ("name = ?", (stem,)),
+            ("role = 'topic' AND holds('/' || name || '/', ?) AND name NOT LIKE ? || '/%'",
+             (f"/{stem.casefold()}/", stem)),
+        ):  # fmt: skip
+            if rows := self.index.query(
+                f"SELECT path FROM files WHERE {where} ORDER BY path", *values
+            ):
+                return [path for (path,) in rows]
+        return []
+
+    def _holding(self, piece: str, tasks_only: bool) -> list[Entry]:
+        piece = one_line(piece.casefold())
+        condition, values = self.visible(self.store.session.scope)._replace(historical=True).sql()
+        kind = "status IS NOT NULL AND (holds(text, ?1) OR holds(fields, '/' || ?1 || '/'))"
+        found = self.index.entries(
+            f"e.id IN (SELECT id FROM entries WHERE {kind if tasks_only else 'holds(text, ?1)'}) "
+            f"AND {condition}",
+            piece,
+            *values,
+        )
+        return [entry for entry in found if one_line(entry.text.casefold()) == piece] or found
+
+
+def _preferred(entries: list[Entry]) -> list[Entry]:
+    """The owner's live entries, before archived ones and those of a bank."""
+
+    def remoteness(entry: Entry) -> tuple[bool, bool]:
+        return bool(entry.bank), entry.role == "archive"
+
+    nearest = min(map(remoteness, entries), default=None)
+    return [entry for entry in entries if remoteness(entry) == nearest]
+
+
+def _only(entries: list[Entry]) -> Entry:
+    if len(entries) == 1:
+        return entries[0]
+    if not entries:
+        raise YamemError("That file has no entries. `yamem check` says if it cannot be read.")
+    lines = [
+        f"  {e.id}  {e.path}:{e.line}  {clip(e.title, 100)}" for e in entries[:SHOWN_CANDIDATES]
+    ]
+    raise YamemError(
+        "\n".join([f"That fits {len(entries)} entries. Name one by its id or path:line:", *lines])
+    )

@@ -1,0 +1,17 @@
+"""A write as the commands make it: one change, on an index that is current under the lock."""
+
+import contextlib
+from collections.abc import Iterator
+
+from yamem.entries.notebook import Notebook
+from yamem.store.change import Change, changing
+
+
+@contextlib.contextmanager
+def writing(book: Notebook, label: str, *, undoable: bool = True) -> Iterator[Change]:
+    book.index.refresh()  # a long first build must not hold the lock
+    with changing(book.store, label, undoable=undoable) as change:
+        book.index.refresh()
+        yield change
+    book.index.close()  # the next read compares with the disk again
+    book.store.record("saved", agent=book.store.agent, branch=book.store.branch)

@@ -1,0 +1,1 @@
+"""Agents that run yamem: installing it for them, their hooks, and MCP."""

@@ -1,0 +1,139 @@
+"""`yamem hook HOST EVENT`: the one core behind every host's hooks. It never fails and never stalls."""
+
+import _thread
+import contextlib
+import json
+import os
+import sys
+import time
+import zlib
+
+from yamem.entries.notebook import Notebook
+from yamem.errors import YamemError
+from yamem.hosts import dialects
+from yamem.hosts.dialects import Call, Dialect, Json
+from yamem.protocol import offer, work
+from yamem.search.index import Index
+from yamem.store import locate
+from yamem.store.store import Store
+
+DEADLINE_SECONDS = 1.75
+#: How long each event may spend on reading changed files into the index.
+PATIENCE = {"start": 0.6, "prompt": 0.3, "tool": 0.3, "stop": 0.3}
+SUBAGENT_BUDGET = 4000
+
+
+def run_hook(arguments: list[str]) -> None:
+    _thread.start_new_thread(_leave_at_deadline, ())
+    try:
+        host, event = arguments[:2]
+        payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace").strip() or "{}")
+        sys.stdout.write(answer(host, event, payload))
+        sys.stdout.flush()
+    except BaseException as error:  # any exit but 0 could block the user's prompt
+        with contextlib.suppress(Exception):
+            print(
+                f"yamem hook: {error if isinstance(error, YamemError) else type(error).__name__}",
+                file=sys.stderr,
+            )
+    os._exit(0)
+
+
+def _leave_at_deadline() -> None:
+    time.sleep(DEADLINE_SECONDS)
+    os._exit(0)
+
+
+def answer(named: str, event: str, payload: Json) -> str:
+    if named not in dialects.DIALECTS or event not in dialects.EVENTS:
+        raise YamemError(
+            f"Use `yamem hook {'|'.join(dialects.DIALECTS)} {'|'.join(dialects.EVENTS)}`."
+        )
+    host = dialects.real_host(named, payload)
+    dialect, call = dialects.dialect_of(host, payload), dialects.read_call(payload)
+    found = locate.find_memory(call.cwd)
+    if not found:
+        return dialect.silence
+    store = Store(*found, os.environ.get("YAMEM_SESSION") or call.session, dialect.title)
+    if not store.settings.enable or (host != named and is_wired(store.project, host)):
+        return dialect.silence
+    with contextlib.suppress(OSError, YamemError):
+        store.local(f"fired-{host}").write_text(store.now.isoformat(timespec="seconds"))
+    handle = {"start": _start, "prompt": _prompt, "tool": _tool, "stop": _stop}[event]
+    call = call._replace(event=call.event or dialect.events[dialects.EVENTS.index(event)])
+    with contextlib.closing(Index(store, PATIENCE[event])) as index:
+        reply = handle(Notebook(store, index), dialect, call)
+    return json.dumps(reply) if reply else dialect.silence
+
+
+def is_wired(project: os.PathLike[str], host: str) -> bool:
+    try:
+        with open(os.path.join(project, dialects.HOOK_FILES[host]), "rb") as settings:
+            return f"yamem hook {host}".encode() in settings.read()
+    except OSError:
+        return False
+
+
+def _start(book: Notebook, dialect: Dialect, call: Call) -> Json | None:
+    from yamem.entries.focus import reading_scope
+    from yamem.protocol.session import begin
+    from yamem.protocol.wake import wake
+
+    store = book.store
+    if call.event == "SubagentStart":
+        return dialect.context(
+            call.event, wake(book, SUBAGENT_BUDGET, reading_scope(book, None), []).text
+        )
+    if call.event == "PreCompress":
+        # Gemini fires "auto" before every request, and no event after a real compression.
+        if call.source == "manual":
+            store.record("compacted", digest_lost=True)
+        return None
+    if call.source in ("compact", "clear") or not call.session:
+        store.record("compacted")
+        return dialect.context(call.event, begin(book).text)
+    digest = begin(book).text
+    return None if _just_told(store, digest) else dialect.context(call.event, digest)
+
+
+def _just_told(store: Store, digest: str) -> bool:
+    """Hooks in both the project's and the user's settings start together. One of them answers."""
+    try:
+        for old in store.root.glob(".local/told-*"):
+            if time.time() - old.stat().st_mtime > DEADLINE_SECONDS:
+                old.unlink()
+        store.local(f"told-{store.session_id}-{zlib.crc32(digest.encode())}").touch(exist_ok=False)
+    except (OSError, YamemError) as error:
+        return isinstance(error, FileExistsError)
+    return False
+
+
+def _prompt(book: Notebook, dialect: Dialect, call: Call) -> Json | None:
+    store = book.store
+    if call.prompt.strip().startswith(work.REMINDER[:40]):
+        return None  # some hosts pass our own reminder through as a prompt
+    if store.session.last.get("compacted", {}).get("digest_lost"):
+        return _start(book, dialect, call._replace(source="compact"))
+    store.record("prompt", agent=store.agent, branch=store.branch)
+    text = offer.for_prompt(book, call.prompt)
+    return dialect.context(call.event, text) if text else None
+
+
+def _tool(book: Notebook, dialect: Dialect, call: Call) -> Json | None:
+    paths = work.in_project(book.store, call.paths, call.cwd)
+    if not (call.command or paths):
+        return None
+    if not call.after:
+        acts = call.edits or not work.only_looks(call.command)
+        if reason := offer.objection(book, call.command, paths if acts else None):
+            return dialect.refusal(reason)
+        work.note_action(book.store, call.command, paths if call.edits else [])
+    if dialect.tells_after and not call.after:
+        return None
+    text = offer.for_action(book, call.command, paths)
+    return dialect.context(call.event, text) if text else None
+
+
+def _stop(book: Notebook, dialect: Dialect, call: Call) -> Json | None:
+    text = work.reminder(book.store, attended=dialect.is_attended(call) and not call.continued)
+    return dialect.reminder(text) if text else None

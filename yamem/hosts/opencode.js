@@ -1,0 +1,60 @@
+// OpenCode has plugins instead of hooks. This one only relays its events to `yamem hook opencode`.
+// `yamem install opencode` rewrites this file.
+import { execFile } from "node:child_process"
+
+export const Yamem = async ({ client, directory }) => {
+  // Where yamem is missing or fails, the answer is empty and OpenCode goes on.
+  const hook = (event, session_id, payload) =>
+    new Promise((resolve) => {
+      const child = execFile("yamem", ["hook", "opencode", event], { timeout: 10000 }, (_, out) => {
+        try {
+          resolve(JSON.parse(out))
+        } catch {
+          resolve({})
+        }
+      })
+      child.stdin?.on("error", () => {})
+      child.stdin?.end(JSON.stringify({ session_id, cwd: directory, ...payload }))
+    })
+  // The system prompt is built for every request, and has to stay the same for caching.
+  const digests = new Map()
+  const digest = (session) => {
+    if (!digests.has(session)) digests.set(session, hook("start", session, { source: "startup" }))
+    return digests.get(session)
+  }
+
+  return {
+    "experimental.chat.system.transform": async ({ sessionID }, output) => {
+      const { context } = sessionID ? await digest(sessionID) : {}
+      if (context) output.system.push(context)
+    },
+    "chat.message": async ({ sessionID }, output) => {
+      await digest(sessionID)
+      const prompt = output.parts.map((part) => part.text ?? "").join("\n")
+      const { context } = await hook("prompt", sessionID, { prompt })
+      if (!context) return
+      const messageID = output.message.id
+      const id = `prt_${messageID.slice(4)}y`
+      output.parts.push({ id, sessionID, messageID, type: "text", synthetic: true, text: context })
+    },
+    "shell.env": async ({ sessionID }, output) => {
+      if (sessionID) output.env.YAMEM_SESSION = sessionID
+    },
+    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+      const { refusal } = await hook("tool", sessionID, { tool_name: tool, tool_input: args })
+      if (refusal) throw new Error(refusal)
+    },
+    "tool.execute.after": async ({ tool, sessionID, args }, output) => {
+      const call = { hook_event_name: "AfterTool", tool_name: tool, tool_input: args }
+      const { context } = await hook("tool", sessionID, call)
+      if (context) output.output += `\n\n${context}`
+    },
+    event: async ({ event }) => {
+      const id = event.properties?.sessionID
+      if (event.type === "session.compacted") digests.set(id, hook("start", id, { source: "compact" }))
+      if (event.type !== "session.idle") return
+      const { context } = await hook("stop", id, {})
+      if (context) await client.session.prompt({ path: { id }, body: { parts: [{ type: "text", text: context }] } })
+    },
+  }
+}

@@ -1,0 +1,1 @@
+"""What follows from outcomes: skills, triggers, traits, the self-model and tidying."""

@@ -1,0 +1,58 @@
+"""Writing what was learned: outcomes, and the state that is derived from them."""
+
+from yamem.entries import diary, moves
+from yamem.entries.notebook import Notebook
+from yamem.errors import YamemError
+from yamem.learning import skills, weights
+from yamem.learning.traits import weight_of
+from yamem.notes.entry import Entry
+from yamem.notes.keys import Fields
+from yamem.search.filters import TRANSFERABLE
+from yamem.store.change import Change
+
+
+def _about(entry: Entry, kind: str) -> Fields:
+    """An event is as private as its entry, and in the same scope."""
+    return {"type": kind, "of": entry.id, "scope": entry.scope, "private": "true" * entry.private}
+
+
+def outcome(
+    book: Notebook, change: Change, reference: str, result: str, text: str, fields: Fields
+) -> Entry:
+    if result not in skills.RESULTS:
+        raise YamemError(f"A result is one of {', '.join(skills.RESULTS)}.")
+    if fields.keys() & {"session", "of", "result"}:
+        raise YamemError("An outcome's `session`, `of` and `result` cannot be given as fields.")
+    entry = book.find(reference)
+    own = _about(entry, "outcome") | {"result": result}
+    own["scope"] = book.store.session.scope or entry.scope
+    return diary.log(book, change, text or f"Outcome: {result}", own | fields)
+
+
+def write_back(book: Notebook, change: Change, session: str) -> list[str]:
+    """Put derived state into the files, for readers who have only those. Returns what moved."""
+    today = str(book.store.today)
+    told = []
+    for move in weights.planned_moves(book, session):
+        old, new = f"{weight_of(move.trait):g}", f"{move.weight:g}"
+        text = (
+            f"Weight {old} → {new}: {move.reason}"
+            if old != new
+            else f"Weight stays {new}: {move.reason}"
+        )
+        used = ", ".join(event.id for event in move.outcomes)
+        fields = {"weight": new, "cause": move.cause, "derived-from": used}
+        if session != book.store.session_key:
+            fields["session"] = session
+        moves.update(change, move.trait, {"weight": new, "as-of": today})
+        diary.log(book, change, text, _about(move.trait, "weight") | fields)
+        told += [f"{move.trait.title} [{move.trait.id}]: {text}."] if move.cause != "owner" else []
+
+    entries = book.current(f"e.type IN {TRANSFERABLE} AND e.role != 'soul'")
+    written = [entry.fields.get("stage", "candidate") for entry in entries]
+    skills.annotate(book, entries)
+    for entry, stage in zip(entries, written, strict=True):
+        if entry.fields["stage"] != stage:
+            moves.update(change, entry, {"stage": entry.fields["stage"], "as-of": today})
+            told.append(f"{entry.title} [{entry.id}] is now {entry.fields['stage']}.")
+    return told

@@ -1,0 +1,72 @@
+"""`when:` lines: words and globs that bring an entry up. They are matched, never run."""
+
+import re
+from fnmatch import fnmatchcase
+
+from yamem.entries import focus
+from yamem.entries.notebook import Notebook
+from yamem.notes import keys
+from yamem.notes.entry import Entry
+from yamem.search.terms import stems
+
+#: Commands that talk about other commands without running them.
+_TALKERS = ("yamem", "echo", "printf", "grep", "rg", "man")
+
+
+def matching(
+    book: Notebook, prompt: str = "", command: str = "", paths: list[str] | None = None
+) -> list[Entry]:
+    """The owner's current entries whose trigger fits. Without `paths`, no path trigger does."""
+    armed = book.index.query("SELECT 1 FROM entries WHERE triggered LIMIT 1")
+    if not armed:
+        return []
+    said = set(stems(prompt))
+    steps = _steps(command)
+    named = (word for step in steps for word in step if "/" in word or "." in word)
+    touched = [] if paths is None else [*paths, *named]
+
+    def fits(trigger: str) -> bool:
+        kind, pattern = keys.split_trigger(trigger)
+        if kind == "prompt":
+            return bool(said and stems(pattern)) and said.issuperset(stems(pattern))
+        if kind == "command":
+            return any(_runs(_words(pattern), step) for step in steps)
+        return kind == "path" and any(_is_at(path, pattern) for path in touched)
+
+    where = "e.row IN (SELECT row FROM entries WHERE triggered)"
+    return [
+        entry
+        for entry in book.current(where, scope=focus.reading_scope(book, None))
+        if "retired" not in entry.fields and any(map(fits, entry.fields["when"].splitlines()))
+    ]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"""[^\s"'`()]+""", text.casefold())
+
+
+def _steps(command: str) -> list[list[str]]:
+    """The simple commands of a shell line. Quoted ones count: `ssh db "dropdb shop"` runs dropdb."""
+    pieces = re.findall(r"""(?:"[^"]*"|'[^']*'|[^;&|\n])+""", command[:20_000].replace("\\\n", " "))
+    unsaid = (re.sub(r"""(?<= -m) ?(?:"[^"]*"|'[^']*')""", "", piece) for piece in pieces)
+    return [step for step in map(_words, unsaid) if step and step[0] not in _TALKERS]
+
+
+def _runs(wanted: list[str], step: list[str]) -> bool:
+    """The words in their order, with anything between: `git push origin --force`."""
+    rest = iter(step)
+    return bool(wanted) and all(
+        any(_is_word(word.rstrip(";"), pattern) for word in rest) for pattern in wanted
+    )
+
+
+def _is_word(word: str, pattern: str) -> bool:
+    program = re.split(r"[/\\]", word)[-1].removesuffix(".exe")
+    return any(fnmatchcase(form, pattern) for form in (word, program, word.partition("=")[0]))
+
+
+def _is_at(path: str, glob: str) -> bool:
+    path = "/" + path.casefold().replace("\\", "/").removeprefix("./")
+    glob = glob.casefold().replace("\\", "/").removeprefix("./").strip("/")
+    forms = {glob, glob.replace("**/", "")}
+    return any(fnmatchcase(path, f"*/{form}{below}") for form in forms for below in ("", "/*"))

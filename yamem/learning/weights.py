@@ -1,0 +1,126 @@
+"""How a trait's weight moves: one step a session, for a reason that is logged."""
+
+from datetime import date
+from typing import NamedTuple
+
+from yamem.entries.notebook import Notebook
+from yamem.learning.skills import events_about, result_of, session_of
+from yamem.learning.traits import all_traits, oldest_goal, weight_of
+from yamem.notes import keys
+from yamem.notes.dates import read_date
+from yamem.notes.entry import Entry
+from yamem.notes.rules import Rule, read_rule
+
+STEP = 0.05
+#: Only the owner can set a weight higher.
+CEILING = 0.95
+#: After this many rises in a row with no success between, pressure is taken to move nothing.
+FUTILE_RISES = 6
+FADE_DAYS = 14
+
+
+class Move(NamedTuple):
+    trait: Entry
+    weight: float
+    #: failure, rule, noise, time, owner (a hand edit), or stalled (pressure that moves nothing).
+    cause: str
+    reason: str
+    #: The outcomes that this move has used up.
+    outcomes: list[Entry]
+
+
+def planned_moves(book: Notebook, session: str) -> list[Move]:
+    traits = all_traits(book)
+    ids = [trait.id for trait in traits]
+    outcomes, changes = events_about(book, ids), events_about(book, ids, "weight")
+    moves = (
+        _move(book, trait, outcomes[trait.id], changes[trait.id])
+        for trait in traits
+        if not any(session_of(change) == session for change in changes[trait.id])
+    )
+    return [move for move in moves if move]
+
+
+def _move(book: Notebook, trait: Entry, outcomes: list[Entry], changes: list[Entry]) -> Move | None:
+    weight = weight_of(trait)
+    used = {id for change in changes for id in keys.items(change.fields.get("derived-from"))}
+    news = [event for event in outcomes if event.id not in used]
+    results = [result_of(event) for event in news]
+    by_hand = bool(changes) and weight_of(changes[-1]) != weight
+    run = [] if by_hand or "ok" in results else changes
+
+    def moved(steps: int, cause: str, reason: str) -> Move:
+        return Move(trait, round(max(weight + steps * STEP, 0), 2), cause, reason, news)
+
+    if results.count("noise") > results.count("failed") - ("noise" in results):
+        return moved(-1, "noise", "it was called noise")
+    pressure = ("failure", "its failure signal was seen") if "failed" in results else None
+    pressure = pressure or next((("rule", rule) for rule in _rules_that_hold(book, trait)), None)
+    stalled = _is_stalled(run)
+    if pressure and not stalled:
+        rises = [
+            change.fields.get("cause") in ("failure", "rule") for change in run[-FUTILE_RISES:]
+        ]
+        if weight + STEP > CEILING + 0.001 or (len(rises) == FUTILE_RISES and all(rises)):
+            return moved(0, "stalled", f"pressure has moved nothing ({pressure[1]})")
+        return moved(1, *pressure)
+    if by_hand or "ok" in results:
+        return moved(0, *(("owner", "set by hand") if by_hand else ("success", "it helped")))
+    dated = [trait.date, trait.fields.get("as-of"), *(change.date for change in changes[-1:])]
+    last = max(filter(None, map(read_date, dated)), default=None)
+    if last is None:
+        return moved(0, "owner", "first seen")
+    if weight > 0 and (book.store.today - last).days >= FADE_DAYS:
+        return moved(-1, "stalled" if pressure else "time", f"no new evidence since {last}")
+    return None
+
+
+def _is_stalled(changes: list[Entry]) -> bool:
+    return bool(changes) and changes[-1].fields.get("cause") == "stalled"
+
+
+def stalled_traits(book: Notebook) -> list[Entry]:
+    """Traits that wait for the owner: they keep pressing, and nothing changes."""
+    traits = all_traits(book)
+    changes = events_about(book, (trait.id for trait in traits), "weight")
+    return [
+        trait
+        for trait in traits
+        if _is_stalled(changes[trait.id]) and weight_of(changes[trait.id][-1]) == weight_of(trait)
+    ]
+
+
+def _rules_that_hold(book: Notebook, trait: Entry) -> list[str]:
+    return [
+        f"{line} (it is {value})"
+        for line in trait.fields.get("raise-if", "").splitlines()
+        if (rule := read_rule(line)) and rule.holds(value := _count(book, rule, trait))
+    ]
+
+
+def _count(book: Notebook, rule: Rule, trait: Entry) -> int:
+    today = book.store.today
+
+    def age(day: str | None) -> int:
+        return (today - date.fromisoformat(day)).days if day else 0
+
+    if rule.counter == "goal-age":
+        goal = oldest_goal(book)
+        return age(goal.date if goal else None)
+    diary = "e.role = 'diary' AND e.date <= ? AND (e.tags != '' OR e.fields LIKE '%\"serves\"%')"
+    entries = book.index.entries(diary, str(today), order="e.date DESC, e.time DESC, e.row DESC")
+    if rule.counter == "streak":
+        served: dict[str, set[str]] = {}
+        for entry in entries:
+            served.setdefault(session_of(entry), set()).update(_labels(entry, "serves"))
+        sessions = [labels == {rule.label} for labels in served.values() if labels]
+        return [*sessions, False].index(False)
+    ages = [age(e.date) for e in entries if rule.label in _labels(e, "tags") | _labels(e, "serves")]
+    if rule.counter == "count":
+        return sum(days < rule.days for days in ages)
+    first_day = book.index.query("SELECT min(date) FROM entries WHERE role = 'diary'")[0][0]
+    return min(ages, default=age(trait.date or first_day))
+
+
+def _labels(entry: Entry, key: str) -> set[str]:
+    return set(keys.items(entry.fields.get(key, "").casefold()))

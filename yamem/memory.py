@@ -1,0 +1,396 @@
+"""The public API. Each verb is also a command, and reads the disk afresh when it is called."""
+
+# Verbs import what they need when they run: a read must not pay for the parser, the lock or git.
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from yamem.entries import focus
+from yamem.entries.freshness import assess
+from yamem.entries.notebook import Notebook
+from yamem.errors import YamemError
+from yamem.notes import keys
+from yamem.notes.dates import given_date
+from yamem.notes.entry import Entry, Problem
+from yamem.search.index import Index, Progress
+from yamem.store import locate, sessions
+from yamem.store.store import Clock, Store, wall_clock
+
+if TYPE_CHECKING:
+    from datetime import date
+
+    from yamem.protocol.recall import Recalled
+    from yamem.protocol.show import Page
+    from yamem.protocol.sleep import Slept
+    from yamem.protocol.wake import Digest
+    from yamem.store.change import Change
+
+__all__ = ["Entry", "Memory"]
+
+Folder = str | os.PathLike[str]
+Given = Mapping[str, object] | None
+Words = str | Iterable[str] | None
+
+
+class Memory:
+    """One memory folder, used by one session."""
+
+    def __init__(self, root: Path, project: Path, session: str, agent: str, clock: Clock) -> None:
+        self.root, self.project = root, project
+        self.session, self.agent, self.clock = session, agent, clock
+        #: Called with the files done and their total while a long index build runs.
+        self.progress: Progress | None = None
+        #: What the last call could not read: a file in another encoding, a broken config.
+        self.warnings: list[Problem] = []
+
+    @classmethod
+    def open(
+        cls,
+        memory_dir: Folder | None = None,
+        *,
+        session: str | None = None,
+        agent: str | None = None,
+        clock: Clock = wall_clock,
+    ) -> Self:
+        """The memory at `memory_dir`, else at `YAMEM_DIR`, else the nearest to the current folder."""
+        found = (
+            locate.named_memory(Path(memory_dir)) if memory_dir else locate.find_memory(Path.cwd())
+        )
+        if not found:
+            raise YamemError("There is no memory here or above. Create one with `yamem init`.")
+        host_session, host = sessions.session_from_environment()
+        return cls(*found, host_session if session is None else session, agent or host, clock)
+
+    @classmethod
+    def init(
+        cls, memory_dir: Folder = locate.MEMORY_FOLDER, *, lang: str = "", traits: bool = False
+    ) -> Self:
+        """Create a memory, or add what an existing one lacks. `yamem.hosts.install` wires agents."""
+        from yamem.protocol.create import create
+
+        Path(memory_dir).mkdir(parents=True, exist_ok=True)
+        memory = cls.open(memory_dir)
+        create(memory.store(), lang, traits)
+        return memory
+
+    def store(self) -> Store:
+        return Store(self.root, self.project, self.session, self.agent, self.clock)
+
+    @contextlib.contextmanager
+    def notebook(self) -> Iterator[Notebook]:
+        store = self.store()
+        with contextlib.closing(Index(store, progress=self.progress)) as index:
+            self.warnings = [*store.config.problems, *index.unreadable()]
+            yield Notebook(store, index)
+
+    @contextlib.contextmanager
+    def _writing(self, label: str, undoable: bool = True) -> Iterator[tuple[Notebook, Change]]:
+        from yamem.entries.writing import writing
+
+        with self.notebook() as book, writing(book, label, undoable=undoable) as change:
+            yield book, change
+
+    # Everyday
+
+    def wake(self, *, budget: int | None = None, scope: str | None = None) -> Digest:
+        """What a session must know before it starts, in at most `budget` UTF-8 bytes."""
+        from yamem.protocol.session import begin
+
+        with self.notebook() as book:
+            return begin(book, _positive("budget", budget), scope)
+
+    def recall(
+        self,
+        query: str = "",
+        *,
+        scope: str | None = None,
+        tags: Words = None,
+        type: Words = None,
+        since: str | date | None = None,
+        until: str | date | None = None,
+        fresh: bool = False,
+        analogies: bool = False,
+        all: bool = False,
+        limit: int | None = None,
+        budget: int | None = None,
+        page: int = 1,
+    ) -> Recalled:
+        """The entries that best match `query`. With none, the newest that pass the filters."""
+        from yamem.protocol.recall import Request, recall
+
+        with self.notebook() as book:
+            today, settings = book.store.today, book.store.settings
+            within = book.visible(focus.reading_scope(book, scope))._replace(
+                tags=tuple(_words(tags)),
+                types=tuple(kind.lower() for kind in _words(type)),
+                since=str(given_date(str(since), today, -1)) if since else "",
+                until=str(given_date(str(until), today, -1)) if until else "",
+                historical=all,
+            )
+            limit = _positive("limit", limit) or settings.recall_limit
+            budget = _positive("budget", budget) or settings.recall_budget
+            query = (query or "").strip().encode(errors="replace").decode()
+            return recall(
+                book,
+                Request(query, within, limit, budget, _positive("page", page), fresh, analogies),
+            )
+
+    def show(self, id: str, *, page: int = 1) -> Page:
+        """An entry, a topic or a file in full, a page at a time."""
+        from yamem.protocol.show import show
+
+        with self.notebook() as book:
+            return show(book, id, page)
+
+    def remember(
+        self,
+        text: str,
+        *,
+        topic: str | None = None,
+        supersedes: str | None = None,
+        fields: Given = None,
+        tags: Words = None,
+        scope: str | None = None,
+    ) -> Entry:
+        """Save a lasting fact, rule, lesson or recipe, unless this scope already has it."""
+        from yamem.entries import facts
+
+        with self._writing("remember") as (book, change):
+            old = book.find(supersedes) if supersedes else None
+            own = _fields(book, fields, tags, scope, default_scope=not (old and old.scope))
+            return _assessed(book, facts.remember(book, change, _text(text), own, topic or "", old))
+
+    def log(
+        self, text: str, *, fields: Given = None, tags: Words = None, scope: str | None = None
+    ) -> Entry:
+        """Add what just happened to the diary."""
+        from yamem.entries import diary
+
+        with self._writing("log") as (book, change):
+            own = _fields(book, fields, tags, scope)
+            return _assessed(book, diary.log(book, change, _text(text), own))
+
+    def sleep(
+        self,
+        summary: str = "",
+        *,
+        next: str | None = None,
+        pressure: str | None = None,
+        fields: Given = None,
+        tags: Words = None,
+        scope: str | None = None,
+    ) -> Slept:
+        """End a piece of work: what was done, and what the next session should do."""
+        from yamem.protocol.sleep import sleep
+
+        with self.notebook() as book:
+            own = _fields(book, {"next": next, "pressure": pressure, **(fields or {})}, tags, scope)
+            return sleep(book, _text(summary, optional=True), own)
+
+    # Tasks
+
+    def task_add(
+        self,
+        text: str,
+        *,
+        due: str | date | None = None,
+        idea: bool = False,
+        fields: Given = None,
+        tags: Words = None,
+        scope: str | None = None,
+    ) -> Entry:
+        from yamem.entries import tasks
+
+        with self._writing("task add") as (book, change):
+            own = _fields(book, {"due": due, **(fields or {})}, tags, scope)
+            return tasks.add(book, change, _text(text), own, idea)
+
+    def task_list(self, *, scope: str | None = None, all: bool = False) -> list[Entry]:
+        """Open tasks, those that are due first. With `all`, the finished ones too."""
+        from yamem.entries.agenda import list_tasks
+
+        with self.notebook() as book:
+            found = list_tasks(book, focus.reading_scope(book, scope), finished=all)
+            assess(book, found)
+            return found
+
+    def task_start(self, id: str) -> Entry:
+        return self._task_status(id, "in-progress", "")
+
+    def task_wait(self, id: str, text: str = "") -> Entry:
+        """`text` says what the task waits for."""
+        return self._task_status(id, "waiting", text)
+
+    def task_done(self, id: str, text: str = "", *, fields: Given = None) -> Entry:
+        """`text` is the result."""
+        return self._task_status(id, "done", text, fields)
+
+    def task_drop(self, id: str, text: str = "", *, fields: Given = None) -> Entry:
+        return self._task_status(id, "dropped", text, fields)
+
+    def _task_status(self, id: str, status: str, text: str, fields: Given = None) -> Entry:
+        from yamem.entries import tasks
+
+        with self._writing(f"task {status}") as (book, change):
+            task, text = tasks.find_open(book, id), _text(text, optional=True)
+            if status in ("done", "dropped"):
+                own = _fields(book, fields, default_scope=False) | (
+                    {"result": text} if text else {}
+                )
+                return tasks.finish(book, change, task, status, own)
+            blocker = {"blocker": text} if text or status != "waiting" else {}
+            return tasks.set_status(book, change, task, status, blocker)
+
+    def task_note(
+        self,
+        id: str,
+        text: str,
+        *,
+        kind: str | None = None,
+        next: str | None = None,
+        fields: Given = None,
+    ) -> Entry:
+        """Keep an attempt, a finding or a blocker, and the next step, in the task's journal."""
+        from yamem.entries import tasks
+
+        with self._writing("task note") as (book, change):
+            own = _fields(
+                book, {**({"next": next} if next else {}), **(fields or {})}, default_scope=False
+            )
+            return tasks.note(book, change, tasks.find_open(book, id), _text(text), kind or "", own)
+
+    # Edit
+
+    def set(self, id: str, fields: Given = None, *, text: str | None = None) -> Entry:
+        """Change an entry's fields or text. An empty value removes the field."""
+        from yamem.entries import editing
+
+        if not fields and text is None:
+            raise YamemError("Nothing to set. Give key=value pairs, or a new text.")
+        with self._writing("set") as (book, change):
+            own = _fields(book, fields, default_scope=False)
+            return _assessed(
+                book, editing.set_entry(book, change, id, own, "" if text is None else _text(text))
+            )
+
+    def verify(self, id: str, fields: Given = None) -> Entry:
+        """Note that an entry was checked today and still holds."""
+        from yamem.entries import editing
+
+        with self._writing("verify") as (book, change):
+            own = _fields(book, fields, default_scope=False)
+            return _assessed(book, editing.verify(book, change, id, own))
+
+    def forget(self, id: str, *, erase: bool = False) -> Entry:
+        """Move an entry to the archive. With `erase`, delete it and every copy that yamem keeps."""
+        from yamem.entries import editing
+        from yamem.store import change as store_change
+        from yamem.store import journal
+
+        with self._writing("forget", undoable=not erase) as (book, change):
+            if not erase:
+                return _assessed(book, editing.forget(book, change, id))
+            entry = editing.erase(book, change, id)
+        with store_change.locked(book.store):
+            journal.forget_history(book.store)
+            book.index.discard()
+        return entry
+
+    def undo(self) -> dict[str, Any]:
+        """Take back the last change, byte for byte. Returns its command and its files."""
+        from yamem.store import journal
+        from yamem.store.change import locked
+
+        with locked(store := self.store()):
+            record = journal.undo(store)
+        return {"undone": record.label, "paths": [step.path for step in record.steps]}
+
+    # Look after
+
+    def status(self) -> dict[str, Any]:
+        from yamem.protocol.status import status
+
+        with self.notebook() as book:
+            return status(book)
+
+    def check(self) -> list[Problem]:
+        from yamem.protocol.check import check
+
+        with self.notebook() as book:
+            return check(book)
+
+    def tags(self, *, scope: str | None = None) -> dict[str, dict[str, int]]:
+        """The `tags`, `scopes` and `types` in use, each with its number of entries."""
+        from yamem.protocol.status import tags
+
+        with self.notebook() as book:
+            return tags(book, focus.reading_scope(book, scope))
+
+    def focus_push(self, target: str) -> list[focus.Frame]:
+        """Work on a scope, a task or a role. Returns the session's stack, the current focus last."""
+        with self.notebook() as book:
+            return focus.push(book, _text(target))
+
+    def focus_pop(self) -> list[focus.Frame]:
+        with self.notebook() as book:
+            return focus.pop(book)
+
+    def focus_show(self) -> list[focus.Frame]:
+        return self.store().session.focus
+
+    # Learn
+
+    def outcome(self, id: str, result: str, text: str = "", *, fields: Given = None) -> Entry:
+        """Record how following an entry turned out: ok, failed, noise or unknown."""
+        from yamem.learning import events
+
+        with self._writing("outcome") as (book, change):
+            own = _fields(book, fields, default_scope=False)
+            return events.outcome(book, change, id, result, _text(text, optional=True), own)
+
+
+def _words(given: Words) -> list[str]:
+    return keys.items(given if isinstance(given, str) else ", ".join(given or ()))
+
+
+def _positive(name: str, number: int | None) -> int:
+    if number is not None and number < 1:
+        raise YamemError(f"The {name} must be 1 or more.")
+    return number or 0
+
+
+def _text(text: str, optional: bool = False) -> str:
+    from yamem.entries.given import given_text
+
+    return "" if optional and not (text or "").strip() else given_text(text)
+
+
+def _fields(
+    book: Notebook,
+    fields: Given,
+    tags: Words = None,
+    scope: str | None = None,
+    default_scope: bool = True,
+) -> keys.Fields:
+    from yamem.entries.given import given_fields
+
+    own = given_fields(fields, book.store.today)
+    for key, value in given_fields(
+        {"tags": _words(tags), "scope": scope}, book.store.today
+    ).items():
+        if value or (key == "scope" and scope is not None):
+            keys.accumulate(own, key, value)
+    if "scope" in own or (default_scope and book.store.session.scope):
+        own["scope"] = focus.writing_scope(book, own.get("scope"))
+    return own
+
+
+def _assessed(book: Notebook, entry: Entry) -> Entry:
+    assess(book, [entry])
+    if entry.freshness == "changed":
+        entry.notices.append(f"Its evidence does not hold: {entry.labels['CHANGED']}")
+    return entry

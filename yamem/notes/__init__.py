@@ -1,0 +1,1 @@
+"""The grammar: text in, text out, no I/O."""

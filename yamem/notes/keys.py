@@ -1,0 +1,114 @@
+"""Field names, and how their values are read. A value is always text."""
+
+from collections.abc import Mapping
+
+Fields = dict[str, str]
+
+#: Comma-separated lists. A repeated key adds to the list.
+LISTS = frozenset({
+    "tags", "aliases", "keywords", "scope", "derived-from", "contradicts", "same-as", "serves",
+})  # fmt: skip
+#: One value per line, each written as an item of its own.
+REPEATED = frozenset({"when", "evidence", "raise-if"})
+DATES = frozenset({
+    "created", "updated", "verified", "expires", "forgotten", "completed", "due", "as-of",
+    "retired",
+})  # fmt: skip
+#: Values that are ids of other entries.
+LINKS = frozenset({"superseded-by", "derived-from", "contradicts", "same-as", "of", "expect"})
+FLAGS = frozenset({"pin", "private", "guard"})
+#: Passed from the front matter and from a heading to the entries below.
+INHERITED = frozenset({
+    "scope", "tags", "type", "ttl", "private", "author", "agent", "session", "branch",
+})  # fmt: skip
+#: Front matter that says how far to trust the file, and so each entry in it.
+FILE_WIDE = INHERITED | {
+    "created", "verified", "expires", "evidence", "certainty", "source", "superseded-by",
+}  # fmt: skip
+#: A run of `key: value` lines counts as fields only if it has one of these.
+KNOWN = LISTS | REPEATED | DATES | LINKS | FLAGS | FILE_WIDE | {
+    "id", "secret", "description", "notes",
+    "owner", "goal", "next", "result", "blocker", "folder",
+    "problem", "conditions", "failed", "worked", "repeats", "stage", "cause",
+    "weight", "trigger", "reflex", "failure-signal", "pressure", "method", "criteria",
+}  # fmt: skip
+
+CERTAINTIES = ("observed", "claimed", "confirmed", "assumed", "hypothesis", "unknown")
+TRUE_WORDS = frozenset({"true", "yes", "on", "да", "1", "+"})
+FALSE_WORDS = frozenset({"false", "no", "off", "нет", "0", "-"})
+
+
+def is_true(value: str | None) -> bool:
+    return (value or "").strip().lower() in TRUE_WORDS
+
+
+def items(value: str | None) -> list[str]:
+    """The members of a list value: `a, b`, `[a, b]`, `a; b` or `#a #b`."""
+    if not value:
+        return []
+    value = value.replace("\n", ",").replace(";", ",")
+    if value.startswith("[") and value.endswith("]"):
+        value = value[1:-1]
+    if value.startswith("#"):
+        value = value.replace("#", ",")
+    members = (member.strip().strip("`\"'") for member in value.split(","))
+    return list(dict.fromkeys(filter(None, members)))
+
+
+def accumulate(fields: Fields, key: str, value: str) -> None:
+    if key in LISTS:
+        fields[key] = ", ".join(dict.fromkeys(items(fields.get(key)) + items(value)))
+    elif fields.get(key) and fields[key] != value:
+        fields[key] += "\n" + value
+    else:
+        fields[key] = value
+
+
+def dimensions(scope: str | None) -> dict[str, set[str]]:
+    """`client/acme, env/prod` as `{"client": {"acme"}, "env": {"prod"}}`."""
+    found: dict[str, set[str]] = {}
+    for pair in items(scope):
+        dimension, _, value = pair.casefold().replace("ё", "е").partition("/")
+        # A bare word is a value of the nameless dimension, so that it still filters.
+        dimension, value = (dimension, value) if value else ("", dimension)
+        found.setdefault(dimension.strip(), set()).add(value.strip())
+    return found
+
+
+def in_scope(scope: str | None, wanted: Mapping[str, set[str]]) -> bool:
+    """False if `scope` names a wanted dimension and none of its values match."""
+    return all(values & wanted.get(name, values) for name, values in dimensions(scope).items())
+
+
+def narrow(outer: str | None, inner: str | None) -> str:
+    """Join two scopes. Where both name a dimension, the inner one wins."""
+    taken = dimensions(inner).keys()
+    kept = [pair for pair in items(outer) if not dimensions(pair).keys() & taken]
+    return ", ".join(kept + items(inner))
+
+
+def inherit(outer: Fields, own: Fields, passed: frozenset[str] = INHERITED) -> Fields:
+    fields = {key: value for key, value in outer.items() if key in passed} | own
+    if "scope" in outer and "scope" in own:
+        fields["scope"] = narrow(outer["scope"], own["scope"])
+    if "tags" in outer and "tags" in own:
+        fields["tags"] = ", ".join(items(f"{outer['tags']}, {own['tags']}"))
+    return fields
+
+
+def fraction(value: str | None) -> float | None:
+    """A number from 0 to 1, also as `0,6`."""
+    try:
+        number = float((value or "").replace(",", "."))
+    except ValueError:
+        return None
+    return number if 0 <= number <= 1 else None
+
+
+def split_trigger(trigger: str) -> tuple[str, str]:
+    """A `when` line's kind (command, path or prompt; else empty) and its pattern."""
+    word, _, pattern = trigger.strip().partition(" ")
+    kinds = {"команда": "command", "путь": "path", "запрос": "prompt"}
+    word, pattern = word.lower().rstrip(":"), pattern.strip("`\"' ")
+    kind = word if word in kinds.values() else kinds.get(word, "")
+    return kind if pattern else "", pattern

@@ -1,0 +1,81 @@
+"""Markdown and wiki links in a text, outside code."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from urllib.parse import quote, unquote
+
+_LINK = re.compile(
+    r"(?P<code>^ {0,3}(?P<fence>`{3,}|~{3,})(?s:.*?)(?:^ {0,3}(?P=fence)|\Z)"
+    r"|<!--(?s:.*?)(?:-->|\Z)|(?<!`)(?P<ticks>`{1,3})[^`\n].{0,500}?(?P=ticks))"
+    r"|\[\[(?P<wiki>[^\[\]\n|#]+)(?:#[^\[\]\n|]*)?(?:\|(?P<label>[^\[\]\n]*))?\]\]"
+    r"|(?<=\]\()(?P<target><[^<>\n]+>|[^()\s<>]+)(?=(?: \"[^\"\n]*\")?\))",
+    re.M,
+)
+
+
+def find_links(text: str) -> Iterator[tuple[int, str, bool]]:
+    """Each link to a file: its line from 1, its target, and whether it is a wiki link."""
+    line, seen = 1, 0
+    for link in _LINK.finditer(text):
+        line, seen = line + text.count("\n", seen, link.start()), link.start()
+        if link["wiki"]:
+            yield line, link["wiki"].strip(), True
+        elif target := _file_of(link["target"]):
+            yield line, target, False
+
+
+def _file_of(target: str | None) -> str:
+    target = (target or "").strip("<>")
+    return "" if re.match(r"[A-Za-z][\w+.-]*:|/", target) else unquote(target.partition("#")[0])
+
+
+def resolve(source: str, target: str) -> str:
+    """Where a relative link in the file `source` points."""
+    return posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
+
+
+def relative(source: str, path: str) -> str:
+    """The link from the file `source` to `path`."""
+    deep = "/_" * 64  # relpath would drop a `..` that climbs above the root
+    link = posixpath.relpath(f"{deep}/{path}", f"{deep}/{posixpath.dirname(source)}")
+    return re.sub(r"[ ()%#]", lambda character: quote(character[0]), link)
+
+
+def rewrite(
+    text: str, file_link: Callable[[str], str], wiki_link: Callable[[str], str | None] | None = None
+) -> str:
+    """Give links new targets. A wiki link that gets one becomes a Markdown link."""
+
+    def replace(link: re.Match[str]) -> str:
+        if link["wiki"] and wiki_link and (found := wiki_link(link["wiki"].strip())):
+            return f"[{link['label'] or link['wiki']}]({found})"
+        if target := _file_of(link["target"]):
+            _, sign, anchor = link["target"].strip("<>").partition("#")
+            return file_link(target) + sign + anchor
+        return link[0]
+
+    return _LINK.sub(replace, text)
+
+
+def rebase(text: str, old: str, new: str) -> str:
+    """Keep the links of a text working when it moves from the file `old` to `new`."""
+    if posixpath.dirname(old) == posixpath.dirname(new):
+        return text
+    return rewrite(text, lambda target: relative(new, resolve(old, target)))
+
+
+def wiki_target(name: str, titles: dict[str, list[str]]) -> str | None:
+    """The file that `[[name]]` means: by stem, by folded stem, then by its names in `titles`."""
+
+    def fold(text: str) -> str:
+        return re.sub(r"[\W_]+", "", text.casefold())
+
+    stem = posixpath.basename(name).removesuffix(".md")
+    stems = {path: posixpath.basename(path).removesuffix(".md") for path in titles}
+    candidates = (
+        (path for path in titles if stems[path] == stem),
+        (path for path in titles if fold(stems[path]) == fold(stem)),
+        (path for path, names in titles.items() if fold(name) in map(fold, filter(None, names))),
+    )
+    return next((path for group in candidates for path in group), None)

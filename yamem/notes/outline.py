@@ -1,0 +1,105 @@
+"""Where the headings, top-level bullets and fences of a Markdown file are."""
+
+import re
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+
+MAX_NESTING = 100
+_MARKDOWN = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).disable(
+    ["inline", "text_join", "reference"]
+)
+CONFLICT_MARKER = re.compile(r"<{7}(?: |$)|\|{7}(?: |$)|={7}$|>{7}(?: |$)")
+_VIEW_MARKER = re.compile(r"\s*<!-- yamem:(?:backlog|archive|topics-index):(begin|end) -->")
+# What people type for Markdown that it is not, and HTML, which would swallow the lines after it.
+_RESPELLINGS = (
+    (re.compile(r"^([ \t]*)(?:•[ \xa0\t]|[-*+]\xa0|-(?=\[[ xX/-]\] ))", re.M), r"\1- "),
+    (re.compile(r"^(#{2,6})(?=[^\W\d_]|\xa0)", re.M), r"\1 "),
+    (re.compile(r"^( {0,3})<(?!!--)", re.M), "\\1\ufdd0"),
+)
+
+
+class Heading(NamedTuple):
+    level: int
+    title: str
+    span: range
+
+
+class Outline(NamedTuple):
+    headings: list[Heading]
+    bullets: list[range]
+    paragraphs: list[range]
+    fenced: set[int]
+    #: Lines that belong to no entry: comments, generated views and conflict markers.
+    hidden: set[int]
+    conflicts: list[int]
+    #: Where a fence or comment runs to the end of the file: its line, and what would close it.
+    unclosed: tuple[int, str] | None
+    too_deep: int | None
+
+
+def outline(lines: list[str], start: int) -> Outline:
+    """Outline `lines` from `start` on."""
+    conflicts = conflict_lines(lines)
+    hidden = {*conflicts, *_view_lines(lines)}
+    source = "\n".join("" if n < start or n in hidden else line for n, line in enumerate(lines))
+    for pattern, replacement in _RESPELLINGS:
+        source = pattern.sub(replacement, source)
+    found = Outline([], [], [], set(), hidden, conflicts, None, None)
+    tokens = _MARKDOWN.parse(source + "\n")
+    for n, token in enumerate(tokens):
+        if not token.map:
+            continue
+        span = range(token.map[0], min(token.map[1], len(lines)))
+        if token.level >= MAX_NESTING - 2 and found.too_deep is None:
+            found = found._replace(too_deep=span.start)
+        if token.type == "fence":
+            found.fenced.update(span)
+            if token.level == 0 and token.content.count("\n") == len(span) - 1:
+                found = found._replace(unclosed=(span.start, token.markup))
+        elif token.type == "list_item_open" and token.level == 1:
+            found.bullets.append(trimmed(lines, span, hidden))
+        elif token.level:
+            continue
+        elif token.type == "heading_open":
+            title = " ".join(tokens[n + 1].content.replace("\ufdd0", "<").split())
+            found.headings.append(Heading(int(token.tag[1]), title, span))
+        elif token.type == "paragraph_open":
+            found.paragraphs.append(span)
+        elif token.type == "html_block":
+            if "-->" not in token.content:
+                found = found._replace(unclosed=(span.start, "-->"))
+            elif token.content.rstrip().endswith("-->"):
+                hidden.update(span)
+    return found
+
+
+def trimmed(lines: list[str], span: range, hidden: set[int]) -> range:
+    stop = span.stop
+    while stop > span.start + 1 and (not lines[stop - 1].strip() or stop - 1 in hidden):
+        stop -= 1
+    return range(span.start, stop)
+
+
+def conflict_lines(lines: list[str]) -> list[int]:
+    """Git's conflict markers. A lone `=======` is a heading's underline, not one of them."""
+    found: list[int] = []
+    pending: list[int] = []
+    for n, line in enumerate(lines):
+        if line[:1] in "<|=>" and CONFLICT_MARKER.match(line) and (pending or line[0] == "<"):
+            pending.append(n)
+            if line[0] == ">":
+                found, pending = found + pending, []
+    return found + pending[:1]
+
+
+def _view_lines(lines: list[str]) -> list[int]:
+    """The tables that the original skill generates from its task and topic files."""
+    found: list[int] = []
+    begin = None
+    for n, line in enumerate(lines):
+        if "yamem:" in line and (marker := _VIEW_MARKER.match(line)):
+            if marker[1] == "end" and begin is not None:
+                found += range(begin, n + 1)
+            begin = n if marker[1] == "begin" else None
+    return found

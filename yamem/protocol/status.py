@@ -1,0 +1,43 @@
+"""A memory at a glance."""
+
+from collections import Counter
+from typing import Any
+
+from yamem.entries import agenda
+from yamem.entries.notebook import Notebook
+from yamem.notes import keys
+from yamem.protocol import handover, upkeep
+
+
+def status(book: Notebook) -> dict[str, Any]:
+    store = book.store
+    roles = book.index.query("SELECT role, count(*) FROM entries WHERE part = 0 GROUP BY role")
+    tidied = upkeep.last_tidy(book)
+    return {
+        "memory": str(store.root),
+        "format": store.settings.format,
+        "layout": store.layout.name,
+        "files": book.index.query("SELECT count(*) FROM files")[0][0],
+        "entries": dict(roles),
+        "open_tasks": len(agenda.list_tasks(book, "")),
+        "last_diary": book.index.query("SELECT max(date) FROM entries WHERE role = 'diary'")[0][0],
+        "last_tidy": tidied and str(tidied),
+        "session": store.session_id,
+        "focus": store.session.scope,
+        "live_sessions": sum(
+            handover.is_live(one, store) for one in handover.other_sessions(store)
+        ),
+    }
+
+
+def tags(book: Notebook, scope: str) -> dict[str, dict[str, int]]:
+    """The tags, scopes and types in use, the most used first, so that writers can reuse them."""
+    where, values = book.visible(scope).sql()
+    counted: dict[str, dict[str, int]] = {}
+    for name, column in (("tags", "tags"), ("scopes", "scope"), ("types", "type")):
+        sql = f"SELECT {column}, count(*) FROM entries e WHERE part = 0 AND {where} GROUP BY 1"
+        counts: Counter[str] = Counter()
+        for value, number in book.index.query(sql, *values):
+            counts.update(dict.fromkeys(keys.items(value.lower()), number))
+        counted[name] = dict(counts.most_common())
+    return counted

@@ -1,0 +1,68 @@
+"""What wake does before it reads: finish interrupted writes, catch up on sleep, start a sync."""
+
+import contextlib
+from datetime import date
+
+from yamem.entries.notebook import Notebook
+from yamem.errors import YamemError
+from yamem.learning import skills, traits, weights
+from yamem.notes.dates import read_date
+from yamem.protocol import handover
+from yamem.protocol.wake import TIDY_STAMP
+
+
+def before_wake(book: Notebook) -> list[str]:
+    """Returns notices for the digest."""
+    store = book.store
+    if (store.root / ".local/pending.json").exists():
+        from yamem.store.change import locked
+
+        with contextlib.suppress(YamemError), locked(store, patience=0.2):
+            pass  # taking the lock finishes a killed writer's change
+    notices: list[str] = []
+    if traits.all_traits(book) and not book.index.behind:
+        if (missed := _missed_sleep(book)) and weights.planned_moves(book, missed):
+            from yamem.protocol.sleep import derive
+
+            derive(book, missed)
+        notices += (
+            f"Ask the owner: the trait [{trait.id}] keeps pressing and nothing changes. Keep, reword "
+            f"or retire it? ({trait.title})"
+            for trait in weights.stalled_traits(book)
+        )
+    return notices + tidy_offer(book)
+
+
+def _missed_sleep(book: Notebook) -> str:
+    """The last session before this one, if it ended without sleep."""
+    store = book.store
+    where = "e.role = 'diary' AND e.type != 'weight' AND e.date IS NOT NULL"
+    recent = book.index.entries(where, order="e.date DESC, e.time DESC, e.row DESC LIMIT 50")
+    others = [entry for entry in recent if skills.session_of(entry) != store.session_key]
+    local = handover.other_sessions(store)
+    if local and (not others or str(date.fromtimestamp(local[0].seen)) >= (others[0].date or "")):
+        return "" if local[0].slept else local[0].name
+    last = skills.session_of(others[0]) if others else ""
+    slept = any(e.type == "handoff" and skills.session_of(e) == last for e in others)
+    return "" if slept else last
+
+
+def last_tidy(book: Notebook) -> date | None:
+    logged = book.index.query("SELECT max(date) FROM entries WHERE type = 'tidy' AND bank = ''")
+    stamped = book.current("e.role = 'facts' AND instr(e.text, ?)", TIDY_STAMP)
+    told = [logged[0][0], *(entry.text.partition(TIDY_STAMP)[2] for entry in stamped)]
+    with contextlib.suppress(OSError):
+        told.append((book.store.root / ".local/tidied").read_text())
+    return max(filter(None, map(read_date, told)), default=None)
+
+
+def tidy_offer(book: Notebook) -> list[str]:
+    store = book.store
+    dated = (
+        "SELECT min(date) FROM entries WHERE role IN ('diary', 'facts', 'backlog') GROUP BY role"
+    )
+    first = min(filter(None, (read_date(day) for (day,) in book.index.query(dated))), default=None)
+    since = last_tidy(book) or first
+    if not since or not 0 < store.settings.tidy_days <= (store.today - since).days:
+        return []
+    return [f"No tidy since {since}. At a pause, offer the user `yamem tidy`; it only reports."]

@@ -1,0 +1,1 @@
+"""Terms, the disposable index, ranking, and packing into a budget."""

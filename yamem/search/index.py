@@ -1,0 +1,292 @@
+"""The SQLite index: a disposable copy of the parsed files, compared with the disk on each use."""
+
+import contextlib
+import json
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from yamem.errors import YamemError
+from yamem.notes.entry import Entry, Problem
+from yamem.search.filters import register_functions
+from yamem.store import files
+from yamem.store.store import Store
+from yamem.version import VERSION
+
+Progress = Callable[[int, int], None]
+
+#: Raise this when a change to the parser or to the terms outdates existing indexes.
+REVISION = 1
+_SCHEMA = """
+CREATE TABLE files (
+    file INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INTEGER, role TEXT, name TEXT,
+    title TEXT, about TEXT, problem TEXT, size INTEGER);
+CREATE INDEX files_by_folder ON files (folder, stamp, size);
+CREATE INDEX files_by_name ON files (name);
+CREATE INDEX unreadable ON files (path) WHERE problem != '';
+CREATE TABLE entries (
+    row INTEGER PRIMARY KEY, file INTEGER, part INTEGER, parts INTEGER, id TEXT, line INTEGER,
+    role TEXT, date TEXT, time TEXT, type TEXT, scope TEXT, tags TEXT, status TEXT, bank TEXT,
+    pinned INTEGER, triggered INTEGER, retired INTEGER, expires TEXT, gist INTEGER,
+    title TEXT, fields TEXT, text TEXT);
+CREATE INDEX by_file ON entries (file);
+CREATE INDEX by_id ON entries (id);
+CREATE INDEX by_gist ON entries (gist);
+CREATE INDEX by_role ON entries (role, date, part, scope, type, retired, expires);
+CREATE INDEX by_type ON entries (type, date);
+CREATE INDEX pins ON entries (row) WHERE pinned;
+CREATE INDEX triggers ON entries (row) WHERE triggered;
+CREATE TABLE links (row INTEGER, key TEXT, target TEXT, PRIMARY KEY (row, key, target));
+CREATE INDEX by_target ON links (target);
+CREATE VIRTUAL TABLE words USING fts5(terms, tokenize="ascii tokenchars '_'");
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
+"""
+ENTRY_COLUMNS = "e.id, f.path, e.line, e.title, e.text, e.date, e.fields, e.role, e.parts"
+_BATCH = 200
+#: A larger file could take a hook past its deadline by itself.
+_QUICK_BYTES = 400_000
+
+
+def as_entry(row: Sequence[Any]) -> Entry:
+    id, path, line, title, text, date, fields, role, parts = row
+    return Entry(id, path, line, title, text, date, json.loads(fields), role, parts > 1)
+
+
+class Index:
+    """`patience` is how long a hook may spend reading files; the rest is left to the background."""
+
+    def __init__(
+        self, store: Store, patience: float | None = None, progress: Progress | None = None
+    ) -> None:
+        self.store, self._patience, self.progress = store, patience, progress
+        #: How many changed files are not in the index yet.
+        self.behind = 0
+        self._db: sqlite3.Connection | None = None
+        self._in_memory = False
+
+    def query(self, sql: str, *values: Any) -> list[Any]:
+        try:
+            if not self._db:
+                self.refresh()
+            return self._connection().execute(sql, values).fetchall()
+        except sqlite3.Error as error:
+            self._recover(error)
+            return self._connection().execute(sql, values).fetchall()
+
+    def entries(self, where: str, *values: Any, order: str = "f.path, e.line") -> list[Entry]:
+        rows = self.query(
+            f"SELECT {ENTRY_COLUMNS} FROM entries e CROSS JOIN files f USING (file) "
+            f"WHERE e.part = 0 AND ({where}) ORDER BY {order}",
+            *values,
+        )
+        return [as_entry(row) for row in rows]
+
+    def unreadable(self) -> list[Problem]:
+        rows = self.query("SELECT problem FROM files WHERE problem != '' ORDER BY path")
+        return [Problem(*json.loads(problem)) for (problem,) in rows]
+
+    def refresh(self) -> None:
+        try:
+            self._catch_up()
+        except (sqlite3.Error, OSError) as error:
+            self._recover(error)
+
+    def close(self) -> None:
+        if self._db:
+            self._db.close()
+        self._db = None
+
+    def discard(self) -> None:
+        self.close()
+        for name in ("index.db", "index.db-journal", "vectors.db"):
+            self.store.local(name).unlink(missing_ok=True)
+
+    def _recover(self, error: Exception) -> None:
+        """Rebuild a damaged index. Where the file cannot be written, go on with a copy in memory."""
+        name = getattr(error, "sqlite_errorname", "")
+        unwritable = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM")
+        if isinstance(error, sqlite3.Error) and not any(word in name for word in unwritable):
+            with contextlib.suppress(sqlite3.Error, OSError, YamemError):
+                self.discard()
+                self._catch_up()
+                return
+        self.close()
+        self._in_memory = True
+        for from_file in (True, False):
+            try:
+                self._db = self._copy_in_memory(from_file)
+                self._catch_up()
+                return
+            except sqlite3.Error:
+                if not from_file:
+                    raise
+
+    def _copy_in_memory(self, from_file: bool) -> sqlite3.Connection:
+        copy = sqlite3.connect(":memory:", isolation_level=None)
+        if from_file:
+            uri = (self.store.root.absolute() / ".local/index.db").as_uri() + "?mode=ro"
+            with contextlib.closing(sqlite3.connect(uri, uri=True, timeout=0.2)) as saved:
+                saved.execute("BEGIN")
+                saved.execute("SELECT 1 FROM files LIMIT 1")  # a backup would wait for ever
+                saved.backup(copy)
+        return self._prepare(copy)
+
+    def _connection(self) -> sqlite3.Connection:
+        if not self._db:
+            try:
+                file = self.store.local("index.db")
+            except YamemError as error:
+                raise OSError(str(error)) from error
+            wait = 5 if self._patience is None else self._patience / 2
+            self._db = sqlite3.connect(file, timeout=wait, isolation_level=None)
+            self._prepare(self._db)
+        return self._db
+
+    def _prepare(self, db: sqlite3.Connection) -> sqlite3.Connection:
+        register_functions(db)
+        db.execute("PRAGMA synchronous = OFF")
+        db.execute("PRAGMA secure_delete = ON")
+        made_by = f"{VERSION} {REVISION} {self.store.config.settings.home} {_SCHEMA}"
+        version = zlib.crc32(made_by.encode()) >> 1
+        if db.execute("PRAGMA user_version").fetchone()[0] != version:
+            with db:
+                db.execute("BEGIN IMMEDIATE")
+                if db.execute("PRAGMA user_version").fetchone()[0] != version:
+                    for table in ("vocabulary", "words", "links", "entries", "files"):
+                        db.execute(f"DROP TABLE IF EXISTS {table}")
+                    for statement in _SCHEMA.split(";"):
+                        db.execute(statement)
+                    db.execute(f"PRAGMA user_version = {version}")
+        return db
+
+    def _catch_up(self) -> None:
+        db = self._connection()
+        changed, gone = self._differences(db)
+        if gone:
+            self._store(db, gone, [])
+        if changed:
+            self._read_files(db, changed)
+
+    def _differences(self, db: sqlite3.Connection) -> tuple[dict[str, int], list[str]]:
+        """Files to read again, with their stamps, and files that are gone."""
+        sums = dict(db.execute("SELECT folder, sum(stamp) FROM files GROUP BY folder"))
+        changed: dict[str, int] = {}
+        gone: list[str] = []
+        folders = ((folder, _stamps(notes)) for folder, notes in files.walk(self.store.root))
+        for folder, stamps in folders:
+            if sums.pop(folder, 0) != sum(stamps.values()):
+                known = dict(db.execute("SELECT path, stamp FROM files WHERE folder = ?", [folder]))
+                for name, stamp in stamps.items():
+                    if known.pop(folder + name, None) != stamp and _is_text(folder + name):
+                        changed[folder + name] = stamp
+                gone += known
+        for folder in sums:
+            gone += (
+                row[0] for row in db.execute("SELECT path FROM files WHERE folder = ?", [folder])
+            )
+        return changed, gone
+
+    def _read_files(self, db: sqlite3.Connection, changed: dict[str, int]) -> None:
+        from yamem.search.rows import read_rows
+
+        deadline = None if self._patience is None else time.monotonic() + self._patience
+        # What wake needs comes first: the core files, then the newest diary.
+        urgency = {"topic": 2, "artefact": 3, "diary": 1}
+        paths = sorted(changed, reverse=True)
+        paths.sort(key=lambda path: urgency.get(self.store.place(path).role, 0))
+        self.behind = len(paths)
+        if deadline:
+            paths = [path for path in paths if _size(self.store.root / path) < _QUICK_BYTES]
+        batch = []
+        for done, path in enumerate(paths, 1):
+            stamp = changed[path] if _has_settled(self.store.root / path) else -1
+            batch.append((path, stamp, read_rows(self.store, path)))
+            late = deadline is not None and time.monotonic() > deadline
+            if late or len(batch) == _BATCH or done == len(paths):
+                self._store(db, [path for path, _, _ in batch], batch)
+                batch, self.behind = [], self.behind - len(batch)
+                if self.progress and len(paths) > _BATCH:
+                    self.progress(done, len(paths))
+            if late:
+                break
+        if self.behind and not self._in_memory:
+            self._build_in_background()
+
+    def _store(self, db: sqlite3.Connection, old: Iterable[str], new: list[Any]) -> None:
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            for path in old:
+                for (file,) in db.execute(
+                    "SELECT file FROM files WHERE path = ?", [path]
+                ).fetchall():
+                    rows = db.execute("SELECT row FROM entries WHERE file = ?", [file]).fetchall()
+                    db.executemany("DELETE FROM words WHERE rowid = ?", rows)
+                    db.executemany("DELETE FROM links WHERE row = ?", rows)
+                    db.execute("DELETE FROM entries WHERE file = ?", [file])
+                    db.execute("DELETE FROM files WHERE file = ?", [file])
+            for path, stamp, (title, about, problem, passages) in new:
+                place, folder = self.store.place(path), path[: path.rfind("/") + 1]
+                size = sum(passage.terms.count(" ") for passage in passages)
+                file = db.execute(
+                    "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    [path, folder, stamp, place.role, place.name, title, about, problem, size],
+                ).lastrowid
+                for columns, terms, links in passages:
+                    row = db.execute(
+                        f"INSERT INTO entries VALUES (NULL, ?{', ?' * len(columns)})",
+                        [file, *columns],
+                    ).lastrowid
+                    db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", [row, terms])
+                    db.executemany("INSERT INTO links VALUES (?, ?, ?)", [(row, *x) for x in links])
+
+    def _build_in_background(self) -> None:
+        from yamem.store import background
+
+        marker = self.store.local("building")
+        if not marker.exists() or time.time() - marker.stat().st_mtime > 60:
+            marker.touch()
+            background.start(self.store.root, "status")
+
+
+def _stamps(notes: list[os.DirEntry[str]]) -> dict[str, int]:
+    """A number per file that changes with any edit: ctime sees one that keeps size and mtime."""
+    stamps = {}
+    for note in notes:
+        try:
+            stat = note.stat(follow_symlinks=False)
+        except FileNotFoundError:
+            continue
+        name = note.name
+        facts = (
+            zlib.crc32(name.encode(errors="replace")),
+            stat.st_mtime_ns,
+            stat.st_ctime_ns,
+            stat.st_size,
+        )
+        stamps[name] = hash(facts) & 0xFF_FFFF_FFFF
+    return stamps
+
+
+def _size(file: os.PathLike[str]) -> int:
+    try:
+        return os.lstat(file).st_size
+    except OSError:
+        return 0
+
+
+def _is_text(path: str) -> bool:
+    """SQLite cannot hold a file name that is not valid Unicode."""
+    return path == path.encode(errors="replace").decode()
+
+
+def _has_settled(file: os.PathLike[str]) -> bool:
+    """A file written within one tick of the disk's clock could change again, unseen."""
+    try:
+        changed = os.lstat(file).st_ctime_ns
+    except OSError:
+        return False
+    tick = 2 * 10**9 if changed % 10**7 == 0 else 2 * 10**7
+    return abs(time.time_ns() - changed) > tick

@@ -1,0 +1,231 @@
+"""Ranking: FTS5 picks candidates, and they are scored here with their file and neighbours."""
+
+import math
+from collections import defaultdict
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from yamem.notes.entry import Entry
+from yamem.search.filters import Filter, marks
+from yamem.search.index import ENTRY_COLUMNS, Index, as_entry
+from yamem.search.periods import Period, named_period
+from yamem.search.terms import Word, query_words
+
+CANDIDATES = 300
+#: A long prompt is searched by its rarest words: the rest cost time and add nothing.
+RAREST_WORDS = 12
+LOOKED_UP_WORDS = 150
+K1, B = 0.9, 0.5
+LOOSE_WEIGHT, FOREIGN_WEIGHT = 0.6, 0.7
+#: Shares of the best score that an entry gains from its file, and from a date that the query names.
+FILE_WEIGHT, PERIOD_WEIGHT = 0.4, 0.5
+#: What a diary entry passes to those one and two places away. Topics' sections stand alone.
+NEIGHBOUR_WEIGHTS = {1: 0.35, -1: 0.25, 2: 0.2, -2: 0.12}
+
+
+class Ranked(NamedTuple):
+    row: int
+    score: float
+    #: The share of the query's information that this entry holds, and in how many words.
+    coverage: float = 0
+    matched: int = 0
+
+
+class _Term(NamedTuple):
+    word: Word
+    found_in: int
+    weight: float
+
+
+class _Candidate(NamedTuple):
+    row: int
+    file: int
+    file_size: int
+    role: str
+    date: str | None
+    terms: str
+
+
+def rank(index: Index, query: str, within: Filter, candidates: int = CANDIDATES) -> list[Ranked]:
+    """The best passages first. Superseded entries are among them, to lead to their successors."""
+    period = named_period(query, date.fromisoformat(within.today))
+    words = query_words(query)
+    if period and not within.warm_since:
+        words = query_words(period.rest) + [word for word in words if "_" in word.stem]
+    terms, total_weight = _weigh(index, words)
+    found = _candidates(index, terms, within, candidates)
+    if period and not within.warm_since:
+        dated = within._replace(since=max(within.since, str(period.first)),
+                                until=min(within.until or "9999", str(period.last)))  # fmt: skip
+        found |= _candidates(index, terms, dated, candidates)
+    scores = _score(index, list(found.values()), terms, total_weight)
+    best = max((hit.score for hit in scores.values()), default=1.0)
+    extra: dict[int, float] = defaultdict(float)
+    for row, share in _file_shares(index, list(found.values()), terms).items():
+        extra[row] += FILE_WEIGHT * best * share
+    if not within.warm_since:
+        _add_neighbours(index, found, scores, within, extra)
+        if period:
+            _add_period(index, period, found, within, extra, best)
+    ranked = [
+        (hit := scores.get(row, Ranked(row, 0)))._replace(score=hit.score + gain)
+        for row, gain in extra.items()
+    ]
+    return sorted(ranked, key=lambda hit: (-hit.score, -hit.row))
+
+
+def load(index: Index, rows: list[int]) -> dict[int, Entry]:
+    found = index.query(
+        f"SELECT e.row, {ENTRY_COLUMNS} FROM entries e CROSS JOIN files f USING (file) "
+        "WHERE e.row IN (SELECT value FROM json_each(?))",
+        str(rows),
+    )
+    return {row: as_entry(columns) for row, *columns in found}
+
+
+def _weigh(index: Index, words: list[Word]) -> tuple[list[_Term], float]:
+    """The words worth searching for, and the weight of the query with those that no note has."""
+    words = list(dict.fromkeys(words))
+    if len(words) > LOOKED_UP_WORDS:  # a request stands before or after what was pasted
+        words = words[: LOOKED_UP_WORDS // 2] + words[-LOOKED_UP_WORDS // 2 :]
+    passages = index.query("SELECT count(*) FROM words_docsize")[0][0]
+    wanted = list({term for word in words for term in word if term})
+    counts = dict(
+        index.query(f"SELECT term, doc FROM vocabulary WHERE term IN ({marks(wanted)})", *wanted)
+    )
+    terms = []
+    for word in words:
+        word = Word(word.stem, *(term if term in counts else "" for term in word[1:]))
+        found_in = counts.get(word.stem, 0) + counts.get(word.foreign, 0) or counts.get(
+            word.loose, 0
+        )
+        rarity = math.log(1 + (passages - found_in + 0.5) / (max(found_in, 0.5) + 0.5))
+        terms.append(_Term(word, found_in, max(rarity, 0.05)))
+    present = sorted((term for term in terms if term.found_in), key=lambda term: term.found_in)
+    unspaced = sum(term.word.stem >= "\u0e00" for term in present)  # there a word is two terms
+    return present[: RAREST_WORDS + min(unspaced, RAREST_WORDS)], sum(t.weight for t in terms)
+
+
+def _candidates(
+    index: Index, terms: list[_Term], within: Filter, limit: int
+) -> dict[int, _Candidate]:
+    if not terms:
+        return {}
+    match = " OR ".join(
+        f'"{t}"' for term in terms for t in (term.word.stem, term.word.foreign) if t
+    )
+    where, values = within.sql(with_superseded=True)
+    rows = index.query(
+        "SELECT best.row, file, size, best.role, date, terms FROM ("
+        "  SELECT e.row, e.file, e.role, e.date FROM words CROSS JOIN entries e ON e.row = words.rowid"
+        f" WHERE words MATCH ? AND {where} ORDER BY bm25(words) LIMIT ?"
+        ") best CROSS JOIN files USING (file) CROSS JOIN words ON words.rowid = best.row",
+        match, *values, limit,
+    )  # fmt: skip
+    return {row[0]: _Candidate(*row) for row in rows}
+
+
+def _count(text: str, word: Word) -> tuple[int, float]:
+    """How often a passage has the word, and how much that form of it is worth."""
+    for term, worth in zip(word, (1, FOREIGN_WEIGHT, LOOSE_WEIGHT), strict=True):
+        if term and (count := text.count(f" {term} ")):
+            return count, worth
+    return 0, 0
+
+
+def _saturated(count: float, relative_size: float) -> float:
+    return count * (K1 + 1) / (count + K1 * (1 - B + B * relative_size))
+
+
+def _score(
+    index: Index, candidates: list[_Candidate], terms: list[_Term], total_weight: float
+) -> dict[int, Ranked]:
+    """BM25. FTS5's own gives a word in half of the notes no weight, which ruins a small memory."""
+    usual = sum(candidate.terms.count(" ") for candidate in candidates) / (len(candidates) or 1)
+    scores = {}
+    for candidate in candidates:
+        size = candidate.terms.count(" ") / usual
+        score = covered = matched = 0.0
+        for term in terms:
+            count, worth = _count(candidate.terms, term.word)
+            if count:
+                score += term.weight * worth * _saturated(count, size)
+                covered += term.weight * worth
+                matched += worth > LOOSE_WEIGHT
+        scores[candidate.row] = Ranked(candidate.row, score, covered / total_weight, int(matched))
+    return scores
+
+
+def _file_shares(
+    index: Index, candidates: list[_Candidate], terms: list[_Term]
+) -> dict[int, float]:
+    """How well each candidate's whole file matches, from 0 to 1."""
+    counts: dict[int, list[float]] = defaultdict(lambda: [0.0] * len(terms))
+    sizes = {candidate.file: candidate.file_size for candidate in candidates}
+    for candidate in candidates:
+        for n, term in enumerate(terms):
+            count, worth = _count(candidate.terms, term.word)
+            counts[candidate.file][n] += count * worth
+    files = index.query("SELECT count(*) FROM files")[0][0]
+    having = [sum(bool(row[n]) for row in counts.values()) for n in range(len(terms))]
+    weights = [min(math.log(1 + (files - n + 0.5) / (n + 0.5)), term.weight)
+               for n, term in zip(having, terms, strict=True)]  # fmt: skip
+    usual = sum(sizes.values()) / (len(sizes) or 1)
+    scores = {
+        file: sum(w * _saturated(n, sizes[file] / usual) for w, n in zip(weights, row, strict=True))
+        for file, row in counts.items()
+    }
+    best = max(scores.values(), default=0) or 1
+    # The entries of MEMORY.md or a backlog have nothing in common but the file.
+    related = ("diary", "topic", "artefact")
+    return {c.row: scores[c.file] / best if c.role in related else 1.0 for c in candidates}
+
+
+def _add_neighbours(
+    index: Index,
+    found: dict[int, _Candidate],
+    scores: dict[int, Ranked],
+    within: Filter,
+    extra: dict[int, float],
+) -> None:
+    """In a run of short diary entries, the answer often stands next to the words of the question."""
+    diary = [candidate for candidate in found.values() if candidate.role == "diary"]
+    nearby = sorted({c.row + step for c in diary for step in NEIGHBOUR_WEIGHTS})
+    where, values = within.sql()
+    allowed = dict(index.query(
+        f"SELECT row, file FROM entries e WHERE row IN (SELECT value FROM json_each(?)) AND {where}",
+        str(nearby), *values,
+    ))  # fmt: skip
+    file_gain = {candidate.file: extra[candidate.row] for candidate in diary}
+    for candidate in diary:
+        for step, weight in NEIGHBOUR_WEIGHTS.items():
+            row = candidate.row + step
+            if allowed.get(row) == candidate.file and row in found:
+                extra.setdefault(row, file_gain[candidate.file])
+                extra[row] += weight * scores[candidate.row].score
+
+
+def _add_period(
+    index: Index,
+    period: Period,
+    found: dict[int, _Candidate],
+    within: Filter,
+    extra: dict[int, float],
+    best: float,
+) -> None:
+    """Favour the days that the query names, and the days after, when they are written about."""
+    where, values = within.sql()
+    dated = index.query(
+        f"SELECT row FROM entries e WHERE part = 0 AND date BETWEEN ? AND ? AND {where} "
+        "ORDER BY date DESC LIMIT ?",
+        str(period.first), str(period.last), *values, CANDIDATES,
+    )  # fmt: skip
+    inside = {row for (row,) in dated}
+    soon_after = str(min(period.last, date.max - timedelta(7)) + timedelta(7))
+    for candidate in found.values():
+        if str(period.first) <= (candidate.date or "") <= str(period.last):
+            inside.add(candidate.row)
+        elif str(period.last) < (candidate.date or "") <= soon_after:
+            extra[candidate.row] += PERIOD_WEIGHT * best / 2
+    for row in inside:
+        extra[row] += PERIOD_WEIGHT * best * (2 if row in found else 1)

@@ -1,0 +1,123 @@
+"""A parsed file as rows of the index, with its secrets masked."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from yamem.notes import keys, secrets, wording
+from yamem.notes.document import Block, Document
+from yamem.notes.entry import Entry, Problem
+from yamem.search.terms import terms
+from yamem.store.files import Unreadable
+from yamem.store.store import Store
+
+PASSAGE_BYTES = 2000
+#: Fields that are bookkeeping. The values of all others can be searched for.
+_UNSEARCHED = (keys.DATES | keys.LINKS | keys.FLAGS | {
+    "id", "ttl", "session", "author", "agent", "branch", "status", "time", "stage", "weight",
+    "repeats", "certainty", "bank", "folder", "type", "sample",
+})  # fmt: skip
+
+
+class Passage(NamedTuple):
+    #: The values of `Index`'s columns from `part` on.
+    columns: tuple[Any, ...]
+    terms: str
+    links: list[tuple[str, str]]
+
+
+class FileRows(NamedTuple):
+    #: A topic's title and description.
+    title: str
+    about: str
+    #: Why the file could not be read, as JSON.
+    problem: str
+    passages: list[Passage]
+
+
+def gist(text: str) -> int:
+    """The same number for texts that differ only in case, spacing, emphasis or a full stop."""
+    plain = re.sub(r"[`\\]|\*\*", "", text.casefold().replace("ё", "е"))
+    digest = hashlib.sha256(" ".join(plain.split()).rstrip(".!").encode()).digest()
+    return int.from_bytes(digest[:7])
+
+
+def masked(doc: Document) -> list[Entry]:
+    """The file's entries as every output shows them."""
+    hide = secrets.masker(doc.text)
+    entries = []
+    for e in doc.entries:
+        fields = {key: hide(value) for key, value in e.fields.items()}
+        entries.append(
+            Entry(e.id, e.path, e.line, hide(e.title), hide(e.text), e.date, fields, e.role)
+        )
+    return entries
+
+
+def read_rows(store: Store, path: str) -> FileRows:
+    try:
+        doc = store.read(path)
+    except Unreadable as error:
+        problem = Problem(path, 1, "warning", error.reason, error.remedy)
+        return FileRows("", "", json.dumps(problem), [])
+    if not doc:
+        return FileRows("", "", "", [])
+    header = doc.header.fields
+    title, about = secrets.mask(doc.title), secrets.mask(header.get("description", ""))
+    shared = ""
+    if doc.place.role == "topic":
+        named = [doc.place.name, title, about, header.get("keywords"), header.get("aliases")]
+        shared = " ".join(dict.fromkeys(terms(secrets.mask("\n".join(filter(None, named))))))
+    passages = [
+        passage
+        for block, entry in zip(doc.blocks, masked(doc), strict=True)
+        for passage in _passages(doc, block, entry, shared)
+    ]
+    return FileRows(title, about, "", passages)
+
+
+def _passages(doc: Document, block: Block, entry: Entry, shared: str) -> Iterator[Passage]:
+    fields = entry.fields
+    own = not entry.bank
+    searched = [value for key, value in fields.items() if key not in _UNSEARCHED]
+    if doc.place.role == "facts":
+        searched += (secrets.mask(t) for t in block.under[1:] if not wording.section_kind(t))
+    if not entry.text.startswith(entry.title.removesuffix("…")) and not shared:
+        searched.append(entry.title)
+    context = " ".join([*terms("\n".join(searched)), shared])
+    links = [
+        (key, target)
+        for key in sorted(keys.LINKS & fields.keys())
+        for target in keys.items(fields[key])
+        if own
+    ]
+    pieces = list(_divide(entry.text))
+    for part, (text, lines_below) in enumerate(pieces):
+        line = block.body[-lines_below - 1 :][0] + 1 if part and block.body else entry.line
+        words = " ".join(terms(f"{entry.title}\n{text}" if part else text))
+        columns = (
+            part, len(pieces), entry.id, line, entry.role, entry.date, fields.get("time", ""),
+            entry.type, entry.scope, fields.get("tags", ""), fields.get("status") if entry.is_task else None,
+            entry.bank, own and keys.is_true(fields.get("pin")), own and "when" in fields,
+            "superseded-by" in fields or "forgotten" in fields, wording.iso(fields.get("expires")) or None,
+            gist(entry.text), entry.title, json.dumps(fields, ensure_ascii=False), text,
+        )  # fmt: skip
+        yield Passage(columns, f" {words} {context} ", [] if part else links)
+
+
+def _divide(text: str) -> Iterator[tuple[str, int]]:
+    """Passages, cut between blocks, else lines or words; each with the lines below its first."""
+    data = text.encode()
+    start, below = 0, data.count(b"\n")
+    while len(data) - start > PASSAGE_BYTES:
+        window = data[start : start + PASSAGE_BYTES]
+        cuts = (
+            window.rfind(gap) + len(gap) for gap in (b"\n\n", b"\n", b". ", "。".encode(), b" ")
+        )
+        whole = len(window.decode(errors="ignore").encode())
+        length = next((cut for cut in cuts if cut > PASSAGE_BYTES // 4), whole)
+        yield window[:length].decode().strip("\n "), below
+        start, below = start + length, below - window.count(b"\n", 0, length)
+    yield data[start:].decode().strip("\n "), below

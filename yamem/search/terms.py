@@ -1,0 +1,144 @@
+"""Text to search terms, the same for notes and for queries."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+import Stemmer
+
+STOP_WORDS = frozenset(
+    """
+    a about after again all also am an and any are as at be because been before being both but
+    by can could d did do does doing don done during each for from had has have having he her
+    here hers him his how i if in into is it its just ll m many may me might more most much must
+    my no nor not now of off on once only or other our out over re s same she should so some
+    such t than that the their them then there these they this those through to too under until
+    up us ve very was we were what when where which while who whom whose why will with would you
+    your
+    а без бы был была были было быть в вам вас ваш весь во вот все всех вы где да для до его ее
+    ей если есть еще же за зачем и из или им их к как какая какие каким каких какого какое какой
+    каком какую кем ко когда кого кому который которая которые которое кто куда ли мне меня мой
+    мы на над нам нас наш не него нее нет ни них но ну о об он она они оно от по под после
+    почему при про с сколько со так также там тебя тем то того тоже только том тот тут ты у уже
+    чего чем через что чтобы эта эти это этого этой этом этот эту я
+    """.split()
+)
+#: The first character of a script's block, and the stemmer for it.
+_STEMMERS = (("\u0980", ""), ("\u0900", "hindi"), ("\u0700", ""), ("\u0600", "arabic"),
+             ("\u0530", ""), ("\u0400", "russian"), ("\u0370", "greek"), ("", "english"))  # fmt: skip
+#: Scripts that put no spaces between words, or glue particles to them.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0df3\u0e31-\u0e4e"
+_SOUNDS = str.maketrans(
+    dict(zip("абвгдезийклмнопрстуфыэюяьъywqc", [*"abvgdeziiklmnoprstufieua", "", "", *"ivkk"], strict=True))
+    | {"ж": "j", "х": "h", "ц": "k", "ч": "kh", "ш": "sh", "щ": "sh", "x": "ks"}
+)  # fmt: skip
+SOUND_LENGTH = 5
+
+
+class Word(NamedTuple):
+    """One word of a query, and the terms that count as finding it."""
+
+    stem: str
+    #: The same word in the other alphabet: `микротик` for `MikroTik`.
+    foreign: str = ""
+    #: A word that merely starts alike. It adds to a score but finds nothing by itself.
+    loose: str = ""
+
+
+def terms(text: str) -> list[str]:
+    return [term for chunk in _normal(text).split() for term in _chunk_terms(chunk)]
+
+
+def query_words(text: str) -> list[Word]:
+    """Without stop words, unless the query has nothing else."""
+    found = [word for chunk in _normal(text).split() for word in _chunk_words(chunk, True)]
+    telling = [word for word, is_stop in found if not is_stop]
+    return list({word.stem: word for word in telling or [word for word, _ in found]}.values())
+
+
+def stems(text: str) -> list[str]:
+    """The telling words of a text, in order, for comparing it with another."""
+    found = (word for chunk in _normal(text).split() for word in _chunk_words(chunk, True))
+    return [word.stem for word, is_stop in found if word.stem and not is_stop]
+
+
+def _normal(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("\xad", "")
+
+
+@lru_cache(maxsize=50_000)
+def _chunk_terms(chunk: str) -> tuple[str, ...]:
+    words = _chunk_words(chunk, False)
+    return tuple(term for word, _ in words for term in (word.stem, word.loose) if term)
+
+
+def _chunk_words(chunk: str, asked: bool) -> list[tuple[Word, bool]]:
+    """The words in a run of non-space characters, each with whether it is a stop word."""
+    found: list[tuple[Word, bool]] = []
+    # Character classes this large take milliseconds to compile, so most text avoids them.
+    simple = max(chunk) < "\u0300" or not re.search(
+        "[\u0300-\u03ff\u0530-\u1fff\u3000-\uffff]", chunk
+    )
+    if not simple:
+        for run in re.findall(f"[{_UNSPACED}]+", chunk):
+            found += ((word, False) for word in _character_pairs(run, asked))
+        chunk = re.sub(f"[{_UNSPACED}]+", " ", chunk)
+    letter = r"[^\W_]" if simple else rf"(?:[^\W_]|[{_MARKS}])"
+    for name in re.findall(rf"{letter}+(?:[-_./:@]+{letter}+)*", chunk):
+        pieces = re.findall(f"{letter}+", name)
+        if len(pieces) > 1:
+            found.append((Word("_".join(map(_fold, pieces))[:80]), False))
+        for piece in pieces:
+            found.append(_word(piece))
+            if not (piece.isalpha() and (piece[1:].islower() or piece.isupper())):
+                parts = re.findall(r"[A-ZА-ЯЁ]+(?![a-zа-яё])|[A-ZА-ЯЁ]?[a-zа-яё]+|\d+", piece)
+                if 1 < len(parts) < 7 and "".join(parts) == piece:
+                    # A part adds to the score; `db01` must not find every note with `01`.
+                    weak = asked and not piece.isalpha()
+                    found += (_word(part) for part in parts if not weak)
+    return found
+
+
+def _character_pairs(run: str, asked: bool) -> list[Word]:
+    singles = [character for character in run if "\u3400" <= character <= "\u9fff"]
+    if len(run) == 1:
+        return [Word(run)]
+    pairs = [Word(run[n : n + 2]) for n in range(len(run) - 1)]
+    return pairs + [Word(character) for character in singles if not asked]
+
+
+def _fold(word: str) -> str:
+    word = word.casefold().replace("ё", "е").replace("ı", "i")
+    if word.isascii() or "\u0530" <= word[0] < "\u1e00" or word[0] >= "\u2000":
+        return word
+    apart = unicodedata.normalize("NFD", word.replace("й", "\0"))
+    return "".join(c for c in apart if not unicodedata.combining(c)).replace("\0", "й")
+
+
+def _word(piece: str) -> tuple[Word, bool]:
+    word = _fold(piece)[:80]
+    language = next(name for first, name in _STEMMERS if word[:1] >= first)
+    stem = _stemmer(language).stemWord(word) or word if language else word
+    is_stop = word in STOP_WORDS and not (len(piece) > 1 and piece.isupper())
+    if is_stop or language not in ("english", "russian") or not word.isalpha():
+        return Word(stem), is_stop
+    spoken = sound(word)
+    if len(spoken) < 4:
+        return Word(stem), False
+    own, other = ("_l", "_c") if language == "english" else ("_c", "_l")
+    return Word(stem, other + spoken[:SOUND_LENGTH], own + spoken[:SOUND_LENGTH]), False
+
+
+def sound(word: str) -> str:
+    """A rough spelling that a Latin name and its Russian transcription share."""
+    word = re.sub("(?:ами|ах|ам|ом|ов|ой|ей)$", "", word) if len(word) > 5 else word
+    for spelled, said in (("ph", "f"), ("th", "t"), ("ee", "i"), ("oo", "u"), ("дж", "j")):
+        word = word.replace(spelled, said)
+    return re.sub(r"(.)\1+", r"\1", word.translate(_SOUNDS)).rstrip("aeiou")
+
+
+@cache
+def _stemmer(language: str) -> Any:
+    return Stemmer.Stemmer(language, 0)

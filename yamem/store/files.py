@@ -1,0 +1,164 @@
+"""Reading and replacing single files, without leaving the memory."""
+
+import contextlib
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from yamem.errors import YamemError
+
+MAX_FILE_BYTES = 5_000_000
+#: Top-level folders that hold no notes.
+UNREAD_FOLDERS = ("loop",)
+_WINDOWS_DEVICES = {"con", "prn", "aux", "nul"} | {
+    f"{port}{n}" for port in ("com", "lpt") for n in "0123456789¹²³"
+}
+
+
+class Unreadable(YamemError):
+    def __init__(self, path: str, reason: str, remedy: str) -> None:
+        super().__init__(f"{path}: {reason}. {remedy}.")
+        self.reason, self.remedy = reason, remedy
+
+
+def inside(root: Path, path: str) -> Path:
+    """`root / path`, unless a `..` or a symbolic link would lead elsewhere."""
+    parts = path.split("/")
+    drive = os.name == "nt" and ("\\" in path or ":" in path)
+    if drive or "\0" in path or any(part.lower() in ("", ".", "..", ".git") for part in parts):
+        raise YamemError(f"{path!r} is not a path inside the memory.")
+    for part in parts:
+        root = root / part
+        if root.is_symlink():
+            raise Unreadable(path, "Symbolic links are not followed", "Put the real file here")
+    return root
+
+
+def check_name(name: str) -> None:
+    """Refuse a file name that some teammate's system could not check out."""
+    for part in name.split("/"):
+        if (
+            not part
+            or part != part.strip(" .")
+            or len(part.encode(errors="replace")) > 120
+            or any(character in '<>:"\\|?*' or not character.isprintable() for character in part)
+            or part.partition(".")[0].strip().lower() in _WINDOWS_DEVICES
+        ):
+            raise YamemError(
+                f"{name!r} cannot name a file on every system. Use a short name of letters, "
+                "digits and dashes, such as `deploys` or `clients/acme`."
+            )
+
+
+def read_bytes(root: Path, path: str) -> bytes | None:
+    """None if there is no such file."""
+    file = inside(root, path)
+    try:
+        if not file.is_file():
+            return None
+        if file.stat().st_size > MAX_FILE_BYTES:
+            raise Unreadable(path, f"Larger than {MAX_FILE_BYTES:,} bytes", "Split the file")
+        return file.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise Unreadable(path, f"Cannot be read ({error.strerror})", "Check its rights") from error
+
+
+def decode(data: bytes, path: str) -> str:
+    try:
+        if b"\0" not in data:
+            return data.decode()
+    except UnicodeDecodeError:
+        pass
+    raise Unreadable(path, "Not UTF-8 text, so it is neither read nor changed", "Save it as UTF-8")
+
+
+def read_text(root: Path, path: str) -> str | None:
+    data = read_bytes(root, path)
+    return None if data is None else decode(data, path)
+
+
+def walk(root: Path) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
+    """Each folder's path (empty, or ending in `/`) and its Markdown files and symbolic links."""
+    pending = [""]
+    while pending:
+        folder = pending.pop()
+        notes = []
+        try:
+            with os.scandir(root / folder) as listing:
+                for item in listing:
+                    name = item.name
+                    if name[0] == ".":
+                        continue
+                    if item.is_dir(follow_symlinks=False):
+                        if folder or name not in UNREAD_FOLDERS:
+                            pending.append(f"{folder}{name}/")
+                    elif name.endswith((".md", ".MD", ".Md")) or item.is_symlink():
+                        notes.append(item)
+        except (FileNotFoundError, PermissionError):
+            continue
+        yield folder, notes
+
+
+def stage(data: bytes, folder: Path, like: Path | None = None) -> Path:
+    """Write a temporary file through to the disk, with the rights of the file it will replace."""
+    temporary = folder / f".yamem-{os.urandom(8).hex()}.tmp"
+    try:
+        with temporary.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if like and like.exists():
+            temporary.chmod(like.stat().st_mode)
+    except OSError:
+        temporary.unlink(missing_ok=True)
+        raise
+    return temporary
+
+
+def move_into_place(temporary: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # Windows refuses for as long as a reader or a virus scanner has the target open.
+    for pause in (0.01, 0.05, 0.2, 0.5, 1) if os.name == "nt" else ():
+        try:
+            os.replace(temporary, target)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    os.replace(temporary, target)
+    # The file is in place now. Windows and some network drives cannot flush a folder.
+    with contextlib.suppress(OSError):
+        folder = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def replace(target: Path, data: bytes) -> None:
+    """Replace a file that is not a note, such as a setting or a cache, whole or not at all."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    temporary = stage(data, target.parent, target)
+    try:
+        move_into_place(temporary, target)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def remove(root: Path, path: str) -> None:
+    """Delete a file, and the folders that it leaves empty."""
+    file = inside(root, path)
+    file.unlink(missing_ok=True)
+    for folder in file.parents[: path.count("/")]:
+        if folder.is_dir() and not any(folder.iterdir()):
+            folder.rmdir()
+
+
+def ignored_folder(root: Path, name: str) -> Path:
+    """A folder that git ignores by its own `.gitignore`, in a memory of any origin."""
+    folder = inside(root, name)
+    if not (folder / ".gitignore").exists():
+        replace(folder / ".gitignore", b"*\n")
+    return folder

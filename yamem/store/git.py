@@ -1,0 +1,98 @@
+"""The one place that runs git: never prompting, never past a deadline, never the wrong repo."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from yamem.errors import YamemError
+
+#: What `git rev-parse --local-env-vars` lists. Inherited from a git hook, they would redirect us.
+_LOCAL_VARIABLES = frozenset({
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT",
+    "GIT_OBJECT_DIRECTORY", "GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_GRAFT_FILE",
+    "GIT_INDEX_FILE", "GIT_NO_REPLACE_OBJECTS", "GIT_REPLACE_REF_BASE", "GIT_PREFIX",
+    "GIT_INTERNAL_SUPER_PREFIX", "GIT_SHALLOW_FILE", "GIT_COMMON_DIR",
+})  # fmt: skip
+_ALWAYS = {
+    "core.hooksPath": os.devnull,
+    "core.fsmonitor": "false",
+    "core.quotePath": "false",
+    "safe.bareRepository": "explicit",
+    "protocol.ext.allow": "never",
+    "gc.autoDetach": "false",
+}
+
+
+class GitError(YamemError):
+    pass
+
+
+class Result(NamedTuple):
+    code: int
+    out: bytes
+    errors: str
+
+
+class Git(NamedTuple):
+    """Git in `folder`. With `own`, only that folder's `.git` counts, not one further up."""
+
+    folder: Path
+    own: bool = False
+    timeout: float = 60
+
+    def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> Result:
+        command = ["git", *(f for item in _ALWAYS.items() for f in ("-c", "=".join(item)))]
+        if self.own:
+            command += ["--git-dir=.git", "--work-tree=."]
+        inherited = {key: value for key, value in os.environ.items() if key not in _LOCAL_VARIABLES}
+        quiet = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "LC_ALL": "C",
+                 "SSH_ASKPASS_REQUIRE": "never", "GIT_OPTIONAL_LOCKS": "0"}  # fmt: skip
+        try:
+            # In a session of its own, ssh has no terminal to ask on.
+            process = subprocess.Popen(
+                [*command, *args],
+                cwd=self.folder,
+                env={**inherited, **quiet, **(env or {})},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        except FileNotFoundError as error:
+            raise GitError("This needs git, which is not on PATH.") from error
+        try:
+            out, errors = process.communicate(stdin, self.timeout)
+        except subprocess.TimeoutExpired as error:
+            raise GitError(f"git {args[0]} gave no answer in {self.timeout:g} s.") from error
+        finally:
+            if process.poll() is None:
+                _kill_tree(process.pid)
+                process.wait()
+        return Result(process.returncode, out, errors.decode(errors="replace").strip())
+
+    def __call__(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
+        """The output of a command that must succeed."""
+        result = self.run(*args, stdin=stdin, env=env)
+        if result.code:
+            raise GitError(f"git {args[0]} failed: {result.errors.partition(chr(10))[0]}")
+        return result.out.decode(errors="surrogateescape").rstrip("\r\n")
+
+    def ask(self, *args: str) -> str:
+        """The output of a question, or nothing if git has no answer or is not installed."""
+        try:
+            return self(*args)
+        except GitError:
+            return ""
+
+
+def _kill_tree(pid: int) -> None:
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True)
+    else:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(pid, signal.SIGKILL)

@@ -1,0 +1,86 @@
+"""Finding the memory and its project, by reading git's files instead of running git."""
+
+import os
+from pathlib import Path
+
+from yamem.errors import YamemError
+
+MEMORY_FOLDER = ".agents/memory"
+#: Where a once tracked memory moves to. Checking out an old branch would overwrite the usual folder.
+TEAM_FOLDER = ".agents/team-memory"
+
+
+def find_memory(start: Path) -> tuple[Path, Path] | None:
+    """The memory that serves `start`, and the folder that its evidence paths start from."""
+    if named := os.environ.get("YAMEM_DIR"):
+        return named_memory(Path(named))
+    start = start.absolute()
+    checkout = checkout_of(start)
+    main = main_worktree(checkout) if checkout else None
+    for folder in (start, *start.parents):
+        homes = [folder]
+        if checkout and main and main != checkout and folder.is_relative_to(checkout):
+            homes.append(main / folder.relative_to(checkout))
+        for name in (TEAM_FOLDER, MEMORY_FOLDER):
+            for home in homes:
+                if (home / name).is_dir():
+                    return home / name, folder
+    return None
+
+
+def named_memory(folder: Path) -> tuple[Path, Path]:
+    folder = folder.expanduser().absolute()
+    for name in (TEAM_FOLDER, MEMORY_FOLDER):
+        if (folder / name).is_dir():  # the project was named instead of its memory
+            return folder / name, folder
+    if not folder.is_dir():
+        raise YamemError(f"There is no memory at {folder}. Create one with `yamem init`.")
+    if folder.parent.name == ".agents":
+        return folder, folder.parent.parent
+    return folder, checkout_of(folder.parent) or folder.parent
+
+
+def checkout_of(start: Path) -> Path | None:
+    return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
+
+
+def git_folder(checkout: Path) -> Path:
+    link = _first_line(checkout / ".git")
+    return checkout / link.removeprefix("gitdir: ") if link else checkout / ".git"
+
+
+def common_git_folder(checkout: Path) -> Path:
+    own = git_folder(checkout)
+    return Path(os.path.normpath(own / _first_line(own / "commondir")))
+
+
+def main_worktree(checkout: Path) -> Path:
+    """The folder that outlives linked worktrees: the first checkout, or the bare repository."""
+    if not (git_folder(checkout) / "commondir").exists():
+        return checkout
+    common = common_git_folder(checkout)
+    return common.parent if common.name == ".git" else common
+
+
+def branch_of(project: Path) -> str:
+    checkout = checkout_of(project)
+    head = _first_line(git_folder(checkout) / "HEAD") if checkout else ""
+    return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else ""
+
+
+def exclude_from_git(path: Path) -> None:
+    """Have git ignore a path on every branch and in every worktree of this clone."""
+    if checkout := checkout_of(path.parent):
+        exclude = common_git_folder(checkout) / "info/exclude"
+        pattern = os.fsencode("/" + path.relative_to(checkout).as_posix())
+        known = exclude.read_bytes() if exclude.is_file() else b""
+        if pattern not in known.splitlines():
+            exclude.parent.mkdir(exist_ok=True)
+            exclude.write_bytes(b"\n".join([*known.splitlines(), pattern, b""]))
+
+
+def _first_line(path: Path) -> str:
+    try:
+        return os.fsdecode(path.read_bytes()).partition("\n")[0].strip()
+    except OSError:
+        return ""

@@ -1,0 +1,115 @@
+"""What each session has done in this checkout, as a log of events that needs no lock."""
+
+import contextlib
+import hashlib
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from yamem.errors import YamemError
+from yamem.store import files
+
+#: The variables that hold a session's id in each host's shell.
+HOST_VARIABLES = {
+    "CODEX_THREAD_ID": "Codex",
+    "CLAUDE_CODE_SESSION_ID": "Claude Code",
+    "CURSOR_CONVERSATION_ID": "Cursor",
+    "COPILOT_AGENT_SESSION_ID": "Copilot",
+}
+NAMELESS = "nameless"
+KEPT_DAYS = 30
+
+
+def short_id(session: str) -> str:
+    """Hosts' ids share their first characters, so a hash tells them apart."""
+    return hashlib.sha256(session.encode(errors="replace")).hexdigest()[:8] if session else ""
+
+
+def session_from_environment() -> tuple[str, str]:
+    """The session's id and the agent's name, either of which may be empty."""
+    variable = next((name for name in HOST_VARIABLES if os.environ.get(name)), "")
+    agent = HOST_VARIABLES.get(variable, "Gemini CLI" if os.environ.get("GEMINI_CLI") else "")
+    return os.environ.get("YAMEM_SESSION") or os.environ.get(variable, ""), agent
+
+
+class Session:
+    def __init__(self, root: Path, name: str) -> None:
+        self.root, self.name = root, name or NAMELESS
+        self.agent = self.branch = ""
+        #: When it began, was last active, last saved a note and last slept, in epoch seconds.
+        self.started = self.seen = self.saved = self.slept = 0.0
+        self.focus: list[dict[str, str]] = []
+        #: Entries that are in the agent's context, and those whose trigger has fired.
+        self.shown: set[str] = set()
+        self.fired: set[str] = set()
+        self.guarded: set[str] = set()
+        #: Files edited since the last sleep; edits and commands since the last save.
+        self.files: dict[str, None] = {}
+        self.edits = self.commands = 0
+        #: When the first of those commands ran, by the clock that files' times follow.
+        self.commands_since = 0.0
+        self.reminded = False
+        self.last: dict[str, dict[str, Any]] = {}
+        with contextlib.suppress(OSError, YamemError):
+            for line in self._file().read_bytes().splitlines():
+                with contextlib.suppress(ValueError, LookupError, TypeError):
+                    self._apply(json.loads(line))
+
+    @property
+    def scope(self) -> str:
+        return next((frame["scope"] for frame in reversed(self.focus) if "scope" in frame), "")
+
+    def record(self, kind: str, at: float, **details: Any) -> bool:
+        """False if the folder is read-only, which must not stop a read."""
+        event = {"kind": kind, "at": at, **details}
+        self._apply(event)
+        try:
+            (files.ignored_folder(self.root, ".local") / "sessions").mkdir(exist_ok=True)
+            with self._file().open("ab") as log:
+                log.write(json.dumps(event).encode() + b"\n")
+        except (OSError, YamemError):
+            return False
+        return True
+
+    def _file(self) -> Path:
+        return files.inside(self.root, f".local/sessions/{self.name}.jsonl")
+
+    def _apply(self, event: dict[str, Any]) -> None:
+        self.seen = float(event["at"])
+        self.started = self.started or self.seen
+        self.agent = event.get("agent") or self.agent
+        self.branch = event.get("branch") or self.branch
+        self.last[event["kind"]] = event
+        match event["kind"]:
+            case "compacted":
+                self.shown, self.fired = set(), set()
+            case "shown" | "fired" | "guarded" as kind:
+                getattr(self, kind).update(event["ids"])
+                self.shown.update(event["ids"])
+            case "focus":
+                self.focus = list(event["stack"])
+            case "edit":
+                self.files |= dict.fromkeys(event["files"])
+                self.edits += 1
+            case "command":
+                self.commands_since = self.commands_since if self.commands else event["clock"]
+                self.commands += 1
+            case "reminded":
+                self.reminded = True
+            case "saved":
+                self.saved, self.edits, self.commands = self.seen, 0, 0
+            case "slept":
+                self.slept, self.files = self.seen, {}
+
+
+def recent_sessions(root: Path, now: float, limit: int = 20) -> list[Session]:
+    """The latest sessions, newest first. Logs that nobody will ask about again are dropped."""
+    logs = []
+    with contextlib.suppress(OSError, YamemError):
+        folder = files.inside(root, ".local/sessions")
+        logs = sorted(folder.glob("*.jsonl"), key=lambda log: -log.stat().st_mtime)
+        for log in logs[limit:]:
+            if log.stem != NAMELESS and log.stat().st_mtime < now - KEPT_DAYS * 86400:
+                log.unlink()
+    return sorted((Session(root, log.stem) for log in logs[:limit]), key=lambda one: -one.seen)

@@ -1,0 +1,200 @@
+"""Settings: defaults, then the user's config, the memory's, and its overrides for a scope."""
+
+import contextlib
+import json
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from yamem.errors import YamemError
+from yamem.notes import keys
+from yamem.notes.entry import Problem
+from yamem.store import files
+
+FORMAT = 1
+CONFIG = "config.yaml"
+#: The original skill's config, and its git-ignored overrides.
+OLD_CONFIGS = ("yamem.config.yaml", "yamem.local.yaml")
+#: These grant power, so a cloned project's config cannot set them.
+USER_ONLY = ("approved_urls", "semantic_model", "loop")
+
+
+class Settings(NamedTuple):
+    format: int = FORMAT
+    enable: bool = True
+    language: str = "en"
+    author: str = ""
+    wake_budget: int = 9500
+    recall_budget: int = 8000
+    recall_limit: int = 10
+    prompt_budget: int = 2000
+    diary_days: int = 7
+    warm_days: int = 30
+    tidy_days: int = 7
+    remind: bool = True
+    commit: bool = False
+    semantic: bool = False
+    private_terms: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()
+    #: The folder in which the original skill's G1 layout keeps the core files.
+    home: str = "local"
+
+
+class Config(NamedTuple):
+    settings: Settings
+    #: Overrides by scope, and each bank's `url` and `author`.
+    scopes: dict[str, dict[str, Any]]
+    banks: dict[str, dict[str, str]]
+    problems: list[Problem]
+
+    def for_scope(self, scope: str) -> Settings:
+        settings, focus = self.settings, keys.dimensions(scope)
+        for name, overrides in self.scopes.items():
+            if keys.dimensions(name).keys() <= focus.keys() and keys.in_scope(name, focus):
+                settings = settings._replace(**overrides)
+        return settings
+
+
+def user_folder() -> Path:
+    base = os.environ.get("XDG_CONFIG_HOME") or (os.name == "nt" and os.environ.get("APPDATA"))
+    return (Path(base) if base else Path.home() / ".config") / "yamem"
+
+
+def user_config() -> dict[str, Any]:
+    """The user's own file, never from a cache that a cloned project could have brought."""
+    file = user_folder() / CONFIG
+    loaded = _load(file.read_bytes()) if file.is_file() else {"data": {}}
+    if "error" in loaded:
+        raise YamemError(f"{file}:{loaded['line']}: {loaded['error']}. Correct the file.")
+    return dict(loaded["data"])
+
+
+def read_config(root: Path) -> Config:
+    config = Config(Settings(), {}, {}, [])
+    user_file = user_folder() / CONFIG
+    sources = {str(user_file): user_file.read_bytes()} if user_file.is_file() else {}
+    for name in (*OLD_CONFIGS, CONFIG):
+        try:
+            if (found := files.read_bytes(root, name)) is not None:
+                sources[name] = found
+        except files.Unreadable as error:
+            config.problems.append(Problem(name, 1, "error", error.reason, error.remedy))
+    values: dict[str, Any] = {}
+    for name, loaded in _cached(root, sources).items():
+        if "error" in loaded:
+            remedy = "Correct it; until then the defaults apply"
+            config.problems.append(Problem(name, loaded["line"], "error", loaded["error"], remedy))
+            continue
+        data = _translated(loaded["data"]) if name in OLD_CONFIGS else dict(loaded["data"])
+        if name == str(user_file):
+            data = {key: value for key, value in data.items() if key not in USER_ONLY}
+        reader = _Reader(name, sources[name].decode(errors="replace"), config.problems)
+        for scope, overrides in reader.table(data, "scopes").items():
+            config.scopes[scope] = reader.typed(overrides)
+        for bank, details in reader.table(data, "banks").items():
+            config.banks[bank] = {key: str(value) for key, value in details.items()}
+        for key, value in reader.typed(data).items():
+            values[key] = values.get(key, ()) + value if isinstance(value, tuple) else value
+    return config._replace(settings=Settings(**values))
+
+
+def _cached(root: Path, sources: dict[str, bytes]) -> dict[str, dict[str, Any]]:
+    """Parsed configs. Importing a YAML parser would cost a hook a third of its time."""
+    import hashlib
+
+    key = hashlib.sha256(repr(sources).encode()).hexdigest()
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, YamemError):
+        return dict(json.loads(files.inside(root, ".local/settings.json").read_bytes())[key])
+    loaded = {name: _load(data) for name, data in sources.items()}
+    with contextlib.suppress(OSError, YamemError):
+        cache = files.ignored_folder(root, ".local") / "settings.json"
+        files.replace(cache, json.dumps({key: loaded}).encode())
+    return loaded
+
+
+def _load(data: bytes) -> dict[str, Any]:
+    from yamem.notes import yaml_text
+
+    try:
+        loaded = yaml_text.load(data.decode("utf-8-sig").expandtabs(2).replace("\xa0", " ")) or {}
+    except UnicodeDecodeError:
+        return {"error": "Not UTF-8 text", "line": 1}
+    except yaml_text.BadYaml as error:
+        return {"error": f"Not valid YAML ({error})", "line": error.line}
+    if not isinstance(loaded, dict):
+        return {"error": "Expected `key: value` lines", "line": 1}
+    return {"data": {key.lower().replace("-", "_"): value for key, value in loaded.items()}}
+
+
+def _translated(old: dict[str, Any]) -> dict[str, Any]:
+    def nested(table: str, key: str) -> Any:
+        return old[table].get(key) if isinstance(old.get(table), dict) else None
+
+    tidies = keys.is_true(str(nested("optimization", "auto") or "true"))
+    banks = [bank for bank in old.get("banks") or () if isinstance(bank, dict)]
+    markers = [str(marker) for bank in banks for marker in bank.get("markers") or ()]
+    new = {
+        "enable": old.get("enable"),
+        "home": str(nested("local", "path") or "").strip("./"),
+        "commit": old.get("commit_on_update") or nested("local", "commit_on_update"),
+        "diary_days": old.get("diary_read_days"),
+        "tidy_days": nested("optimization", "interval_days") if tidies else "0",
+        "private_terms": [term for marker in markers for term in marker.split("|")],
+    }
+    return {key: value for key, value in new.items() if value}
+
+
+class _Reader(NamedTuple):
+    """Gives one file's text values their types, and reports those that have another."""
+
+    path: str
+    text: str
+    problems: list[Problem]
+
+    def table(self, data: dict[str, Any], key: str) -> dict[str, dict[str, Any]]:
+        table = data.pop(key, None) or {}
+        if isinstance(table, dict) and all(isinstance(row or {}, dict) for row in table.values()):
+            return {name: row or {} for name, row in table.items()}
+        self.complain(key, "error", "must map each name to its settings", "Correct it")
+        return {}
+
+    def typed(self, data: dict[str, Any]) -> dict[str, Any]:
+        typed = {}
+        for key, value in data.items():
+            if key in USER_ONLY:
+                remedy = f"Move it to {user_folder() / CONFIG}"
+                self.complain(key, "warning", "grants power, so it is ignored here", remedy)
+            elif key not in Settings._fields:
+                self.complain(key, "warning", "is not a setting", "Check its spelling")
+            elif value != "":
+                try:
+                    typed[key] = convert(value, Settings._field_defaults[key])
+                except ValueError as error:
+                    self.complain(key, "error", str(error), "Until then its default applies")
+        return typed
+
+    def complain(self, key: str, level: str, message: str, remedy: str) -> None:
+        lines = enumerate(self.text.lower().replace("-", "_").splitlines(), 1)
+        line = next((n for n, text in lines if text.lstrip().startswith(key)), 1)
+        self.problems.append(Problem(self.path, line, level, f"`{key}` {message}", remedy))
+
+
+def convert(value: Any, default: object) -> Any:
+    """A YAML value as the type of the setting's default."""
+    if isinstance(default, tuple):
+        members = keys.items(value) if isinstance(value, str) else value
+        if isinstance(members, list) and all(isinstance(member, str) for member in members):
+            return tuple(members)
+        raise ValueError("must be a list of words")
+    if not isinstance(value, str):
+        raise ValueError("must be a single value")
+    if isinstance(default, bool):
+        if value.lower() not in keys.TRUE_WORDS | keys.FALSE_WORDS:
+            raise ValueError("must be true or false")
+        return keys.is_true(value)
+    if isinstance(default, int):
+        digits = "".join(value.replace("_", "").split())
+        if not digits.isdecimal() or len(digits) > 12:
+            raise ValueError("must be a whole number")
+        return int(digits)
+    return value

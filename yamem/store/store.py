@@ -1,0 +1,94 @@
+"""An open memory folder: who is using it, when, and with which settings."""
+
+import os
+from collections.abc import Callable
+from datetime import date, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from yamem.errors import YamemError
+from yamem.notes.places import Place, place_of
+from yamem.store import files, locate, sessions
+from yamem.store.settings import Settings, read_config
+
+if TYPE_CHECKING:
+    from yamem.notes.document import Document
+    from yamem.store.layout import Layout
+
+Clock = Callable[[], datetime]
+
+
+def wall_clock() -> datetime:
+    fixed = os.environ.get("YAMEM_NOW")
+    try:
+        now = datetime.fromisoformat(fixed) if fixed else datetime.now()
+    except ValueError:
+        raise YamemError(f"YAMEM_NOW={fixed} is not a time like 2026-03-04T14:05.") from None
+    return now if now.tzinfo else now.astimezone()
+
+
+class Store:
+    """Made anew for each call, so that nothing it caches can go out of date."""
+
+    def __init__(
+        self,
+        root: Path,
+        project: Path,
+        session: str = "",
+        agent: str = "",
+        clock: Clock = wall_clock,
+    ) -> None:
+        self.root, self.project = root, project
+        self.now = clock()
+        self.today: date = self.now.date()
+        self.session_id = sessions.short_id(session)
+        self.session = sessions.Session(root, self.session_id)
+        self.agent = agent or self.session.agent
+        self.config = read_config(root)
+
+    @property
+    def settings(self) -> Settings:
+        return self.config.for_scope(self.session.scope)
+
+    @property
+    def session_key(self) -> str:
+        """Calls with no session id count as one session a day."""
+        return self.session_id or str(self.today)
+
+    @cached_property
+    def layout(self) -> "Layout":
+        from yamem.store.layout import detect_layout
+
+        return detect_layout(self.root, self.settings.home)
+
+    @cached_property
+    def branch(self) -> str:
+        return locate.branch_of(self.project)
+
+    @cached_property
+    def author(self) -> str:
+        if self.settings.author:
+            return self.settings.author
+        from yamem.store.git import Git
+
+        named = Git(self.project, timeout=1).ask("config", "user.name")
+        return named or os.environ.get("USER") or os.environ.get("USERNAME", "")
+
+    def place(self, path: str) -> Place:
+        return place_of(path, self.config.settings.home)
+
+    def read(self, path: str) -> "Document | None":
+        from yamem.notes.parse import parse
+
+        text = files.read_text(self.root, path)
+        return None if text is None else parse(text, path, self.place(path))
+
+    def record(self, kind: str, **details: object) -> bool:
+        """Add an event to this session's log."""
+        return self.session.record(kind, self.now.timestamp(), **details)
+
+    def local(self, name: str) -> Path:
+        """A path in the folder for this checkout's disposable state."""
+        files.ignored_folder(self.root, ".local")
+        return files.inside(self.root, f".local/{name}")
