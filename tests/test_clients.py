@@ -82,6 +82,7 @@ def run(project, tmp_path):
         command, env, files = setup_of(client, home, top, prompt)
         path = [os.environ["YAMEM_TEST_CLIENTS"], str(Path(sys.executable).parent), "/usr/bin:/bin"]
         env |= {"HOME": str(home), "TMPDIR": str(home / "tmp"), "PATH": ":".join(path)}
+        files[".profile"] = f"export PATH='{env['PATH']}'\n"  # Codex starts a login shell
         script = {"client": command, "env": env, "commands": commands}
         (home / "script.json").write_text(
             json.dumps(script | {"files": {str(home / p): text for p, text in files.items()}})

@@ -95,11 +95,7 @@ def test_any_text_survives_the_whole_way(tmp_path_factory, text):
 
 def test_wake_keeps_its_budget_and_a_pinned_rule_at_the_end_of_a_large_file(memory):
     rng = random.Random(1)
-    words = "сервер база копия пароль отчёт ночью проверить шлюз".split()[:3] + [
-        "ночью",
-        "отчёт",
-        "🙂",
-    ]
+    words = "сервер база копия отчёт ночью 🙂".split()
 
     def prose(most):
         return " ".join(rng.choices(words, k=rng.randint(1, most)))

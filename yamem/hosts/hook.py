@@ -7,6 +7,7 @@ import os
 import sys
 import time
 import zlib
+from pathlib import Path
 
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
@@ -51,6 +52,8 @@ def answer(named: str, event: str, payload: Json) -> str:
         )
     host = dialects.real_host(named, payload)
     dialect, call = dialects.dialect_of(host, payload), dialects.read_call(payload)
+    if (host, event) == ("codex", "start"):
+        _make_writable_roots(call.cwd.absolute())
     found = locate.find_memory(call.cwd)
     if not found:
         return dialect.silence
@@ -66,10 +69,19 @@ def answer(named: str, event: str, payload: Json) -> str:
     return json.dumps(reply) if reply else dialect.silence
 
 
-def is_wired(project: os.PathLike[str], host: str) -> bool:
+def _make_writable_roots(cwd: Path) -> None:
+    """In a checkout that lacks one of its writable roots, every shell command of Codex fails."""
+    for folder in (cwd, *cwd.parents):
+        with contextlib.suppress(OSError):
+            config = (folder / ".codex/config.toml").read_bytes()
+            for name in (locate.MEMORY_FOLDER, locate.TEAM_FOLDER):
+                if f"../{name}".encode() in config:
+                    (folder / name).mkdir(parents=True, exist_ok=True)
+
+
+def is_wired(project: Path, host: str) -> bool:
     try:
-        with open(os.path.join(project, dialects.HOOK_FILES[host]), "rb") as settings:
-            return f"yamem hook {host}".encode() in settings.read()
+        return f"yamem hook {host}".encode() in (project / dialects.HOOK_FILES[host]).read_bytes()
     except OSError:
         return False
 

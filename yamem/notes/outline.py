@@ -12,10 +12,11 @@ _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).disable(
 CONFLICT_MARKER = re.compile(r"<{7}(?: |$)|\|{7}(?: |$)|={7}$|>{7}(?: |$)")
 _VIEW_MARKER = re.compile(r"\s*<!-- yamem:(?:backlog|archive|topics-index):(begin|end) -->")
 # What people type for Markdown that it is not, and HTML, which would swallow the lines after it.
+# Starting with a newline instead of `^` makes them several times faster.
 _RESPELLINGS = (
-    (re.compile(r"^([ \t]*)(?:•[ \xa0\t]|[-*+]\xa0|-(?=\[[ xX/-]\] ))", re.M), r"\1- "),
-    (re.compile(r"^(#{2,6})(?=[^\W\d_]|\xa0)", re.M), r"\1 "),
-    (re.compile(r"^( {0,3})<(?!!--)", re.M), "\\1\ufdd0"),
+    (re.compile(r"(\n[ \t]*)(?:•[ \xa0\t]|[-*+]\xa0|-(?=\[[ xX/-]\] ))"), r"\1- "),
+    (re.compile(r"(\n#{2,6})(?=[^\W\d_]|\xa0)"), r"\1 "),
+    (re.compile(r"(\n {0,3})<(?!!--)"), "\\1\ufdd0"),
 )
 
 
@@ -42,11 +43,13 @@ def outline(lines: list[str], start: int) -> Outline:
     """Outline `lines` from `start` on."""
     conflicts = conflict_lines(lines)
     hidden = {*conflicts, *_view_lines(lines)}
-    source = "\n".join("" if n < start or n in hidden else line for n, line in enumerate(lines))
+    source = "\n" + "\n".join(
+        "" if n < start or n in hidden else line for n, line in enumerate(lines)
+    )
     for pattern, replacement in _RESPELLINGS:
         source = pattern.sub(replacement, source)
     found = Outline([], [], [], set(), hidden, conflicts, None, None)
-    tokens = _MARKDOWN.parse(source + "\n")
+    tokens = _MARKDOWN.parse(source[1:] + "\n")
     for n, token in enumerate(tokens):
         if not token.map:
             continue

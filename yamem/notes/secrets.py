@@ -96,8 +96,13 @@ _ORDINARY = re.compile(
     r"[a-z-]{0,5}\d[\w-]{0,6}|[\d.:/-]+[.:/-]\d+|v?\d+(?:\.\d+)+\S*|\d+-?[^\W\d]{1,10}|\S+@\S+\.\w+",
     re.I,
 )
-_CUES = ("pass", "pw", "secret", "token", "key", "psk", "pin", "cred", "auth", "community", "sig",
-         "bearer", "парол", "токен", "ключ", "секрет", "пин", "кред", "кодовое")  # fmt: skip
+# The patterns above are slow on prose. These quick ones pick the lines that are worth their time.
+_NAMES = "pass|pw|secret|token|key|psk|pin|cred|auth|community|sig|парол|токен|ключ|секрет"
+_ASSIGNMENT_CUE = re.compile(rf"""(?:{_NAMES})[\w"'*\]-]{{0,14}} ?[=:]""")
+_COMMAND_CUE = re.compile(
+    r" -| /|/[rp]|net us|-secures|identified |password|pass |auth[ o]|community |secret |chpasswd|htpasswd"
+)
+_MENTION_CUE = re.compile(rf"{_NAMES}|bearer|пин|кред|кодовое")
 
 
 def find_secrets(text: str) -> list[Secret]:
@@ -108,14 +113,16 @@ def find_secrets(text: str) -> list[Secret]:
         lines = re.finditer(r"(?<!\\)[A-Za-z0-9+/=]{4,}|(?<=\\n)[A-Za-z0-9+/=]{4,}", key["value"])
         at = key.start("value")
         found += (Secret(at + line.start(), at + line.end(), "private key") for line in lines)
-    for pattern in (_URL_PASSWORD, _COMMANDS):
-        found += _accepted(pattern, text, lambda value, match: len(value) > 2)
-    lowered = text.lower()
-    if any(cue in lowered for cue in _CUES):
-        found += _accepted(_ASSIGNED, text, _is_assigned)
-        found += _accepted(_FLAG, text, lambda value, match: _fits(match["name"], value))
-        found += _in_prose(text)
-        found += _in_tables(text)
+    lowered = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
+    commands = _lines_with(_COMMAND_CUE, lowered)
+    found += _accepted(_URL_PASSWORD, text, [(0, len(text))], lambda value, _: len(value) > 2)
+    found += _accepted(_COMMANDS, text, commands, lambda value, _: len(value) > 2)
+    found += _accepted(_FLAG, text, commands, lambda value, match: _fits(match["name"], value))
+    found += _accepted(_ASSIGNED, text, _lines_with(_ASSIGNMENT_CUE, lowered), _is_assigned)
+    for cue in _MENTION_CUE.finditer(lowered):
+        if mention := _MENTION.match(text, cue.start()):
+            found += _in_prose(text, mention)
+    found += _in_tables(text)
     kept: list[Secret] = []
     for secret in sorted(found, key=lambda secret: (secret.start, -secret.end)):
         if kept and secret.start < kept[-1].end:
@@ -125,10 +132,21 @@ def find_secrets(text: str) -> list[Secret]:
     return kept
 
 
+def _lines_with(cue: re.Pattern[str], text: str) -> list[tuple[int, int]]:
+    lines = [(0, 0)]
+    while found := cue.search(text, lines[-1][1]):
+        end = text.find("\n", found.end())
+        lines.append((text.rfind("\n", 0, found.start()) + 1, end if end >= 0 else len(text)))
+    return lines[1:]
+
+
 def _accepted(
-    pattern: re.Pattern[str], text: str, accept: Callable[[str, re.Match[str]], bool]
+    pattern: re.Pattern[str],
+    text: str,
+    spans: list[tuple[int, int]],
+    accept: Callable[[str, re.Match[str]], bool],
 ) -> Iterator[Secret]:
-    for match in pattern.finditer(text):
+    for match in (match for span in spans for match in pattern.finditer(text, *span)):
         quoted = match.groupdict().get("quoted")
         value = quoted or re.split(r"[;&](?=[\w ]+=|$)|</", match["value"])[0].rstrip(".,;:)}]|")
         start = match.start("quoted" if quoted else "value")
@@ -179,42 +197,39 @@ def _like_key(value: str) -> bool:
     return bool(runs) and len(runs) >= 5 and sum(map(len, runs)) / len(runs) < 3.4
 
 
-def _in_prose(text: str) -> Iterator[Secret]:
+def _in_prose(text: str, mention: re.Match[str]) -> Iterator[Secret]:
     """`The export password is …`, `пароль от базы: …`: a fitting word soon after the mention."""
-    for mention in _MENTION.finditer(text):
-        clause = re.match(
-            r"(?:[^\n.;]|[.;](?=\S)){0,160}", text[mention.end() : mention.end() + 161]
-        )
-        previous, about = "", False
-        for n, word in enumerate(re.finditer(r"\S+", clause[0] if clause else "")):
-            value = word[0].lstrip("\"'`«“(*").rstrip("\"'`»”),.:*")
-            stated = bool(re.search(r"[:=—–-]$|^(?:is|was|to|now|на|это|теперь|стал)$", previous))
-            # In `password for db01` the word after the preposition is the account or the host.
-            about = not stated and (about or previous in _PREPOSITIONS)
-            if n > 8 or (previous.endswith(",") and not about):
-                break
-            if _is_told(mention, value, stated or not n) and not about and word[0][-1] != ":":
-                start = mention.end() + word.start() + word[0].index(value)
-                whole = re.match(r"[\w+/=-]*", text[start + len(value) : start + 2000])
-                cut = clause and word.end() == len(clause[0]) == 160
-                yield Secret(start, start + len(value) + (whole.end() if whole and cut else 0),
-                             "password or key")  # fmt: skip
-                break
-            previous = word[0].lower()
+    previous, about, at = "", False, mention.end()
+    for n in range(9):
+        word = _NEXT_WORD.match(text, at)
+        if not word or previous.endswith((".", ";")) or (previous.endswith(",") and not about):
+            return
+        value = word[1].lstrip("\"'`«“(*").rstrip("\"'`»”),.:;*")
+        stated = bool(_STATING.search(previous))
+        # In `password for db01` the word after the preposition is the account or the host.
+        about = not stated and (about or previous in _PREPOSITIONS)
+        if not about and word[1][-1] != ":" and _is_told(mention, value, stated or not n, n):
+            start = word.start(1) + word[1].index(value)
+            yield Secret(start, start + len(value), "password or key")
+            return
+        previous, at = word[1].lower(), word.end()
 
 
+_NEXT_WORD = re.compile(r"[^\S\n]{0,20}(\S{1,300})")
+_STATING = re.compile(r"[:=—–-]$|^(?:is|was|to|now|на|это|теперь|стал)$")
 _PREPOSITIONS = frozenset({"for", "of", "on", "in", "at", "from", "with", "via", "by", "under",
                            "от", "для", "к", "в", "у", "из", "с", "по", "через"})  # fmt: skip
 
 
-def _is_told(mention: re.Match[str], value: str, stated: bool) -> bool:
-    if not value or _is_harmless(value):
+def _is_told(mention: re.Match[str], value: str, stated: bool, distance: int) -> bool:
+    if len(value) < 4 or _is_harmless(value):
         return False
     if mention["pin"]:
         return bool(re.fullmatch(r"\d{4,10}", value)) or (stated and _like_password(value))
     if not mention["password"]:
         # A commit or a checksum near the word "key" is no secret unless it is given as one.
-        return stated and _like_key(value) and not value.startswith(("SHA256:", "AAAA", "ssh-"))
+        public = r"SHA256:|AAAA|ssh-" + (r"|(?:[0-9a-f]{40}|[0-9a-f]{64})$" if distance > 1 else "")
+        return stated and _like_key(value) and not re.match(public, value)
     if re.fullmatch(
         r"[A-Z]{2,10}-\d+|[a-z]+(?:-[a-z]+)*-?\d\d?|[\w-]+(?:\.[\w-]+)*\.[a-z]+", value
     ):

@@ -52,7 +52,7 @@ def iso(text: str | None) -> str:
 
 def letters(text: str) -> str:
     """What is left of a text after any reformatting."""
-    return re.sub(r"[\W_]+", "", text)
+    return "".join(filter(str.isalnum, text))
 
 
 def short_title(text: str) -> str:

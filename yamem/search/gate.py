@@ -20,7 +20,7 @@ FILLERS = STOP_WORDS | frozenset(
     """.split()
 )
 #: The share of a prompt's information that one entry must hold, by how many words it matches.
-COVERAGE = {1: 0.6, 2: 0.4, 3: 0.3, 4: 0.25, 5: 0.2, 6: 0.15}
+COVERAGE = {1: 0.75, 2: 0.44, 3: 0.34, 4: 0.29, 5: 0.24, 6: 0.18}
 MAX_PROMPT = 8000
 
 

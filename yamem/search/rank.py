@@ -9,18 +9,22 @@ from yamem.notes.entry import Entry
 from yamem.search.filters import Filter, marks
 from yamem.search.index import ENTRY_COLUMNS, Index, as_entry
 from yamem.search.periods import Period, named_period
-from yamem.search.terms import Word, query_words
+from yamem.search.terms import Word, common_stems, query_words
 
 CANDIDATES = 300
+#: Words are weighed as if the memory had this many more entries, or a new one could tell none apart.
+UNSEEN_PASSAGES = 40
+TITLE_BOOST = 1.2
+SHORT_ENTRY, IN_PASSING = 100, 0.75
 #: A long prompt is searched by its rarest words: the rest cost time and add nothing.
 RAREST_WORDS = 12
 LOOKED_UP_WORDS = 150
-K1, B = 0.9, 0.5
+K1, B = 0.9, 0.7
 LOOSE_WEIGHT, FOREIGN_WEIGHT = 0.6, 0.7
 #: Shares of the best score that an entry gains from its file, and from a date that the query names.
-FILE_WEIGHT, PERIOD_WEIGHT = 0.4, 0.5
+FILE_WEIGHT, PERIOD_WEIGHT = 0.55, 0.5
 #: What a diary entry passes to those one and two places away. Topics' sections stand alone.
-NEIGHBOUR_WEIGHTS = {1: 0.35, -1: 0.25, 2: 0.2, -2: 0.12}
+NEIGHBOUR_WEIGHTS = {1: 0.4, -1: 0.25, 2: 0.25, -2: 0.15}
 
 
 class Ranked(NamedTuple):
@@ -64,11 +68,18 @@ def rank(index: Index, query: str, within: Filter, candidates: int = CANDIDATES)
     for row, share in _file_shares(index, list(found.values()), terms).items():
         extra[row] += FILE_WEIGHT * best * share
     if not within.warm_since:
-        _add_neighbours(index, found, scores, within, extra)
+        _add_neighbours(index, found, scores, within, extra, len(terms))
         if period:
             _add_period(index, period, found, within, extra, best)
+    titled = {
+        candidate.row
+        for candidate in found.values()
+        if any(f" {term.word.stem} " in candidate.terms.partition("|")[0] for term in terms)
+    }
     ranked = [
-        (hit := scores.get(row, Ranked(row, 0)))._replace(score=hit.score + gain)
+        (hit := scores.get(row, Ranked(row, 0)))._replace(
+            score=(hit.score + gain) * (TITLE_BOOST if row in titled else 1)
+        )
         for row, gain in extra.items()
     ]
     return sorted(ranked, key=lambda hit: (-hit.score, -hit.row))
@@ -88,7 +99,7 @@ def _weigh(index: Index, words: list[Word]) -> tuple[list[_Term], float]:
     words = list(dict.fromkeys(words))
     if len(words) > LOOKED_UP_WORDS:  # a request stands before or after what was pasted
         words = words[: LOOKED_UP_WORDS // 2] + words[-LOOKED_UP_WORDS // 2 :]
-    passages = index.query("SELECT count(*) FROM words_docsize")[0][0]
+    passages = index.query("SELECT count(*) FROM words_docsize")[0][0] + UNSEEN_PASSAGES
     wanted = list({term for word in words for term in word if term})
     counts = dict(
         index.query(f"SELECT term, doc FROM vocabulary WHERE term IN ({marks(wanted)})", *wanted)
@@ -100,7 +111,8 @@ def _weigh(index: Index, words: list[Word]) -> tuple[list[_Term], float]:
             word.loose, 0
         )
         rarity = math.log(1 + (passages - found_in + 0.5) / (max(found_in, 0.5) + 0.5))
-        terms.append(_Term(word, found_in, max(rarity, 0.05)))
+        # Half of the character pairs in a Chinese sentence straddle two words and mean nothing.
+        terms.append(_Term(word, found_in, rarity / 2 if word.stem >= "\u0e00" and not found_in else rarity))
     present = sorted((term for term in terms if term.found_in), key=lambda term: term.found_in)
     unspaced = sum(term.word.stem >= "\u0e00" for term in present)  # there a word is two terms
     return present[: RAREST_WORDS + min(unspaced, RAREST_WORDS)], sum(t.weight for t in terms)
@@ -144,14 +156,18 @@ def _score(
     usual = sum(candidate.terms.count(" ") for candidate in candidates) / (len(candidates) or 1)
     scores = {}
     for candidate in candidates:
-        size = candidate.terms.count(" ") / usual
+        length, title = candidate.terms.count(" "), candidate.terms.partition("|")[0]
+        size = length / usual
         score = covered = matched = 0.0
         for term in terms:
             count, worth = _count(candidate.terms, term.word)
             if count:
                 score += term.weight * worth * _saturated(count, size)
-                covered += term.weight * worth
-                matched += worth > LOOSE_WEIGHT
+                # A word that a long text mentions once is not what the text is about.
+                central = count > 1 or length < SHORT_ENTRY or _count(title, term.word)[0]
+                common = term.word.stem in common_stems()
+                covered += term.weight * worth * (1 if central else IN_PASSING)
+                matched += worth > LOOSE_WEIGHT and not common
         scores[candidate.row] = Ranked(candidate.row, score, covered / total_weight, int(matched))
     return scores
 
@@ -187,6 +203,7 @@ def _add_neighbours(
     scores: dict[int, Ranked],
     within: Filter,
     extra: dict[int, float],
+    asked: int,
 ) -> None:
     """In a run of short diary entries, the answer often stands next to the words of the question."""
     diary = [candidate for candidate in found.values() if candidate.role == "diary"]
@@ -196,11 +213,15 @@ def _add_neighbours(
         f"SELECT row, file FROM entries e WHERE row IN (SELECT value FROM json_each(?)) AND {where}",
         str(nearby), *values,
     ))  # fmt: skip
+    # A neighbour with none of the words comes along only with a good match for a real question.
+    leading = {
+        candidate.row for candidate in diary if scores[candidate.row].matched >= 2 and asked >= 3
+    }
     file_gain = {candidate.file: extra[candidate.row] for candidate in diary}
     for candidate in diary:
         for step, weight in NEIGHBOUR_WEIGHTS.items():
             row = candidate.row + step
-            if allowed.get(row) == candidate.file and row in found:
+            if allowed.get(row) == candidate.file and (row in found or candidate.row in leading):
                 extra.setdefault(row, file_gain[candidate.file])
                 extra[row] += weight * scores[candidate.row].score
 

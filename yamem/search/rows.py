@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from yamem.notes import keys, secrets, wording
@@ -44,9 +44,9 @@ def gist(text: str) -> int:
     return int.from_bytes(digest[:7])
 
 
-def masked(doc: Document) -> list[Entry]:
+def masked(doc: Document, hide: Callable[[str], str] | None = None) -> list[Entry]:
     """The file's entries as every output shows them."""
-    hide = secrets.masker(doc.text)
+    hide = hide or secrets.masker(doc.text)
     entries = []
     for e in doc.entries:
         fields = {key: hide(value) for key, value in e.fields.items()}
@@ -65,14 +65,15 @@ def read_rows(store: Store, path: str) -> FileRows:
     if not doc:
         return FileRows("", "", "", [])
     header = doc.header.fields
-    title, about = secrets.mask(doc.title), secrets.mask(header.get("description", ""))
+    hide = secrets.masker(doc.text)
+    title, about = hide(doc.title), hide(header.get("description", ""))
     shared = ""
     if doc.place.role == "topic":
         named = [doc.place.name, title, about, header.get("keywords"), header.get("aliases")]
-        shared = " ".join(dict.fromkeys(terms(secrets.mask("\n".join(filter(None, named))))))
+        shared = " ".join(dict.fromkeys(terms(hide("\n".join(filter(None, named)))).split()))
     passages = [
         passage
-        for block, entry in zip(doc.blocks, masked(doc), strict=True)
+        for block, entry in zip(doc.blocks, masked(doc, hide), strict=True)
         for passage in _passages(doc, block, entry, shared)
     ]
     return FileRows(title, about, "", passages)
@@ -86,7 +87,7 @@ def _passages(doc: Document, block: Block, entry: Entry, shared: str) -> Iterato
         searched += (secrets.mask(t) for t in block.under[1:] if not wording.section_kind(t))
     if not entry.text.startswith(entry.title.removesuffix("…")) and not shared:
         searched.append(entry.title)
-    context = " ".join([*terms("\n".join(searched)), shared])
+    context = " ".join([terms("\n".join(searched)), shared])
     links = [
         (key, target)
         for key in sorted(keys.LINKS & fields.keys())
@@ -96,7 +97,8 @@ def _passages(doc: Document, block: Block, entry: Entry, shared: str) -> Iterato
     pieces = list(_divide(entry.text))
     for part, (text, lines_below) in enumerate(pieces):
         line = block.body[-lines_below - 1 :][0] + 1 if part and block.body else entry.line
-        words = " ".join(terms(f"{entry.title}\n{text}" if part else text))
+        first, _, rest = (f"{entry.title}\n{text}" if part else text).partition("\n")
+        words = f"{terms(first)} | {terms(rest)}"  # FTS5 skips the bar; ranking reads it
         columns = (
             part, len(pieces), entry.id, line, entry.role, entry.date, fields.get("time", ""),
             entry.type, entry.scope, fields.get("tags", ""), fields.get("status") if entry.is_task else None,

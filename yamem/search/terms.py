@@ -24,6 +24,15 @@ STOP_WORDS = frozenset(
     чего чем через что чтобы эта эти это этого этой этом этот эту я
     """.split()
 )
+#: Words so common that finding them shows nothing, however rare they are in one memory.
+_COMMON = """
+    another area based best better big call called case different early end example fast faster first
+    high important increase item kind large last later less line little long low main mean name
+    number old open option part people place point put result second set side simple small step take
+    three time two type year
+    большой быстро вариант вид время второй год два дело другой имя люди маленький место называть
+    название новый один первый последний пример раз результат случай старый тип три часть число шаг
+"""
 #: The first character of a script's block, and the stemmer for it.
 _STEMMERS = (("\u0980", ""), ("\u0900", "hindi"), ("\u0700", ""), ("\u0600", "arabic"),
              ("\u0530", ""), ("\u0400", "russian"), ("\u0370", "greek"), ("", "english"))  # fmt: skip
@@ -47,8 +56,9 @@ class Word(NamedTuple):
     loose: str = ""
 
 
-def terms(text: str) -> list[str]:
-    return [term for chunk in _normal(text).split() for term in _chunk_terms(chunk)]
+def terms(text: str) -> str:
+    """What the index holds for a text, separated by spaces."""
+    return " ".join(filter(None, map(_chunk_terms, _normal(text).split())))
 
 
 def query_words(text: str) -> list[Word]:
@@ -68,10 +78,10 @@ def _normal(text: str) -> str:
     return unicodedata.normalize("NFKC", text).replace("\xad", "")
 
 
-@lru_cache(maxsize=50_000)
-def _chunk_terms(chunk: str) -> tuple[str, ...]:
+@lru_cache(maxsize=200_000)
+def _chunk_terms(chunk: str) -> str:
     words = _chunk_words(chunk, False)
-    return tuple(term for word, _ in words for term in (word.stem, word.loose) if term)
+    return " ".join(term for word, _ in words for term in (word.stem, word.loose) if term)
 
 
 def _chunk_words(chunk: str, asked: bool) -> list[tuple[Word, bool]]:
@@ -117,6 +127,7 @@ def _fold(word: str) -> str:
     return "".join(c for c in apart if not unicodedata.combining(c)).replace("\0", "й")
 
 
+@lru_cache(maxsize=50_000)
 def _word(piece: str) -> tuple[Word, bool]:
     word = _fold(piece)[:80]
     language = next(name for first, name in _STEMMERS if word[:1] >= first)
@@ -142,3 +153,8 @@ def sound(word: str) -> str:
 @cache
 def _stemmer(language: str) -> Any:
     return Stemmer.Stemmer(language, 0)
+
+
+@cache
+def common_stems() -> frozenset[str]:
+    return frozenset(_stemmer("english" if w.isascii() else "russian").stemWord(w) for w in _COMMON.split())

@@ -17,21 +17,32 @@ def find_memory(start: Path) -> tuple[Path, Path] | None:
     start = start.absolute()
     checkout = checkout_of(start)
     main = main_worktree(checkout) if checkout else None
+    empty = None
     for folder in (start, *start.parents):
         homes = [folder]
         if checkout and main and main != checkout and folder.is_relative_to(checkout):
             homes.append(main / folder.relative_to(checkout))
         for name in (TEAM_FOLDER, MEMORY_FOLDER):
             for home in homes:
-                if (home / name).is_dir():
+                if _has_files(home / name):
                     return home / name, folder
-    return None
+        # An empty folder may be there only because Codex's sandbox cannot start without it.
+        empty = (
+            empty
+            or ((folder / MEMORY_FOLDER).is_dir() and (folder / MEMORY_FOLDER, folder))
+            or None
+        )
+    return empty
+
+
+def _has_files(folder: Path) -> bool:
+    return folder.is_dir() and any(folder.iterdir())
 
 
 def named_memory(folder: Path) -> tuple[Path, Path]:
     folder = folder.expanduser().absolute()
     for name in (TEAM_FOLDER, MEMORY_FOLDER):
-        if (folder / name).is_dir():  # the project was named instead of its memory
+        if _has_files(folder / name):  # the project was named instead of its memory
             return folder / name, folder
     if not folder.is_dir():
         raise YamemError(f"There is no memory at {folder}. Create one with `yamem init`.")
