@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     from yamem.protocol.show import Page
     from yamem.protocol.sleep import Slept
     from yamem.protocol.wake import Digest
+    from yamem.sharing.banks import Bank
+    from yamem.sharing.sanitizer import Sanitized
+    from yamem.sharing.sync import Synced
     from yamem.store.change import Change
 
 __all__ = ["Entry", "Memory"]
@@ -46,6 +49,8 @@ class Memory:
         self.progress: Progress | None = None
         #: What the last call could not read: a file in another encoding, a broken config.
         self.warnings: list[Problem] = []
+        #: After `init`: what is left for the user to do.
+        self.notices: list[str] = []
 
     @classmethod
     def open(
@@ -67,14 +72,21 @@ class Memory:
 
     @classmethod
     def init(
-        cls, memory_dir: Folder = locate.MEMORY_FOLDER, *, lang: str = "", traits: bool = False
+        cls,
+        memory_dir: Folder = locate.MEMORY_FOLDER,
+        *,
+        lang: str = "",
+        traits: bool = False,
+        remote: str = "",
     ) -> Self:
-        """Create a memory, or add what an existing one lacks. `yamem.hosts.install` wires agents."""
-        from yamem.protocol.create import create
+        """Create a memory, join a team's, or add what one lacks. `yamem.hosts.install` wires agents."""
+        from yamem.protocol import create
 
-        Path(memory_dir).mkdir(parents=True, exist_ok=True)
-        memory = cls.open(memory_dir)
-        create(memory.store(), lang, traits)
+        root, project = create.make_folder(Path(memory_dir), remote)
+        memory = cls.open(root)
+        memory.project = project
+        with memory.notebook() as book:
+            memory.notices = create.fill(book, lang, traits)
         return memory
 
     def store(self) -> Store:
@@ -351,6 +363,62 @@ class Memory:
         with self._writing("outcome") as (book, change):
             own = _fields(book, fields, default_scope=False)
             return events.outcome(book, change, id, result, _text(text, optional=True), own)
+
+    # Share
+
+    def sync(self, *, yes: bool = False, automatic: bool = False) -> list[Synced]:
+        """Commit or exchange the memory, then each bank. `yes` lets a mass deletion through."""
+        from yamem.sharing.sync import sync
+
+        with self.notebook() as book:
+            return sync(book, yes, automatic)
+
+    def bank_add(
+        self, name: str, url: str = "", *, author: str = "", submodule: bool = False
+    ) -> Bank:
+        """Add a bank from a git URL or a folder, approve that URL, and fetch it."""
+        from yamem.sharing import banks, sync
+
+        bank = banks.add_bank(self.store(), name, os.fspath(url), author, submodule)
+        if bank.kind != "plain":
+            with self.notebook() as book:
+                sync.sync_bank(book, bank, push=False)
+        return bank
+
+    def bank_list(self) -> list[Bank]:
+        from yamem.sharing.banks import list_banks
+
+        return list_banks(self.store())
+
+    def bank_remove(self, name: str) -> Bank:
+        from yamem.sharing.banks import remove_bank
+
+        return remove_bank(self.store(), name)
+
+    def sanitize(self, text: str, *, terms: Words = None) -> Sanitized:
+        """`text` with what is private replaced, this memory's clients and entities included."""
+        from yamem.sharing.sanitizer import Sanitizer
+
+        with self.notebook() as book:
+            return Sanitizer.of(book, _words(terms)).sanitize(text)
+
+    def share(
+        self,
+        id: str,
+        *,
+        to: str | None = None,
+        out: Folder | None = None,
+        terms: Words = None,
+        yes: bool = False,
+        confirm: Callable[[str, str], bool] | None = None,
+    ) -> dict[str, Any]:
+        """Copy a topic or an entry, sanitized, to a bank or a file, if `yes` or `confirm(path, text)`."""
+        from yamem.sharing.share import share
+
+        with self.notebook() as book:
+            return share(
+                book, id, to, Path(out) if out else None, _words(terms), confirm or (lambda *_: yes)
+            )
 
 
 def _words(given: Words) -> list[str]:

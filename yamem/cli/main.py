@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from yamem.cli import care, editing, everyday, learn, machines, setup, tasks
+from yamem.cli import care, editing, everyday, learn, machines, setup, share, tasks
 from yamem.cli.common import Group, dir_option, say
 from yamem.errors import YamemError
 from yamem.version import VERSION
@@ -17,6 +17,7 @@ SECTIONS: dict[str, list[click.Command]] = {
     "Edit": [editing.set_entry, editing.verify, editing.forget, editing.undo],
     "Look after": [care.status, care.check, care.tags, care.focus],
     "Learn": [learn.outcome],
+    "Share": [share.sync, share.bank, share.share, share.sanitize],
     "Set up": [setup.init, setup.install, setup.uninstall],
     "Machines": [machines.hook],
 }  # fmt: skip
@@ -34,7 +35,8 @@ class Sections(Group):
 @click.group(
     "yamem",
     cls=Sections,
-    commands=[command for commands in SECTIONS.values() for command in commands],
+    commands=[command for commands in SECTIONS.values() for command in commands]
+    + [share.merge_driver],
     params=[dir_option()],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

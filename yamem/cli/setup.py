@@ -13,14 +13,20 @@ from yamem.store import locate
 HOST = click.Choice(list(DIALECTS))
 
 
-def _memory_to_init() -> Path:
-    """The memory that this checkout already uses, else a new one at its top."""
+def _memory_to_init() -> tuple[Path, Path]:
+    """The memory that this checkout already uses, else a new one at its top; and its project."""
     if named := named_dir() or os.environ.get("YAMEM_DIR"):
-        return Path(named)
+        return Path(named).absolute(), Path(named).absolute().parent.parent
     here = Path.cwd()
     top = locate.checkout_of(here) or here
     found = locate.find_memory(here)
-    return found[0] if found and found[1].is_relative_to(top) else top / locate.MEMORY_FOLDER
+    return found if found and found[1].is_relative_to(top) else (top / locate.MEMORY_FOLDER, top)
+
+
+def _files_in(memory: Path, project: Path) -> set[Path]:
+    """Those that `init` may create."""
+    found = [*memory.glob("*"), project / locate.POINTER, project / ".agents/.gitignore"]
+    return {file for file in found if file.is_file()}
 
 
 @command()
@@ -30,22 +36,37 @@ def _memory_to_init() -> Path:
 @click.option("--no-hosts", is_flag=True, help="Wire no agent's hooks or settings.")
 @click.option("--lang", type=click.Choice(["en", "ru"]), help="The language of the templates.")
 @click.option("--traits", is_flag=True, help="Add a starter SOUL.md and five traits.")
-def init(hosts: tuple[str, ...], no_hosts: bool, lang: str | None, traits: bool) -> None:
+@click.option(
+    "--remote",
+    metavar="URL",
+    default="",
+    help="Keep the memory in a repository of its own, on this remote.",
+)
+def init(
+    hosts: tuple[str, ...], no_hosts: bool, lang: str | None, traits: bool, remote: str
+) -> None:
     """Create the memory and wire your agents to it."""
     from yamem.hosts import install as wiring
 
     if hosts and no_hosts:
         raise click.UsageError("Give --host or --no-hosts, not both.")
-    folder = _memory_to_init()
-    before = set(folder.glob("**/*")) if folder.is_dir() else set()
-    Memory.init(folder, lang=lang or "", traits=traits)
-    opened = Memory.open(None if locate.find_memory(Path.cwd()) and not named_dir() else folder)
-    created = sorted(
-        f for f in set(opened.root.glob("**/*")) - before if f.is_file() and ".local" not in f.parts
+    folder, project = _memory_to_init()
+    before = _files_in(folder, project)
+    opened = Memory.init(
+        project / locate.MEMORY_FOLDER if remote else folder,
+        lang=lang or "",
+        traits=traits,
+        remote=remote,
     )
+    if not (named_dir() or os.environ.get("YAMEM_DIR")):
+        opened.project = (
+            project  # a linked worktree is wired itself, though its memory is elsewhere
+        )
+    created = sorted(_files_in(opened.root, project) - before)
     names = [] if no_hosts else list(hosts) or wiring.hosts_on_machine()
     changed, left = wiring.install(opened, names)
     changed = [Path(os.path.relpath(file, opened.project)).as_posix() for file in created] + changed
+    left += opened.notices
     if not names and not no_hosts:
         left.append("No agent was found on this machine. Wire one later with `yamem install HOST`.")
     _report({"memory": str(opened.root), "hosts": names}, changed, left)

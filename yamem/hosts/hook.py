@@ -20,7 +20,8 @@ from yamem.store.store import Store
 
 DEADLINE_SECONDS = 1.75
 #: How long each event may spend on reading changed files into the index.
-PATIENCE = {"start": 0.6, "prompt": 0.3, "tool": 0.3, "stop": 0.3}
+PATIENCE = {"start": 0.4, "prompt": 0.3, "tool": 0.3, "stop": 0.3}
+SYNC_PATIENCE = 0.8
 SUBAGENT_BUDGET = 4000
 
 
@@ -103,8 +104,8 @@ def _start(book: Notebook, dialect: Dialect, call: Call) -> Json | None:
         return None
     if call.source in ("compact", "clear") or not call.session:
         store.record("compacted")
-        return dialect.context(call.event, begin(book).text)
-    digest = begin(book).text
+        return dialect.context(call.event, begin(book, patience=SYNC_PATIENCE).text)
+    digest = begin(book, patience=SYNC_PATIENCE).text
     return None if _just_told(store, digest) else dialect.context(call.event, digest)
 
 

@@ -27,6 +27,7 @@ _TOKENS = re.compile(
       | y[0-3]_[\w-]{30,} | AQVN[\w-]{30,} | t1\.[\w-]{30,}\.[\w-]{30,} | YC[MNOP][\w-]{37}\b
       | ATATT[\w=-]{40,} | dapi[0-9a-f]{32} | tskey-[\w-]{20,} | AGE-SECRET-KEY-1[A-Z0-9]{50,}
       | \d{8,10}:AA[\w-]{30,} | eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*
+      | (?=[A-Z-]{0,20}\d)(?:[A-Z0-9]{5}-){4}[A-Z0-9]{5}\b
       | [\w~.]{3}\dQ~[\w~.-]{30,} | \$(?:2[aby]|[156y]|apr1|argon2id?)\$[\w$./=,+]{20,}
     )""",
     re.X | re.A,
@@ -42,12 +43,13 @@ _VALUE = (
 )
 _PASSWORD = r"pass(?:word|wd|phrase|code)|пароль"
 _NAME = (
-    rf"(?:{_PASSWORD}|(?<![a-z])(?:pass|pwd?|psk|community)|(?<=_)pin|secret|token|токен|credentials?"
+    rf"(?:{_PASSWORD}|(?<![a-z])(?:pass|pwd?|psk|community)|(?<=_)pin|secret|(?P<login>login|логин)|token|токен|credentials?"
     r"|(?:api|access|secret|private|auth|account|master|license|encryption|signing|shared|app)"
-    r"[ _-]?key|(?<=[_-])key|(?<![a-z])sig|[_-]auth|ключ|секрет)(?:[_-]?(?:base|data|hash|\d))?"
+    r"[ _-]?key|(?<=[_-])key|(?<![a-z])sig|[_-]auth|ключ|секрет)(?:[_-]?(?:base|data|hash|id|\d))?"
 )
 _ASSIGNED = re.compile(
-    rf"""(?P<name>{_NAME})["'*\]]{{0,2}} ?(?P<sign>=>|:=|[=:])\**[ \t]*{_VALUE}""", re.I
+    rf"""(?P<name>{_NAME})["'*\]]{{0,2}} ?(?P<sign>=>|:=|[=:]|(?<=['"]),(?= ?['"]))\**[ \t]*{_VALUE}""",
+    re.I,
 )
 _FLAG = re.compile(rf"(?<![\w-])--?[a-z-]{{0,30}}?(?P<name>{_NAME}) +(?!-){_VALUE}", re.I)
 _URL_PASSWORD = re.compile(r"://[^\s/:@]{0,100}:(?P<value>[^\s/]{1,200})@(?=[\w\[<${])")
@@ -72,15 +74,16 @@ _COMMANDS = re.compile(
     re.X | re.M,
 )
 _MENTION = re.compile(
-    r"(?<![\w-])(?:(?P<password>pass(?:word|phrase|code)s?|pwd?|парол[ьяеи]м?|креды|creds|credentials)"
-    r"|(?P<pin>(?-i:PIN)|пин(?:-?код)?|кодовое слово)|token|токен\w{0,2}|bearer|secret|key|ключ\w{0,2})"
-    r"(?![\w/=.-])",
+    r"(?<![\w-])(?:(?P<password>pass(?:word|phrase|code)s?|pwd?|парол[ьяеи]м?|парольная|пасс|креды|creds|credentials)"
+    r"|(?P<pin>(?-i:PIN)|пин(?:-?код)?|кодовое слово)|(?P<login>login|логин)"
+    r"|token|токен\w{0,2}|bearer|secret|key|ключ\w{0,2})"
+    r"(?![\w/=.>}\]-])",
     re.I,
 )
 _PLACEHOLDER = re.compile(
     r"""\W+$ | [<\[({] | \$[({] | \$[A-Za-z_:]+\d?\b(?!\S*[!@#%^&*]) | %\w+% | [~.]{0,2}/[\w.-]+/
       | (?:env|vault|file|keychain|keepass|op|secret|https?|arn|ssm|bw|pass):
-      | [A-Z]:\\ | .*(?:your|example|change_?-?me|placeholder|redacted|xxxx|\.\.\.|\*\*\*|ваш|_here)
+      | [A-Z]:\\ | .*(?:your|example|change_?-?me(?!\d)|placeholder|redacted|xxxx|\.\.\.|\*\*\*|ваш|_here)
       | [A-Za-z_][\w.]*[(\[] | (?-i:[A-Z]+(?:_[A-Z0-9]+)+)$
       | (?:[\w.-]+/)*[\w.-]*\.(?:txt|json|ya?ml|pem|key|pub|env|kdbx|md|conf|cfg|py|sh|crt|p12|pfx|gpg)$
       | (?:[a-z]+[_-])*(?:pass(?:word|wd|phrase)?|secret|token|key|pwd|пароль|name|path|file|string)$
@@ -98,11 +101,11 @@ _ORDINARY = re.compile(
 )
 # The patterns above are slow on prose. These quick ones pick the lines that are worth their time.
 _NAMES = "pass|pw|secret|token|key|psk|pin|cred|auth|community|sig|парол|токен|ключ|секрет"
-_ASSIGNMENT_CUE = re.compile(rf"""(?:{_NAMES})[\w"'*\]-]{{0,14}} ?[=:]""")
+_ASSIGNMENT_CUE = re.compile(rf"""(?:{_NAMES})[\w"'*\]-]{{0,14}} ?[=:,]""")
 _COMMAND_CUE = re.compile(
     r" -| /|/[rp]|net us|-secures|identified |password|pass |auth[ o]|community |secret |chpasswd|htpasswd"
 )
-_MENTION_CUE = re.compile(rf"{_NAMES}|bearer|пин|кред|кодовое")
+_MENTION_CUE = re.compile(rf"{_NAMES}|bearer|пасс|пин|кред|кодовое|login|логин")
 
 
 def find_secrets(text: str) -> list[Secret]:
@@ -148,7 +151,7 @@ def _accepted(
 ) -> Iterator[Secret]:
     for match in (match for span in spans for match in pattern.finditer(text, *span)):
         quoted = match.groupdict().get("quoted")
-        value = quoted or re.split(r"[;&](?=[\w ]+=|$)|</", match["value"])[0].rstrip(".,;:)}]|")
+        value = quoted or re.split(r"[;&,](?=[\w ]+=|$)|</", match["value"])[0].rstrip(".,;:)}]|")
         start = match.start("quoted" if quoted else "value")
         if value and not _is_harmless(value) and accept(value, match):
             yield Secret(start, start + len(value), "password or key")
@@ -159,6 +162,8 @@ def _is_harmless(value: str) -> bool:
 
 
 def _is_assigned(value: str, match: re.Match[str]) -> bool:
+    if match["sign"] == ",":  # `define('DB_PASSWORD', '…')`, but not a list of names
+        return _like_password(value) and match["name"].isupper()
     if _fits(match["name"], value) and not (match["name"] == "pass" and value.isdecimal()):
         return True
     if not re.match(rf"(?i:{_PASSWORD}|pwd)|PASS$", match["name"]) or len(value) < 4:
@@ -175,21 +180,21 @@ def _fits(name: str, value: str) -> bool:
     if re.match(rf"{_PASSWORD}|pw|pass|psk|pin|community", name, re.I):
         return _like_password(value) or _like_phrase(value) or bool(re.fullmatch(r"\d{4,}", value))
     if re.fullmatch("key|ключ|sig", name, re.I):
-        return _like_key(value)
-    return _like_key(value) or (len(value) >= 8 and _like_password(value))
+        return is_random(value)
+    return is_random(value) or (len(value) >= 8 and _like_password(value))
 
 
 def _like_password(value: str) -> bool:
     if len(value) < 6 or " " in value or not re.search(r"[^\W\d_]", value):
         return False
-    return bool(re.search(r"\d|[!@#$%^&*+].|[a-z][A-Z]{2,}[a-z]", value)) or _like_key(value)
+    return bool(re.search(r"\d|[!@#$%^&*+].|[a-z][A-Z]{2,}[a-z]", value)) or is_random(value)
 
 
 def _like_phrase(value: str) -> bool:
     return bool(re.fullmatch(r"[^\W\d_]{3,}(?:[-_.][^\W\d_]{3,}){2,}", value))
 
 
-def _like_key(value: str) -> bool:
+def is_random(value: str) -> bool:
     """Long and random, unlike `cache-key-for-v2` or `getUserAccountName`."""
     if len(value) < 16 or not re.fullmatch(r"[!-~]+", value):
         return False
@@ -208,7 +213,14 @@ def _in_prose(text: str, mention: re.Match[str]) -> Iterator[Secret]:
         stated = bool(_STATING.search(previous))
         # In `password for db01` the word after the preposition is the account or the host.
         about = not stated and (about or previous in _PREPOSITIONS)
-        if not about and word[1][-1] != ":" and _is_told(mention, value, stated or not n, n):
+        is_pair = previous == "/" and n == 2  # `login ivan / tulip73`
+        unmistakable = (
+            about
+            and n > 1
+            and re.fullmatch(r"[A-ZА-Я][a-zа-яё]{3,}\d{2,}\W?|.*\w[!@#%*^+]\w.*", value)
+        )
+        fits = is_pair if mention["login"] else not about or unmistakable
+        if fits and word[1][-1] != ":" and _is_told(mention, value, stated or is_pair or not n, n):
             start = word.start(1) + word[1].index(value)
             yield Secret(start, start + len(value), "password or key")
             return
@@ -226,10 +238,10 @@ def _is_told(mention: re.Match[str], value: str, stated: bool, distance: int) ->
         return False
     if mention["pin"]:
         return bool(re.fullmatch(r"\d{4,10}", value)) or (stated and _like_password(value))
-    if not mention["password"]:
+    if not (mention["password"] or mention["login"]):
         # A commit or a checksum near the word "key" is no secret unless it is given as one.
         public = r"SHA256:|AAAA|ssh-" + (r"|(?:[0-9a-f]{40}|[0-9a-f]{64})$" if distance > 1 else "")
-        return stated and _like_key(value) and not re.match(public, value)
+        return stated and is_random(value) and not re.match(public, value)
     if re.fullmatch(
         r"[A-Z]{2,10}-\d+|[a-z]+(?:-[a-z]+)*-?\d\d?|[\w-]+(?:\.[\w-]+)*\.[a-z]+", value
     ):
@@ -253,7 +265,9 @@ def table_cells(text: str, title: str) -> Iterator[tuple[int, str]]:
 
 
 def _in_tables(text: str) -> Iterator[Secret]:
-    for start, value in table_cells(text, rf"(?:{_PASSWORD}|pwd|pin|пин|token|токен|secret)s?"):
+    for start, value in table_cells(
+        text, rf"(?:{_PASSWORD}|pwd|pin|пин|(?P<login>login|логин)|token|токен|secret)s?"
+    ):
         if " " not in value and len(value) > 3 and not _is_harmless(value):
             yield Secret(start, start + len(value), "password or key")
 

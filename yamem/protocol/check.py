@@ -11,6 +11,7 @@ from yamem.errors import YamemError
 from yamem.notes import keys, links, secrets
 from yamem.notes.document import Document
 from yamem.notes.entry import Problem
+from yamem.sharing.sync import unshared_findings
 from yamem.store import files
 from yamem.store.settings import CONFIG, FORMAT
 
@@ -52,6 +53,8 @@ def check(book: Notebook) -> list[Problem]:
             problems.append(
                 Problem(path, line, "warning", message, "Correct the name, or write the note")
             )
+    if not any(problem.level == "error" for problem in store.config.problems):
+        problems += unshared_findings(book)
     return sorted({*problems, *_doubts(book)})
 
 
@@ -82,7 +85,13 @@ def _fields(doc: Document, known: set[str], ids: Counter[str]) -> Iterator[Probl
                 yield Problem(doc.path, line, level, message, "Correct the id or remove the field")
         if key == "id" and ids[value] > 1:
             message = f"The id {value} is used more than once"
-            yield Problem(doc.path, line, "error", message, "Give one of the entries another")
+            yield Problem(
+                doc.path,
+                line,
+                "error",
+                message,
+                "After a merge, run `yamem sync`; else give one of them another",
+            )
         if key == "private" and keys.is_true(value) and not doc.place.private:
             message = "This is marked private, but git shares the file"
             yield Problem(

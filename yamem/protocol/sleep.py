@@ -10,7 +10,10 @@ from yamem.learning import events
 from yamem.notes import secrets
 from yamem.notes.entry import Entry
 from yamem.notes.keys import Fields
+from yamem.protocol.autosync import sync_briefly
 from yamem.store.change import changing
+
+SYNC_PATIENCE = 8
 
 
 class Slept(NamedTuple):
@@ -33,7 +36,7 @@ def sleep(book: Notebook, summary: str, fields: Fields) -> Slept:
     # A change of its own: rules must count the handoff, and a fault here must not lose it.
     notices = derive(book, store.session_key)
     store.record("slept")
-    return Slept(handoff, notices)
+    return Slept(handoff, notices + sync_briefly(book, SYNC_PATIENCE, banks=False))
 
 
 def derive(book: Notebook, session: str) -> list[str]:

@@ -6,13 +6,18 @@ from typing import Any
 from yamem.entries import agenda
 from yamem.entries.notebook import Notebook
 from yamem.notes import keys
-from yamem.protocol import handover, upkeep
+from yamem.protocol import autosync, handover, upkeep
+from yamem.sharing import banks, tracked
+from yamem.store import locate
 
 
 def status(book: Notebook) -> dict[str, Any]:
     store = book.store
     roles = book.index.query("SELECT role, count(*) FROM entries WHERE part = 0 GROUP BY role")
     tidied = upkeep.last_tidy(book)
+    team = locate.is_team_memory(store.root)
+    reason = "" if team else tracked.team_mode_would_help(store)
+    synced = autosync.last_sync(store)
     return {
         "memory": str(store.root),
         "format": store.settings.format,
@@ -22,6 +27,16 @@ def status(book: Notebook) -> dict[str, Any]:
         "open_tasks": len(agenda.list_tasks(book, "")),
         "last_diary": book.index.query("SELECT max(date) FROM entries WHERE role = 'diary'")[0][0],
         "last_tidy": tidied and str(tidied),
+        "mode": "team" if team else "tracked",
+        "banks": {bank.name: bank.kind for bank in banks.list_banks(store)},
+        "last_sync": "; ".join(
+            [
+                synced.get("at", ""),
+                *(f"{r['name']}: {r['message']}" for r in synced.get("results", ())),
+            ]
+        ),
+        "advice": reason
+        and f"With {reason}, `yamem init --remote origin` gives every branch the same memory.",
         "session": store.session_id,
         "focus": store.session.scope,
         "live_sessions": sum(

@@ -112,7 +112,9 @@ def _weigh(index: Index, words: list[Word]) -> tuple[list[_Term], float]:
         )
         rarity = math.log(1 + (passages - found_in + 0.5) / (max(found_in, 0.5) + 0.5))
         # Half of the character pairs in a Chinese sentence straddle two words and mean nothing.
-        terms.append(_Term(word, found_in, rarity / 2 if word.stem >= "\u0e00" and not found_in else rarity))
+        terms.append(
+            _Term(word, found_in, rarity / 2 if word.stem >= "\u0e00" and not found_in else rarity)
+        )
     present = sorted((term for term in terms if term.found_in), key=lambda term: term.found_in)
     unspaced = sum(term.word.stem >= "\u0e00" for term in present)  # there a word is two terms
     return present[: RAREST_WORDS + min(unspaced, RAREST_WORDS)], sum(t.weight for t in terms)

@@ -157,4 +157,6 @@ def _stemmer(language: str) -> Any:
 
 @cache
 def common_stems() -> frozenset[str]:
-    return frozenset(_stemmer("english" if w.isascii() else "russian").stemWord(w) for w in _COMMON.split())
+    return frozenset(
+        _stemmer("english" if w.isascii() else "russian").stemWord(w) for w in _COMMON.split()
+    )

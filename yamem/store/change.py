@@ -41,8 +41,8 @@ class Change:
 
     def write(self, path: str, data: bytes | None) -> None:
         """None deletes the file."""
-        if len(data or b"") > files.MAX_FILE_BYTES:
-            raise YamemError(f"{path} would grow past {files.MAX_FILE_BYTES:,} bytes. Split it.")
+        if len(data or b"") > files.size_limit(path):
+            raise YamemError(f"{path} would grow past {files.size_limit(path):,} bytes. Split it.")
         self.read(path)
         self._parsed.pop(path, None)
         self._written[path] = data

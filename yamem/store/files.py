@@ -9,6 +9,7 @@ from pathlib import Path
 from yamem.errors import YamemError
 
 MAX_FILE_BYTES = 5_000_000
+MAX_ARTEFACT_BYTES = 50_000_000
 #: Top-level folders that hold no notes.
 UNREAD_FOLDERS = ("loop",)
 _WINDOWS_DEVICES = {"con", "prn", "aux", "nul"} | {
@@ -51,14 +52,18 @@ def check_name(name: str) -> None:
             )
 
 
+def size_limit(path: str) -> int:
+    return MAX_FILE_BYTES if path.lower().endswith(".md") else MAX_ARTEFACT_BYTES
+
+
 def read_bytes(root: Path, path: str) -> bytes | None:
     """None if there is no such file."""
     file = inside(root, path)
     try:
         if not file.is_file():
             return None
-        if file.stat().st_size > MAX_FILE_BYTES:
-            raise Unreadable(path, f"Larger than {MAX_FILE_BYTES:,} bytes", "Split the file")
+        if file.stat().st_size > size_limit(path):
+            raise Unreadable(path, f"Larger than {size_limit(path):,} bytes", "Split the file")
         return file.read_bytes()
     except FileNotFoundError:
         return None

@@ -8,6 +8,9 @@ from yamem.errors import YamemError
 MEMORY_FOLDER = ".agents/memory"
 #: Where a once tracked memory moves to. Checking out an old branch would overwrite the usual folder.
 TEAM_FOLDER = ".agents/team-memory"
+#: The tracked file that names a team memory's remote, and the mark of its clone.
+POINTER = ".agents/memory.remote"
+TEAM_MARKER = ".git/yamem-team"
 
 
 def find_memory(start: Path) -> tuple[Path, Path] | None:
@@ -24,7 +27,7 @@ def find_memory(start: Path) -> tuple[Path, Path] | None:
             homes.append(main / folder.relative_to(checkout))
         for name in (TEAM_FOLDER, MEMORY_FOLDER):
             for home in homes:
-                if _has_files(home / name):
+                if has_files(home / name):
                     return home / name, folder
         # An empty folder may be there only because Codex's sandbox cannot start without it.
         empty = (
@@ -35,14 +38,14 @@ def find_memory(start: Path) -> tuple[Path, Path] | None:
     return empty
 
 
-def _has_files(folder: Path) -> bool:
+def has_files(folder: Path) -> bool:
     return folder.is_dir() and any(folder.iterdir())
 
 
 def named_memory(folder: Path) -> tuple[Path, Path]:
-    folder = folder.expanduser().absolute()
+    folder = Path(os.path.abspath(folder.expanduser()))
     for name in (TEAM_FOLDER, MEMORY_FOLDER):
-        if _has_files(folder / name):  # the project was named instead of its memory
+        if has_files(folder / name):  # the project was named instead of its memory
             return folder / name, folder
     if not folder.is_dir():
         raise YamemError(f"There is no memory at {folder}. Create one with `yamem init`.")
@@ -79,15 +82,22 @@ def branch_of(project: Path) -> str:
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else ""
 
 
+def is_team_memory(root: Path) -> bool:
+    return (root / TEAM_MARKER).exists()
+
+
 def exclude_from_git(path: Path) -> None:
     """Have git ignore a path on every branch and in every worktree of this clone."""
     if checkout := checkout_of(path.parent):
-        exclude = common_git_folder(checkout) / "info/exclude"
-        pattern = os.fsencode("/" + path.relative_to(checkout).as_posix())
-        known = exclude.read_bytes() if exclude.is_file() else b""
-        if pattern not in known.splitlines():
-            exclude.parent.mkdir(exist_ok=True)
-            exclude.write_bytes(b"\n".join([*known.splitlines(), pattern, b""]))
+        add_info_line(checkout, "exclude", "/" + path.relative_to(checkout).as_posix())
+
+
+def add_info_line(checkout: Path, name: str, line: str) -> None:
+    file = common_git_folder(checkout) / "info" / name
+    known = file.read_bytes().splitlines() if file.is_file() else []
+    if os.fsencode(line) not in known:
+        file.parent.mkdir(exist_ok=True)
+        file.write_bytes(b"\n".join([*known, os.fsencode(line), b""]))
 
 
 def _first_line(path: Path) -> str:

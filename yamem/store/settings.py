@@ -69,18 +69,22 @@ def user_config() -> dict[str, Any]:
     return dict(loaded["data"])
 
 
-def read_config(root: Path) -> Config:
+def read_config(root: Path | None) -> Config:
+    """With no memory, only the user's own settings."""
     config = Config(Settings(), {}, {}, [])
     user_file = user_folder() / CONFIG
     sources = {str(user_file): user_file.read_bytes()} if user_file.is_file() else {}
     for name in (*OLD_CONFIGS, CONFIG):
         try:
-            if (found := files.read_bytes(root, name)) is not None:
+            if root and (found := files.read_bytes(root, name)) is not None:
                 sources[name] = found
         except files.Unreadable as error:
             config.problems.append(Problem(name, 1, "error", error.reason, error.remedy))
     values: dict[str, Any] = {}
-    for name, loaded in _cached(root, sources).items():
+    parsed = (
+        _cached(root, sources) if root else {name: _load(data) for name, data in sources.items()}
+    )
+    for name, loaded in parsed.items():
         if "error" in loaded:
             remedy = "Correct it; until then the defaults apply"
             config.problems.append(Problem(name, loaded["line"], "error", loaded["error"], remedy))

@@ -1,0 +1,133 @@
+"""sync, bank, share and sanitize."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from yamem.cli.common import Group, command, emit, memory, named_dir, say, text_of, wants_json
+from yamem.store import files, locate
+
+
+def _agreed(question: str) -> bool:
+    return sys.stdin.isatty() and click.confirm(question, err=True)
+
+
+@command()
+@click.option(
+    "--yes", is_flag=True, help="Go on even if over a fifth of the entries would be deleted."
+)
+@click.option("--automatic", is_flag=True, hidden=True)
+def sync(yes: bool, automatic: bool) -> None:
+    """Commit the memory, or exchange it and its banks."""
+    opened = memory()
+    results = opened.sync(yes=yes, automatic=automatic)
+    unconfirmed = [
+        result.message.partition(" If ")[0] for result in results if result.state == "unconfirmed"
+    ]
+    if unconfirmed and _agreed(f"{' '.join(unconfirmed)} Go on?"):
+        results = opened.sync(yes=True)
+    lines = {f"{result.name}: {result.message}": result.state for result in results}
+    emit(
+        [result.to_json() for result in results],
+        "\n".join(line for line in lines if lines[line] == "ok"),
+    )
+    say(*(line for line in lines if lines[line] != "ok"))
+    click.get_current_context().exit(int(any(state != "ok" for state in lines.values())))
+
+
+@click.group(cls=Group)
+def bank() -> None:
+    """Add, list and remove shared banks of topics."""
+
+
+@bank.command()
+@click.argument("name")
+@click.argument("url", default="")
+@click.option("--author", metavar="'NAME <EMAIL>'", default="", help="Who its commits are from.")
+@click.option("--submodule", is_flag=True, help="Add it to the project as a git submodule.")
+def add(name: str, url: str, author: str, submodule: bool) -> None:
+    """Add a bank from a git URL or a folder, and approve that URL."""
+    added = memory().bank_add(name, url, author=author, submodule=submodule)
+    emit(added._asdict(), added.path)
+
+
+@bank.command("list")
+def list_banks() -> None:
+    """List the banks."""
+    banks = memory().bank_list()
+    emit(
+        [one._asdict() for one in banks],
+        "\n".join(f"{b.name} ({b.kind}) {b.url}".strip() for b in banks) or "No banks.",
+    )
+
+
+@bank.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Remove a bank's copy, unless it has unsent notes."""
+    removed = memory().bank_remove(name)
+    emit(removed._asdict(), removed.path)
+
+
+@bank.command("check-push", hidden=True, prints_data=False)
+@click.argument("name")
+def check_push(name: str) -> None:
+    """The pre-push hook of a bank's clone."""
+    from yamem.sharing import banks
+    from yamem.sharing.sync import scanner
+
+    with memory().notebook() as book:
+        banks.check_push(book.store, banks.find_bank(book.store, name), scanner(book), text_of("-"))
+
+
+@command()
+@click.argument("id")
+@click.option("--to", metavar="BANK", help="Put the copy in this bank.")
+@click.option("--out", metavar="FILE", help="Write the copy to this file instead.")
+@click.option("--term", "terms", multiple=True, help="Another private word to replace.")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+def share(id: str, to: str | None, out: str | None, terms: tuple[str, ...], yes: bool) -> None:
+    """Share a sanitized copy of a topic or an entry."""
+    if bool(to) == bool(out):
+        raise click.UsageError("Give either --to BANK or --out FILE.")
+
+    def confirm(path: str, text: str) -> bool:
+        say(f"This would leave, as {path}:\n")
+        click.echo(text, err=wants_json())
+        return yes or _agreed("No tool can see people's names or business context. Share it?")
+
+    shared = memory().share(id, to=to, out=out, terms=terms, confirm=confirm)
+    emit(shared, "")
+    say(f"Written to {shared['path']}." + " `yamem sync` sends it." * shared["pending"])
+
+
+@command()
+@click.argument("file", default="-")
+@click.option("--term", "terms", multiple=True, help="Another private word to replace.")
+def sanitize(file: str, terms: tuple[str, ...]) -> None:
+    """Print a text with what is private replaced."""
+    from yamem.sharing.sanitizer import Sanitizer
+
+    text = (
+        text_of(file)
+        if file == "-"
+        else files.decode(Path(file).read_bytes(), file).removeprefix("\ufeff")
+    )
+    if named_dir() or locate.find_memory(Path.cwd()):
+        result = memory().sanitize(text, terms=terms)
+    else:
+        result = Sanitizer.configured(terms).sanitize(text)
+    emit(result.to_json(), "")
+    if not wants_json():
+        sys.stdout.buffer.write(result.text.encode())
+
+
+@command("merge-driver", hidden=True, prints_data=False)
+@click.argument("files", nargs=3, type=Path)
+@click.argument("path")
+def merge_driver(files: tuple[Path, Path, Path], path: str) -> None:
+    """Merge one file of the memory for git."""
+    from yamem.sharing.tracked import drive_merge
+
+    drive_merge(*files, path)

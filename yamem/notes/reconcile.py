@@ -1,0 +1,137 @@
+"""Three-way merges of the small things: values, fields, lines and one entry."""
+
+import difflib
+import hashlib
+from dataclasses import replace
+
+from yamem.errors import YamemError
+from yamem.notes import edit, keys, wording
+from yamem.notes.edit import Edited
+from yamem.notes.keys import Fields
+from yamem.notes.parse import parse
+from yamem.notes.units import Unit
+
+#: Where both sides changed one of these, the greater value is right and there is no conflict.
+_GROWING = (
+    "created",
+    "updated",
+    "verified",
+    "completed",
+    "forgotten",
+    "retired",
+    "as-of",
+    "repeats",
+)
+#: Written again from events, or of no weight: either side's value will do.
+_EITHER = ("weight", "stage", "session", "author", "agent", "branch", "id", "superseded-by")
+_PROGRESS = ("", "new", "idea", "open", "waiting", "in-progress", "dropped", "done")
+
+
+def merge_value(key: str, base: str, ours: str, theirs: str) -> str | None:
+    """None if the two changes cannot both hold."""
+    if ours in (base, theirs) or theirs == base:
+        return theirs if ours in (base, theirs) else ours
+    if key in keys.LISTS - {"scope"} or key in keys.REPEATED:
+        split = keys.items if key in keys.LISTS else str.splitlines
+        old, mine, other = split(base), split(ours), split(theirs)
+        kept = [
+            one
+            for one in dict.fromkeys(other + mine)
+            if one not in old or (one in mine and one in other)
+        ]
+        return (", " if key in keys.LISTS else "\n").join(kept)
+    if key in _GROWING:
+        return max(ours, theirs, key=lambda value: wording.iso(value) or value.zfill(10))
+    if key == "status" and {ours, theirs} <= set(_PROGRESS):
+        return max(ours, theirs, key=_PROGRESS.index)
+    if key in _EITHER or not (ours and theirs):
+        return theirs or ours
+    lines = merge_lines(base.split("\n"), ours.split("\n"), theirs.split("\n"))
+    return None if lines is None else "\n".join(lines)
+
+
+def merge_lines(
+    base: list[str], ours: list[str], theirs: list[str], union: bool = False
+) -> list[str] | None:
+    """None if both changed the same lines, unless `union` asks for both versions of them."""
+    changes: list[tuple[int, int, tuple[str, ...]]] = []
+    for side in (theirs, ours):
+        steps = difflib.SequenceMatcher(None, base, side).get_opcodes()
+        changes += ((i, j, tuple(side[k:m])) for tag, i, j, k, m in steps if tag != "equal")
+    merged: list[str] = []
+    done = 0
+    for start, stop, lines in sorted(dict.fromkeys(changes), key=lambda change: change[:2]):
+        if (start < done or not any(base)) and not union:
+            return None
+        merged += [*base[done:start], *lines]
+        done = max(done, stop)
+    return merged + base[done:]
+
+
+def merge_fields(base: Fields, ours: Fields, theirs: Fields) -> tuple[Fields, Fields]:
+    """The merged fields, with theirs winning a conflict, and our side of each conflict."""
+    merged: Fields = {}
+    disputed: Fields = {}
+    for key in theirs | ours:
+        value = merge_value(key, *(side.get(key, "") for side in (base, ours, theirs)))
+        merged[key] = theirs[key] if value is None else value
+        if value is None:
+            disputed[key] = ours[key]
+    return merged, disputed
+
+
+def _alone(unit: Unit) -> Edited:
+    doc = parse("\n".join([*unit.lines, ""]), unit.path)
+    if not doc.blocks:
+        raise YamemError("This part of an entry is none by itself.")
+    return doc, doc.blocks[0]
+
+
+def _content(unit: Unit | None) -> Fields:
+    """An entry's own fields, with its text and its box among them."""
+    if not unit or not unit.block:
+        return {}
+    box = unit.block.box if unit.block.box not in ("waiting", "idea") else "open"
+    text = _alone(unit)[1].entry.text if unit.block.has_children else unit.block.entry.text
+    return unit.block.own | {"TEXT": text, "status": box}
+
+
+def is_edited(base: Unit, side: Unit) -> bool:
+    """A stamped id or new formatting is no edit."""
+    return base.lines != side.lines and _content(base) | {"id": ""} != _content(side) | {"id": ""}
+
+
+def rewritten(unit: Unit, changes: Fields) -> Unit:
+    """The unit with other fields, text or box, in its own form."""
+    current = _content(unit)
+    changes = {key: value for key, value in changes.items() if current.get(key, "") != value}
+    if not changes:
+        return unit
+    text, box = changes.pop("TEXT", ""), changes.pop("status", "")
+    edited = edit.set_fields(*_alone(unit), changes)
+    edited = edit.set_text(*edited, text) if text else edited
+    edited = edit.set_box(*edited, box) if box and edited[1].box else edited
+    return replace(unit, lines=edited[0].lines, block=edited[1])
+
+
+def merge_entry(base: Unit | None, ours: Unit, theirs: Unit, home: Unit) -> list[Unit]:
+    """One entry with both sides' edits, or two that contradict each other, in the form of `home`."""
+    if ours.lines == theirs.lines:
+        return [home]
+    entry_id = home.key.partition("\n")[0].rstrip("'")
+    try:
+        merged, disputed = merge_fields(_content(base), _content(ours), _content(theirs))
+        if not disputed:
+            return [rewritten(home, merged)]
+        # The same on every machine, so that merging twice makes no third version.
+        twin = "c" + hashlib.sha256(f"{entry_id}{disputed}".encode()).hexdigest()[:6]
+        entry_id = merged.get("id") or entry_id
+        earlier = merged.get("contradicts", "")
+        return [
+            rewritten(
+                home, merged | {"id": entry_id, "contradicts": f"{earlier}, {twin}".strip(", ")}
+            ),
+            rewritten(home, merged | disputed | {"id": twin, "contradicts": entry_id}),
+        ]
+    except YamemError:  # Markdown too tangled to edit: both versions stay as they were typed
+        return [theirs, ours]

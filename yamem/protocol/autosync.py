@@ -1,0 +1,44 @@
+"""The sync that wake and sleep start by themselves, and wait for only briefly."""
+
+import contextlib
+import json
+from typing import Any
+
+from yamem.entries.notebook import Notebook
+from yamem.errors import YamemError
+from yamem.store import files, locate
+from yamem.store.store import Store
+
+
+def sync_briefly(book: Notebook, seconds: float, banks: bool) -> list[str]:
+    """Returns one line for each thing that is not in sync. A slow sync goes on in the background."""
+    store = book.store
+    team = locate.is_team_memory(store.root)
+    if not team and (store.project / locate.POINTER).exists():
+        return [
+            "This project has a team memory that this checkout has not joined. Ask the user "
+            "to run `yamem init`."
+        ]
+    has_banks = banks and (
+        store.config.banks
+        or any([*store.root.glob("shared/*/.git"), *store.root.glob("banks/*/.git")])
+    )
+    if not (team or has_banks or store.settings.commit):
+        return []
+    import subprocess
+
+    from yamem.store import background
+
+    book.index.close()
+    try:
+        background.start(store.root, "sync", "--automatic").wait(seconds)
+    except subprocess.TimeoutExpired:
+        return ["Sync is still running in the background."]
+    unwell = (result for result in last_sync(store).get("results", ()) if result["state"] != "ok")
+    return [f"Sync of {result['name']}: {result['message']}" for result in unwell]
+
+
+def last_sync(store: Store) -> dict[str, Any]:
+    with contextlib.suppress(YamemError, ValueError, TypeError):
+        return dict(json.loads(files.read_text(store.root, ".local/sync.json") or ""))
+    return {}

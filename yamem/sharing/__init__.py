@@ -1,0 +1,1 @@
+"""What leaves this checkout: the sanitizer, banks and git sync."""

@@ -1,0 +1,265 @@
+"""Syncing a repository of our own (a team memory, a bank) without ever running `git merge` in it.
+
+Git's merge overwrites a write that lands while it runs, and a kill leaves files missing. Here the
+merge is done in Python and goes through the same locked, journalled path as every other write.
+"""
+
+import contextlib
+import random
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from yamem.entries.notebook import Notebook
+from yamem.errors import YamemError
+from yamem.notes import merge
+from yamem.sharing import gate, objects
+from yamem.store import journal, locate
+from yamem.store.change import Change, locked
+from yamem.store.git import Git, GitError
+
+PUSH_ATTEMPTS = 12
+NETWORK_SECONDS = 30
+#: Never sent, and never overwritten by what comes in.
+LOCAL_FOLDERS = (".local", "private", "loop")
+
+
+class Offline(YamemError):
+    pass
+
+
+def prepare(folder: Path, url: str, branch: str) -> None:
+    """Make a folder a repository whose files keep their bytes and run nothing."""
+    Git(folder)("init", "--quiet", "--template=")
+    git = Git(folder, own=True)
+    git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
+    for key, value in {
+        "core.symlinks": "false",
+        "remote.origin.url": url,
+        "remote.origin.fetch": f"refs/heads/{branch}:refs/remotes/origin/{branch}",
+        f"branch.{branch}.remote": "origin",
+        f"branch.{branch}.merge": f"refs/heads/{branch}",
+    }.items():
+        git("config", "--", key, value)
+    (folder / ".git/info").mkdir(exist_ok=True)
+    (folder / ".git/info/attributes").write_text("* -text -filter -ident -working-tree-encoding\n")
+
+
+@dataclass
+class Clone:
+    book: Notebook
+    #: The repository's path in the memory, ending in `/`; empty for the memory itself.
+    prefix: str
+    scan: gate.Scanner
+    #: What to tell the person whose changes have a finding.
+    remedy: str
+    author: str = ""
+    allow_deletions: bool = False
+
+    def __post_init__(self) -> None:
+        self.folder = self.book.store.root / self.prefix
+        self.git = Git(self.folder, own=True)
+        self.git_folder = locate.git_folder(self.folder)
+        # A submodule is checked out at a commit, not on a branch.
+        upstream = self.git.ask("symbolic-ref", "--short", "refs/remotes/origin/HEAD")
+        on = self.git.ask("symbolic-ref", "--short", "HEAD")
+        self.branch = on or upstream.removeprefix("origin/") or "main"
+        self.tracking = f"refs/remotes/origin/{self.branch}"
+
+    def sync(self, push: bool = True) -> str:
+        """Returns what happened, in a few words."""
+        pulled = False
+        with self._clearing_own_locks():
+            for attempt in range(PUSH_ATTEMPTS):
+                try:
+                    self._fetch()
+                except Offline:
+                    self._merge("")
+                    raise
+                theirs = self._commit_of(self.tracking)
+                pulled |= self._merge(theirs)
+                ahead = self._commit_of("HEAD") not in ("", theirs)
+                if not (ahead and push) or self._push(theirs):
+                    done = ["pulled"] * pulled + ["pushed" if push else "not pushed yet"] * ahead
+                    return " and ".join(done) or "up to date"
+                time.sleep(random.uniform(0, 0.1 * (attempt + 1)))
+        raise YamemError("Others kept pushing first. Nothing is lost; run `yamem sync` again.")
+
+    @contextlib.contextmanager
+    def _clearing_own_locks(self) -> Iterator[None]:
+        """A marker that is still there shows that git's lock files are those of a killed yamem."""
+        marker = self.git_folder / "yamem-running"
+        if marker.exists():
+            for name in (
+                "HEAD",
+                "index",
+                "yamem-index",
+                f"refs/heads/{self.branch}",
+                self.tracking,
+            ):
+                (self.git_folder / f"{name}.lock").unlink(missing_ok=True)
+        marker.touch()
+        try:
+            yield
+        finally:
+            marker.unlink(missing_ok=True)
+
+    def _commit_of(self, ref: str) -> str:
+        return self.git.ask("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
+
+    def _fetch(self) -> None:
+        # With no `+`, history that was rewritten to purge a secret is refused, not pushed back.
+        refspec = f"refs/heads/{self.branch}:{self.tracking}"
+        try:
+            result = self.git._replace(timeout=NETWORK_SECONDS).run(
+                "fetch", "--no-tags", "--no-recurse-submodules", "--refmap=", "origin", refspec
+            )
+        except GitError as error:
+            raise Offline(str(error)) from error
+        missing = "couldn't find remote ref" in result.errors
+        if "non-fast-forward" in result.errors or (missing and self._commit_of(self.tracking)):
+            raise YamemError(
+                "The remote's history was rewritten, perhaps to purge a secret, and syncing would bring "
+                f"that back. Move {self.folder} aside, join again, and copy over only your new notes."
+            )
+        if result.code and not missing:
+            raise Offline(result.errors.partition("\n")[0].removeprefix("fatal: "))
+
+    def _push(self, theirs: str) -> bool:
+        """False if somebody else pushed first."""
+        head = self._commit_of("HEAD")
+        undo = f"reset --soft origin/{self.branch}" if theirs else "update-ref -d HEAD"
+        gate.refuse(
+            gate.leaks_in_commits(self.git, self.scan, head, theirs),
+            "Not pushed",
+            f'Take back the unpushed commits with `git -C "{self.folder}" {undo}`, which keeps the '
+            f"files. {self.remedy}",
+        )
+        try:
+            result = self.git._replace(timeout=NETWORK_SECONDS).run(
+                "push",
+                "--porcelain",
+                "--no-follow-tags",
+                "origin",
+                f"{head}:refs/heads/{self.branch}",
+            )
+        except GitError as error:
+            raise Offline(str(error)) from error
+        told = result.out.decode(errors="replace")
+        if not result.code:
+            self.git("update-ref", self.tracking, head)
+        elif "[remote rejected]" in told and not any(
+            word in told for word in ("lock", "update ref", "old value")
+        ):
+            raise YamemError(
+                "The remote declined the push: "
+                f"{told.partition('[remote rejected]')[2].splitlines()[0].strip()}"
+            )
+        elif "rejected]" not in told:
+            raise Offline(result.errors.partition("\n")[0].removeprefix("fatal: "))
+        return not result.code
+
+    def _is_synced(self, path: str) -> bool:
+        parts = path.lower().split("/")
+        if (
+            parts[0] in LOCAL_FOLDERS
+            or {"", ".", "..", ".git"} & set(parts)
+            or not path.isprintable()
+        ):
+            return False
+        nested = (parent for parent in (self.folder / path).parents[: len(parts) - 1])
+        return not any((parent / ".git").exists() for parent in nested)
+
+    def _snapshot(self, parent: str) -> str:
+        """The files on disk as a tree. What is not ours to sync stays as `parent` has it."""
+        env = {"GIT_INDEX_FILE": str(self.git_folder / "yamem-index")}
+        self.git("read-tree", *(["--reset", parent] if parent else ["--empty"]), env=env)
+        staged = (
+            line.partition("\t")
+            for line in self.git("ls-files", "-zs", env=env).split("\0")
+            if line
+        )
+        paths = [path for mode, _, path in staged if mode.startswith(objects.REGULAR_MODES)]
+        paths += self.git("ls-files", "-zo", "--exclude-standard", env=env).split("\0")
+        listed = [
+            path
+            for path in paths
+            if self._is_synced(path) and not (self.folder / path).is_symlink()
+        ]
+        stdin = "".join(f"{path}\0" for path in listed).encode()
+        self.git(
+            "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=stdin, env=env
+        )
+        return self.git("write-tree", env=env)
+
+    def _merge(self, theirs: str) -> bool:
+        """Commit what is on disk, with `theirs` merged in. True if that brought anything."""
+        store = self.book.store
+        with locked(store):
+            head = self._commit_of("HEAD")
+            base = self.git.ask("merge-base", head, theirs) if head and theirs else ""
+            news = bool(theirs) and base != theirs
+            tree = self._snapshot(head)
+            self._check_outgoing(head, tree)
+            if news:
+                change = Change(store)
+                self._bring_in(change, base, tree, theirs)
+                if steps := change.steps():
+                    journal.apply(
+                        store, journal.Record("sync", store.session_id, steps, undoable=False)
+                    )
+                tree = self._snapshot(theirs)
+            # Without a fast-forward, idle machines would trade merge commits for ever.
+            parents = [theirs] if news and base == head else [head, theirs] if news else [head]
+            parents = list(filter(None, parents))
+            known = (
+                self.git("rev-parse", f"{parents[0]}^{{tree}}") if parents else self.git("mktree")
+            )
+            if tree != known or len(parents) > 1:
+                if news:  # a hand edit may have landed since the check above
+                    self._refuse_leaks(theirs, tree)
+                flags = [flag for parent in parents for flag in ("-p", parent)]
+                env = objects.identity(self.git, self.author)
+                parents = [self.git("commit-tree", *flags, "-m", "Update notes", tree, env=env)]
+            if parents and parents[0] != head:
+                self.git("update-ref", "HEAD", parents[0], head)
+                self.git.run("read-tree", "HEAD")
+        return news
+
+    def _refuse_leaks(self, old: str, new: str) -> tuple[merge.Files, merge.Files]:
+        paths = objects.changed_paths(self.git, old, new)
+        after = objects.files_at(self.git, new, paths)
+        public = objects.files_at(self.git, self._commit_of(self.tracking), paths)
+        gate.refuse(gate.leaks_in(self.scan, after, public), "Not committed", self.remedy)
+        return objects.files_at(self.git, old, paths), after
+
+    def _check_outgoing(self, head: str, tree: str) -> None:
+        self._check_deletions(*self._refuse_leaks(head, tree), "here")
+
+    def _check_deletions(self, before: merge.Files, after: merge.Files, where: str) -> None:
+        if not self.allow_deletions and any(before.values()):
+            bank = self.book.store.place(f"{self.prefix}README.md").bank
+            self.book.index.refresh()
+            [(count,)] = self.book.index.query(
+                "SELECT count(*) FROM entries WHERE part = 0 AND bank = ?", bank
+            )
+            gate.refuse_mass_deletion(before, after, count, where)
+
+    def _bring_in(self, change: Change, base: str, ours: str, theirs: str) -> None:
+        changed = {
+            *objects.changed_paths(self.git, base, theirs),
+            *objects.changed_paths(self.git, base, ours),
+        }
+        paths = sorted(filter(self._is_synced, changed))
+        on_disk = {path: change.read(self.prefix + path) for path in paths}
+        merged = merge.merge(
+            objects.files_at(self.git, base, paths),
+            on_disk,
+            objects.files_at(self.git, theirs, paths),
+        )
+        self._check_deletions(on_disk, merged, "elsewhere")
+        for path, data in merged.items():
+            change.write(self.prefix + path, data)
+            if len(data or b"") > len(on_disk.get(path) or b""):
+                change.first(self.prefix + path)

@@ -1,0 +1,88 @@
+"""What must be true of anything before yamem commits or pushes it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from yamem.errors import YamemError
+from yamem.notes import merge, secrets
+from yamem.sharing import objects
+from yamem.store.git import Git
+
+#: Gives the line, kind and value of all in a text that must not leave.
+Scanner = Callable[[str], list[tuple[int, str, str]]]
+#: Deleting fewer entries than this is ordinary editing, however small the memory is.
+MASS_DELETION = 4
+
+
+class Leak(NamedTuple):
+    where: str
+    kind: str
+
+
+class MassDeletion(YamemError):
+    """A sync that needs the person's yes."""
+
+
+def scan_for_secrets(text: str) -> list[tuple[int, str, str]]:
+    found = secrets.find_secrets(text)
+    return [(text.count("\n", 0, s.start) + 1, "secret", text[s.start : s.end]) for s in found]
+
+
+def as_text(data: bytes | None) -> str:
+    """Good enough to scan: without its zero bytes, the ASCII in UTF-16 shows too."""
+    return (data or b"").replace(b"\0", b"").decode(errors="replace")
+
+
+def leaks_in(
+    scan: Scanner, files: merge.Files, public: merge.Files | None = None
+) -> Iterator[Leak]:
+    """What the other side's version of a file already says is no leak."""
+    for path, data in files.items():
+        known = None if public is None else public.get(path)
+        name = secrets.mask(path)
+        if data is not None and known is None:
+            yield from (Leak(f"the file name {name}", kind) for _, kind, _ in scan(path))
+        said = {value for _, _, value in scan(as_text(known))}
+        yield from (
+            Leak(f"{name}:{line}", kind)
+            for line, kind, value in scan(as_text(data))
+            if value not in said
+        )
+
+
+def leaks_in_commits(git: Git, scan: Scanner, tip: str, pushed: str) -> Iterator[Leak]:
+    """In every object that a push would send: a value deleted by a later commit is still there."""
+    listed = git("rev-list", "--objects", tip, "--not", *filter(None, [pushed]), "--").splitlines()
+    named = [line.partition(" ")[::2] for line in listed]
+    for (sha, path), (kind, data) in zip(
+        named, objects.read(git, [sha for sha, _ in named]), strict=True
+    ):
+        if kind in ("commit", "tag"):
+            message = as_text(data).partition("\n\n")[2]
+            yield from (Leak(f"the message of {sha[:8]}", kind) for _, kind, _ in scan(message))
+        elif kind == "blob":
+            yield from leaks_in(scan, {path: data}, objects.files_at(git, pushed, [path]))
+    # A renamed or copied file brings a new name but no new object.
+    names = git("log", "-m", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=A", tip,
+                "--not", *filter(None, [pushed]), "--")  # fmt: skip
+    added = dict.fromkeys(filter(None, names.split("\0")), b"")
+    yield from leaks_in(scan, added, objects.files_at(git, pushed, list(added)))
+
+
+def refuse(leaks: Iterable[Leak], what: str, remedy: str) -> None:
+    if found := list(dict.fromkeys(leaks)):
+        listed = ", ".join(f"{leak.kind} in {leak.where}" for leak in found[:10])
+        raise YamemError(f"{what}: {listed}{' and more' * (len(found) > 10)}. {remedy}")
+
+
+def refuse_mass_deletion(
+    before: merge.Files, after: merge.Files, remaining: int, where: str
+) -> None:
+    """`remaining` is how many entries the memory has without those that are being deleted."""
+    deleted = merge.deleted_entries(before, after)
+    total = deleted + (remaining if where == "here" else max(remaining - deleted, 0))
+    if deleted >= MASS_DELETION and deleted * 5 > total:
+        raise MassDeletion(
+            f"Stopped: this sync would delete {deleted} of {total} entries, which were removed {where}. "
+            "If that is meant, run `yamem sync --yes`."
+        )

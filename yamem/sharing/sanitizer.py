@@ -1,0 +1,159 @@
+"""Replacing what is private in a text with stable, readable placeholders."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from yamem.entries.notebook import Notebook
+from yamem.errors import YamemError
+from yamem.notes import keys, secrets
+from yamem.sharing import addresses, names, numbers, public, shapes
+from yamem.sharing.addresses import Span
+from yamem.sharing.terms import find_terms
+from yamem.store.settings import Config, read_config
+
+_PLACEHOLDER = re.compile(r"<([A-Z_]+)_(\d{1,6})>|<SECRET>")
+_NAME = re.compile(r"[^\W_]++(?:[._-][^\W_]++){0,8}+")
+
+
+class Finding(NamedTuple):
+    kind: str
+    line: int
+    placeholder: str
+    start: int
+    end: int
+
+
+class Sanitized(NamedTuple):
+    text: str
+    findings: list[Finding]
+
+    def to_json(self) -> dict[str, Any]:
+        """Without the private values themselves."""
+        findings = [
+            {"kind": f.kind, "line": f.line, "placeholder": f.placeholder} for f in self.findings
+        ]
+        return {"text": self.text, "findings": findings}
+
+
+class Sanitizer(NamedTuple):
+    terms: tuple[str, ...] = ()
+    #: Values, or domains with all below them, that may stay. No secret does.
+    allow: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, book: Notebook, more_terms: Iterable[str] = ()) -> "Sanitizer":
+        """With the terms of the config, and the names of the memory's own scopes and entities."""
+        terms: list[str] = []
+        for (scope,) in book.index.query("SELECT DISTINCT scope FROM entries WHERE bank = ''"):
+            for dimension, values in keys.dimensions(scope).items():
+                if dimension not in public.TECHNICAL_DIMENSIONS:
+                    named = values - public.TECHNICAL_VALUES
+                    terms += sorted(value for value in named if re.search(r"[^\W\d]{3}", value))
+        for entity in book.index.entries("e.type = 'entity' AND e.bank = ''"):
+            terms += keys.items(entity.fields.get("aliases"))
+            terms += [entity.title] * (len(entity.title.split()) <= 3)
+        return cls.configured([*more_terms, *terms], book.store.config)
+
+    @classmethod
+    def configured(cls, terms: Iterable[str] = (), config: Config | None = None) -> "Sanitizer":
+        """By default with the user's own config, for a text that belongs to no memory."""
+        config = config or read_config(None)
+        if broken := [problem for problem in config.problems if problem.level == "error"]:
+            raise YamemError(
+                f"The private terms cannot be known while the config is broken: {broken[0]}"
+            )
+        by_scope = (
+            term for values in config.scopes.values() for term in values.get("private_terms", ())
+        )
+        return cls(
+            tuple(dict.fromkeys([*terms, *config.settings.private_terms, *by_scope])),
+            config.settings.allow,
+        )
+
+    def sanitize(self, text: str) -> Sanitized:
+        # Numbers go on from those that an earlier pass left in the text.
+        counts: Counter[str] = Counter()
+        for kind, number in _PLACEHOLDER.findall(text):
+            counts[kind] = max(counts[kind], int(number or 0))
+        line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
+        given: dict[tuple[str, str], str] = {}
+        findings, pieces, done = [], [], 0
+        for start, end, kind, value in self._private_spans(text):
+            if (kind, value) not in given:
+                counts[kind] += 1
+                given[kind, value] = f"<{kind}_{counts[kind]}>"
+            findings.append(
+                Finding(
+                    kind.lower(), bisect_right(line_starts, start), given[kind, value], start, end
+                )
+            )
+            pieces += [text[done:start], given[kind, value]]
+            done = end
+        return Sanitized("".join(pieces) + text[done:], findings)
+
+    def _private_spans(self, text: str) -> list[tuple[int, int, str, str]]:
+        """In order and apart, each with what identifies its value. The longest of several wins."""
+        named = [*addresses.find_named(text), *names.find_hosts(text), *names.find_logins(text)]
+        spans = [
+            *((secret.start, secret.end, "SECRET") for secret in secrets.find_secrets(text)),
+            *addresses.find_numeric(text),
+            *named,
+            *numbers.find_numbers(text),
+        ]
+        spans += shapes.find_made_up(text)
+        spans += _repeats(text, spans)
+        found = [(start, end, kind, text[start:end] if kind == "SECRET" else text[start:end].casefold())
+                 for start, end, kind in spans]  # fmt: skip
+        found += ((start, end, "TERM", term) for start, end, term in find_terms(text, self.terms))
+        spared = {n for match in _PLACEHOLDER.finditer(text) for n in range(*match.span())}
+        for allowed in filter(None, self.allow):
+            form = rf"(?<![\w.-])(?:[\w-]{{1,63}}\.){{0,6}}{re.escape(allowed)}(?![\w-]|\.\w)"
+            spared.update(
+                n for match in re.finditer(form, text, re.I) for n in range(*match.span())
+            )
+        kept: list[tuple[int, int, str, str]] = []
+        for start, end, kind, value in sorted(found, key=lambda span: (span[0], -span[1])):
+            inner = start + value.find("://") + 3 if kind == "URL" else start
+            if inner in spared and (
+                kind != "SECRET" or _PLACEHOLDER.search(text[max(start - 1, 0) : end + 1])
+            ):
+                continue
+            if kept and start < kept[-1][1]:
+                kept[-1] = (kept[-1][0], max(end, kept[-1][1]), *kept[-1][2:])
+            else:
+                kept.append((start, end, kind, value))
+        return kept
+
+
+def _repeats(text: str, spans: list[Span]) -> list[Span]:
+    """A name that one place shows to be private is private everywhere else in the text too."""
+    known: dict[str, str] = {}
+    ordinary = public.GENERIC_HOSTS | public.GENERIC_ACCOUNTS | public.ROLES | public.PUBLIC_SITES
+    for start, end, kind in spans:
+        value = text[start:end].casefold()
+        if kind in ("HOST", "USER", "NAME", "SECRET"):
+            known[value.rpartition("\\")[2]] = kind
+        if kind in ("HOST", "EMAIL", "URL"):
+            login, _, host = value.rpartition("//")[2].partition("/")[0].rpartition("@")
+            labels = host.partition(":")[0].split(".")
+            if len(labels) > 1 and not addresses.is_public(host) and len(labels[-2]) > 5:
+                known.setdefault(labels[-2], "TERM")
+            if re.search(r"[._\d]", login):
+                known.setdefault(login, "USER")
+    tenants = {domain.partition(".")[0] for domain in public.TENANT_DOMAINS}
+    known = {
+        value: kind
+        for value, kind in known.items()
+        if len(value) > 3 and value not in ordinary | tenants
+    }
+    found = []
+    for name in _NAME.finditer(text) if known else ():
+        parts = list(re.finditer(r"[^\W_]+", name[0]))
+        for n, first in enumerate(parts):
+            for last in parts[n:]:
+                if kind := known.get(name[0][first.start() : last.end()].casefold(), ""):
+                    found.append((name.start() + first.start(), name.start() + last.end(), kind))
+    return found

@@ -1,0 +1,181 @@
+"""A topic or an entry, made fit to leave: no provenance, nothing private."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from anyascii import anyascii
+
+from yamem.entries import moves
+from yamem.entries.notebook import Notebook
+from yamem.entries.writing import writing
+from yamem.errors import YamemError
+from yamem.notes import edit, keys
+from yamem.notes.document import Document
+from yamem.notes.entry import Entry
+from yamem.notes.parse import parse
+from yamem.sharing.banks import Bank, find_bank
+from yamem.sharing.sanitizer import Finding, Sanitized, Sanitizer
+from yamem.sharing.sync import sync_bank
+from yamem.store import files, locate
+
+#: The only fields that leave. All others say who, where, when or for whom.
+_SHARED_FIELDS = frozenset({
+    "type", "tags", "title", "description", "keywords", "certainty", "when", "problem", "conditions",
+    "failed", "worked", "method", "criteria", "trigger", "reflex", "failure-signal", "notes",
+})  # fmt: skip
+#: Marks a copy in a bank, so that sharing again finds it. It is a hash and tells nothing.
+MARK = "share-id"
+_INNER_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\((?![a-z]+:|#)[^()\n]*\)")
+
+
+class Draft(NamedTuple):
+    """Exactly what would leave."""
+
+    #: The copy's path in the memory, if it goes to a bank; else just a file name.
+    path: str
+    text: str
+    findings: list[Finding]
+    #: The entry that is shared, or None for a whole topic.
+    entry: Entry | None
+
+
+def share(
+    book: Notebook,
+    reference: str,
+    to: str | None,
+    out: Path | None,
+    terms: list[str],
+    confirm: Callable[[str, str], bool],
+) -> dict[str, Any]:
+    if bool(to) == bool(out):
+        raise YamemError("Share either to a bank or to a file.")
+    bank = find_bank(book.store, to) if to else None
+    if out and out.absolute().is_relative_to(book.store.root):
+        raise YamemError("That file is inside the memory. Name one outside it, or use a bank.")
+    draft = _draft(book, reference, bank, Sanitizer.of(book, terms))
+    out = out / draft.path if out and out.is_dir() else out
+    path = str(out or draft.path)
+    if not confirm(path, draft.text):
+        raise YamemError(
+            "Not shared. Read the text, then agree, or pass `--yes` where there is no terminal."
+        )
+    if out:
+        files.replace(out, draft.text.encode())
+    else:
+        with writing(book, "share") as change:
+            change.write(draft.path, draft.text.encode())
+            if draft.entry:  # so that its next version finds this copy
+                moves.stamp(change, draft.entry)
+    if bank and bank.kind == "folder":
+        sync_bank(book, bank, push=True)
+    pending = bool(bank and bank.kind in ("git", "submodule"))
+    return Sanitized(draft.text, draft.findings).to_json() | {"path": path, "pending": pending}
+
+
+def _draft(book: Notebook, reference: str, bank: Bank | None, sanitizer: Sanitizer) -> Draft:
+    target = book.resolve(reference)
+    path = target if isinstance(target, str) else target.path
+    source = book.store.read(path)
+    if not source or (isinstance(target, str) and source.place.role != "topic"):
+        raise YamemError(f"{path} is not a topic. Share a topic, or one entry by its id.")
+    entry = None if isinstance(target, str) else target
+    if (
+        source.place.private
+        or keys.is_true(source.header.fields.get("private"))
+        or (entry and entry.private)
+    ):
+        raise YamemError("That is private, and what is private never leaves.")
+    doc = _one_entry(source, entry) if entry else _whole_topic(source)
+    name = doc.title if entry else source.place.name
+    cleaned = sanitizer.sanitize(f"{name}\n{_INNER_LINK.sub(lambda link: link[1], doc.text)}")
+    name, _, text = cleaned.text.partition("\n")
+    for _ in range(3):  # a placeholder may bring a neighbour into view; the gate will look again
+        text = sanitizer.sanitize(text).text
+    stem = "-".join(
+        re.findall(r"[a-z0-9]+", anyascii(re.sub(r"<[A-Z_]+_\d+>", " ", name)).lower())[:8]
+    )
+    stem = (
+        stem
+        if len(stem) > 4 or (stem.isalpha() and stem not in ("con", "prn", "aux", "nul"))
+        else f"note-{stem}".strip("-")
+    )
+    stem = "note" if sanitizer.sanitize(stem).findings else stem
+    findings = [finding._replace(line=finding.line - 1) for finding in cleaned.findings]
+    if not bank:
+        return Draft(f"{stem}.md", text, findings, entry)
+    marks = [_mark(book, origin) for origin in (_lineage(book, entry) if entry else [path])]
+    copy = _earlier_copy(book, bank, marks) or f"{bank.path}/topics/{stem}.md"
+    if not _earlier_copy(book, bank, marks) and (book.store.root / copy).exists():
+        copy = copy.replace(".md", f"-{marks[0][:4]}.md")  # that name is somebody else's
+    return Draft(copy, edit.set_header(parse(text, copy), {MARK: marks[0]}).text, findings, entry)
+
+
+def _one_entry(source: Document, entry: Entry) -> Document:
+    block = source.block(entry.id)
+    if not block:
+        raise YamemError(f"[{entry.id}] has just been changed or moved. Look it up again.")
+    fields = {key: value for key, value in block.entry.fields.items() if key in _SHARED_FIELDS}
+    title = {
+        "title": block.entry.title.removesuffix("…").rpartition(" ")[0]
+        if block.entry.title.endswith("…")
+        else block.entry.title
+    }
+    doc = edit.set_header(parse("", "topics/shared.md"), title)
+    return edit.add(
+        doc, block.entry.text, {key: value for key, value in fields.items() if key != "title"}
+    )[0]
+
+
+def _whole_topic(source: Document) -> Document:
+    withheld = [
+        block
+        for block in source.blocks
+        if block.entry.private or block.entry.fields.keys() & {"superseded-by", "forgotten"}
+    ]
+    if len(withheld) == len(source.blocks):
+        raise YamemError("That topic has nothing that may be shared.")
+    drop = {
+        *source.outline.hidden,
+        *range(source.header.length),
+        *(n for block in withheld for n in block.lines),
+    }
+    for run in (*(block.run for block in source.blocks), *source.heading_runs.values()):
+        drop.update(n for field in run if field.key not in _SHARED_FIELDS for n in field.span)
+    # A subsection that is marked private is part of no entry's fields, and must not leave either.
+    lines = [line for n, line in enumerate(source.lines) if n not in drop]
+    if any(re.match(r"(?i)\W*private\W*:\W*(?:true|yes|да)\b", line) for line in lines):
+        raise YamemError(
+            "A part of that topic is marked private. Make it a `##` section of its own, or "
+            "share single entries."
+        )
+    body = re.sub(r"\n{3,}", "\n\n", re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", "\n".join(lines))).strip()
+    header = {key: value for key, value in source.header.fields.items() if key in _SHARED_FIELDS}
+    return edit.set_header(parse(f"{body}\n", "topics/shared.md"), header)
+
+
+def _lineage(book: Notebook, entry: Entry) -> list[str]:
+    """The entry's id, and those of the entries that it replaced."""
+    ids = [entry.id]
+    for id in ids:
+        ids += (old.id for old in book.linking_to(id, "superseded-by") if old.id not in ids)
+    return ids
+
+
+def _mark(book: Notebook, origin: str) -> str:
+    project = locate.main_worktree(book.store.project).name
+    digest = hashlib.sha256(f"{project}\n{origin}".encode()).digest()
+    return "".join(chr(ord("a") + byte % 26) for byte in digest[:10])
+
+
+def _earlier_copy(book: Notebook, bank: Bank, marks: list[str]) -> str:
+    folder = f"{bank.path}/topics/"
+    for (path,) in book.index.query(
+        "SELECT path FROM files WHERE folder = ? AND problem = ''", folder
+    ):
+        head = (files.read_text(book.store.root, path) or "")[:5000]
+        if any(f"{MARK}: {mark}" in head for mark in marks):
+            return str(path)
+    return ""
