@@ -73,10 +73,6 @@ _LOGIN_PLACES = [
     ),
 ]
 _WORD = re.compile(r"(?<![\w.$-])[A-Za-z][A-Za-z0-9]{0,30}+(?:-[A-Za-z0-9]{1,30}+){0,5}+(?![\w(-])")
-#: Products and devices whose names end in a number.
-_PRODUCTS = re.compile(
-    r"(?i)db2|web[23]|(?:sql|ws|es|server|exch)-?(?:20\d\d|[56])|(?:node|pg|mysql|redis|esxi|pve)-?(?:[5-9]|[12]\d)"
-)
 
 
 def find_hosts(text: str) -> Iterator[Span]:
@@ -103,7 +99,7 @@ def find_hosts(text: str) -> Iterator[Span]:
 def _is_shaped_like_host(word: str) -> bool:
     if (
         word.isalpha()
-        or _PRODUCTS.fullmatch(word)
+        or public.PRODUCTS.fullmatch(word)
         or re.fullmatch(r"[A-Z]{2,6}-\d{3,}|[0-9a-f]{7,}", word)
     ):
         return False

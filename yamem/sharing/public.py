@@ -1,5 +1,7 @@
 """Names that give nothing away, and those that always do."""
 
+import re
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -112,3 +114,7 @@ ATTRIBUTES = _words("""
     values version
 """)
 FILE_ENDINGS = (".py", ".sh", ".md", ".js", ".ts", ".go", ".rs", ".db", "_id", "_at")
+#: Products and devices whose names end in a number.
+PRODUCTS = re.compile(
+    r"(?i)db2|office365|web[23]|(?:sql|ws|es|server|exch)-?(?:20\d\d|[56])|(?:node|pg|mysql|redis|esxi|pve)-?(?:[5-9]|[12]\d)"
+)

@@ -68,7 +68,7 @@ def _is_mixed(word: str) -> bool:
 
 
 def _kind_of(word: str, text: str, match: re.Match[str]) -> str:
-    if not any(map(str.isdecimal, word)):
+    if not any(map(str.isdecimal, word)) or public.PRODUCTS.fullmatch(word):
         return ""
     if re.sub(r"[\d_-].*", "", word.lower()) in public.TECHNICAL_STEMS:
         return ""

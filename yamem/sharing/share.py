@@ -167,7 +167,9 @@ def _lineage(book: Notebook, entry: Entry) -> list[str]:
 def _mark(book: Notebook, origin: str) -> str:
     project = locate.main_worktree(book.store.project).name
     digest = hashlib.sha256(f"{project}\n{origin}".encode()).digest()
-    return "".join(chr(ord("a") + byte % 26) for byte in digest[:10])
+    return "".join(
+        "abcdef"[byte % 6] for byte in digest[:16]
+    )  # nothing that a sanitizer would take
 
 
 def _earlier_copy(book: Notebook, bank: Bank, marks: list[str]) -> str:
