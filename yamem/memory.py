@@ -23,9 +23,11 @@ from yamem.store.store import Clock, Store, wall_clock
 if TYPE_CHECKING:
     from datetime import date
 
+    from yamem.learning.report import Report
     from yamem.protocol.recall import Recalled
     from yamem.protocol.show import Page
     from yamem.protocol.sleep import Slept
+    from yamem.protocol.tidy import Plan
     from yamem.protocol.wake import Digest
     from yamem.sharing.banks import Bank
     from yamem.sharing.sanitizer import Sanitized
@@ -363,6 +365,40 @@ class Memory:
         with self._writing("outcome") as (book, change):
             own = _fields(book, fields, default_scope=False)
             return events.outcome(book, change, id, result, _text(text, optional=True), own)
+
+    def self_model(self, *, scope: str | None = None) -> Report:
+        """What works, what keeps failing and how the traits have moved, from evidence only."""
+        from yamem.learning.self_model import self_model
+
+        with self.notebook() as book:
+            return self_model(book, focus.reading_scope(book, scope))
+
+    def review(self, *, since: str | date = "7d") -> Report:
+        """What changed lately, and what waits for the owner."""
+        from yamem.learning.review import review
+
+        with self.notebook() as book:
+            return review(book, str(given_date(str(since), book.store.today, -1)))
+
+    def tidy(self, *, apply: bool | Iterable[int] = False) -> Plan:
+        """Report a numbered plan. `apply` does the given steps of the last plan, or all of them."""
+        from yamem.protocol import tidy
+
+        with self.notebook() as book:
+            return (
+                tidy.apply(book, [] if apply is True else list(apply)) if apply else tidy.plan(book)
+            )
+
+    # Set up
+
+    def import_from(
+        self, path: Folder, *, dry_run: bool = False, tasks: bool = False, transcripts: bool = False
+    ) -> dict[str, Any]:
+        """Bring in another tool's memory, or any folder of Markdown, as one change."""
+        from yamem.protocol.importing.bring_in import bring_in
+
+        with self.notebook() as book:
+            return bring_in(book, Path(path), dry_run, tasks, transcripts)
 
     # Share
 

@@ -2,7 +2,7 @@
 
 import click
 
-from yamem.cli.common import command
+from yamem.cli.common import command, memory
 from yamem.cli.setup import HOST
 from yamem.hosts.dialects import EVENTS
 
@@ -15,3 +15,11 @@ def hook(host: str, event: str) -> None:
     from yamem.hosts.hook import run_hook
 
     run_hook([host, event])
+
+
+@command(prints_data=False)
+def mcp() -> None:
+    """Serve the memory's tools over stdio."""
+    from yamem.hosts.mcp_server import serve
+
+    serve(memory())

@@ -15,11 +15,11 @@ SECTIONS: dict[str, list[click.Command]] = {
     "Everyday": [everyday.wake, everyday.recall, everyday.remember, everyday.log, everyday.show,
                  tasks.task, everyday.sleep],
     "Edit": [editing.set_entry, editing.verify, editing.forget, editing.undo],
-    "Look after": [care.status, care.check, care.tags, care.focus],
-    "Learn": [learn.outcome],
+    "Look after": [care.status, care.check, learn.review, learn.tidy, care.tags, care.focus],
+    "Learn": [learn.outcome, learn.self_model],
     "Share": [share.sync, share.bank, share.share, share.sanitize],
-    "Set up": [setup.init, setup.install, setup.uninstall],
-    "Machines": [machines.hook],
+    "Set up": [setup.init, setup.install, setup.uninstall, setup.import_from],
+    "Machines": [machines.hook, machines.mcp],
 }  # fmt: skip
 
 

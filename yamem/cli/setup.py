@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from yamem.cli.common import command, emit, memory, named_dir, say
+from yamem.entries.display import counted
 from yamem.hosts.dialects import DIALECTS
 from yamem.memory import Memory
 from yamem.store import locate
@@ -47,6 +48,7 @@ def init(
 ) -> None:
     """Create the memory and wire your agents to it."""
     from yamem.hosts import install as wiring
+    from yamem.protocol.importing.formats import memories_near
 
     if hosts and no_hosts:
         raise click.UsageError("Give --host or --no-hosts, not both.")
@@ -67,6 +69,10 @@ def init(
     changed, left = wiring.install(opened, names)
     changed = [Path(os.path.relpath(file, opened.project)).as_posix() for file in created] + changed
     left += opened.notices
+    left += (
+        f'Another tool keeps a memory here. Try `yamem import "{path}" --dry-run`.'
+        for path in memories_near(opened.project)
+    )
     if not names and not no_hosts:
         left.append("No agent was found on this machine. Wire one later with `yamem install HOST`.")
     _report({"memory": str(opened.root), "hosts": names}, changed, left)
@@ -98,3 +104,20 @@ def uninstall(host: str | None) -> None:
         {"hosts": [host] if host else list(DIALECTS)},
         *wiring.uninstall(memory(), [host] if host else []),
     )
+
+
+@command("import")
+@click.argument("path")
+@click.option("--dry-run", is_flag=True, help="Only say what would be added.")
+@click.option("--tasks", is_flag=True, help="Also make its open checkboxes tasks.")
+@click.option("--transcripts", is_flag=True, help="Also bring in session transcripts.")
+def import_from(path: str, **options: bool) -> None:
+    """Bring in another tool's memory."""
+    found = memory().import_from(path, **options)
+    verb = "Would add" if found["dry_run"] else "Added"
+    lines = [
+        f"{verb} {counted(number, 'entry')}: {file}" for file, number in found["added"].items()
+    ] or ["Nothing new."]
+    lines += (f"Skipped {file}: {reason}" for file, reason in found["skipped"].items())
+    lines += (f"Masked a secret from {file}" for file in found["masked"])
+    emit(found, "\n".join([f"Format: {found['format']}", *lines]))

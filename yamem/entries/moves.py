@@ -94,7 +94,7 @@ def remove(change: Change, entry: Entry) -> None:
     change.save(edit.remove(*hold_twins(change, entry)))
 
 
-def carried(block: Block) -> Fields:
+def carried(block: Block, dated: bool = True) -> Fields:
     """The fields that an entry needs to mean the same somewhere else."""
     entry = block.entry
     kept = {
@@ -102,8 +102,9 @@ def carried(block: Block) -> Fields:
         for key, value in entry.fields.items()
         if key in block.own or key in keys.FILE_WIDE or (key in keys.KNOWN and key != "folder")
     }
-    dated = {"created": entry.date} if entry.date and "created" not in kept else {}
-    return {"id": entry.id} | {k: v for k, v in (kept | dated).items() if v and KEY.fullmatch(k)}
+    if dated and entry.date and entry.role == "diary":  # its date was its file's name
+        kept.setdefault("created", entry.date)
+    return {"id": entry.id} | {k: v for k, v in kept.items() if v and KEY.fullmatch(k)}
 
 
 def move(
@@ -128,6 +129,31 @@ def move(
     doc, block = edit.add(target, text, own, section=section, time=time, status=status or block.box)
     change.save(doc)
     return doc, block
+
+
+def move_all(change: Change, entries: list[Entry], path: str) -> None:
+    """Move many entries to the end of a topic or a day file."""
+    sections = []
+    for source in dict.fromkeys(entry.path for entry in entries):
+        ids = {entry.id for entry in entries if entry.path == source}
+        leaving = {wording.letters(e.text) for e in change.open(source).entries if e.id in ids}
+        for twin in change.open(source).entries:
+            if twin.id not in ids and wording.letters(twin.text) in leaving:
+                stamp(change, twin)
+        doc = change.open(source)
+        blocks = [block for block in doc.blocks if block.entry.id in ids]
+        sections += [(block, links.rebase(block.entry.text, source, path)) for block in blocks]
+        change.save(edit.splice(doc, (n for block in blocks for n in block.lines), {}))
+    order = {entry.id: n for n, entry in enumerate(entries)}
+    sections.sort(key=lambda section: order[section[0].entry.id])
+    day = change.store.place(path).day
+    target = open_for_adding(change, path, day and f"# {day}\n")
+    written = [
+        (text, carried(b, dated=not day), b.entry.fields.get("time", "") if day else "")
+        for b, text in sections
+    ]
+    change.first(path)
+    change.save(edit.add_sections(target, written))
 
 
 def archive(change: Change, entry: Entry, fields: Fields, status: str = "") -> Edited:

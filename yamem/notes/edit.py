@@ -36,12 +36,26 @@ def add(
         lines = render.bullet(text, status, marker) + render.fields_as_lines(own, "  " + marker)
         edited = insert_bullet(doc, lines, section)
     else:
-        heading, body = render.section(text, time)
-        level = next((h.level for h in doc.outline.headings if h.level > 1), 2)
-        hashes = "#" * (level if doc.place.role == "diary" else 2)
-        parts = ([f"{hashes} {heading}"], render.fields_as_lines(own, "- "), body)
-        edited = append(doc, [line for part in parts if part for line in ("", *part)][1:])
+        edited = append(doc, _section_lines(doc, text, own, time))
     return _checked(edited, text, own)
+
+
+def _section_lines(doc: Document, text: str, own: Fields, time: str) -> list[str]:
+    heading, body = render.section(text, time)
+    level = min((h.level for h in doc.outline.headings if h.level > 1), default=2)
+    hashes = "#" * (level if doc.place.role == "diary" else 2)
+    parts = ([f"{hashes} {heading}"], render.fields_as_lines(own, "- "), body)
+    return [line for part in parts if part for line in ("", *part)][1:]
+
+
+def add_sections(doc: Document, sections: list[tuple[str, Fields, str]]) -> Document:
+    """Many entries, each a text, its fields and its time, for the price of one edit."""
+    lines = [line for section in sections for line in ("", *_section_lines(doc, *section))]
+    doc, first = append(doc, lines[1:])
+    added = doc.blocks[doc.blocks.index(first) :]
+    if [(block.entry.text, block.own) for block in added] != [section[:2] for section in sections]:
+        raise _tangled(doc, first.entry.line - 1)
+    return doc
 
 
 def append(doc: Document, lines: list[str]) -> Edited:

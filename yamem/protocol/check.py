@@ -11,6 +11,7 @@ from yamem.errors import YamemError
 from yamem.notes import keys, links, secrets
 from yamem.notes.document import Document
 from yamem.notes.entry import Problem
+from yamem.protocol.probes import failing_probes
 from yamem.sharing.sync import unshared_findings
 from yamem.store import files
 from yamem.store.settings import CONFIG, FORMAT
@@ -55,6 +56,17 @@ def check(book: Notebook) -> list[Problem]:
             )
     if not any(problem.level == "error" for problem in store.config.problems):
         problems += unshared_findings(book)
+    for probe in failing_probes(book):
+        message = f"The probe [{probe.id}] does not find the entry that it expects"
+        problems.append(
+            Problem(
+                probe.path,
+                probe.line,
+                "error",
+                message,
+                "Give that entry `aliases`, or correct `expect`",
+            )
+        )
     return sorted({*problems, *_doubts(book)})
 
 
@@ -77,7 +89,7 @@ def _fields(doc: Document, known: set[str], ids: Counter[str]) -> Iterator[Probl
     for key, value, line in field_lines(doc):
         if value and (fault := fault_in("due" if key == "deadline" else key, value)):
             yield Problem(doc.path, line, "warning" if key in _PROSE_KEYS else "error", *fault)
-        for target in keys.items(value) if key in keys.LINKS else ():
+        for target in keys.items(value) if key in keys.LINKS - {"expect"} else ():
             if target not in known:
                 # An outcome may be about a bank's entry, which its owners can change.
                 level = "warning" if key == "of" else "error"

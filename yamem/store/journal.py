@@ -33,6 +33,7 @@ class Record(NamedTuple):
     undoable: bool = True
     #: The name of the record that this one takes back.
     undoes: str = ""
+    day: str = ""
 
     def dump(self) -> bytes:
         steps = [[path, _pack(old), _pack(new)] for path, old, new in self.steps]
@@ -60,7 +61,7 @@ def apply(store: Store, record: Record) -> None:
     """Write every step, or none. The caller holds the lock."""
     # All the new bytes go to the disk first, so that a full disk stops us before any file changes.
     staged = [_stage(store, step) for step in record.steps]
-    files.replace(store.local(PENDING), record.dump())
+    files.replace(store.local(PENDING), record._replace(day=str(store.today)).dump())
     done: list[Step] = []
     try:
         for step, temporary in zip(record.steps, staged, strict=True):

@@ -1,0 +1,115 @@
+"""`yamem self`: what the evidence says about this agent. No entry is taken at its word."""
+
+from collections import defaultdict
+from datetime import timedelta
+
+from yamem.entries.notebook import Notebook
+from yamem.learning import skills, traits
+from yamem.learning.report import Item, Report, about
+from yamem.learning.skills import events_about, result_of
+from yamem.notes import keys
+from yamem.notes.entry import Entry
+from yamem.search.filters import TRANSFERABLE
+
+LATELY_DAYS = 14
+_BARS = "▁▂▃▄▅▆▇█"
+
+
+def self_model(book: Notebook, scope: str) -> Report:
+    where, values = book.visible(scope).sql()
+    know_how = book.index.entries(f"e.type IN {TRANSFERABLE} AND {where}", *values)
+    skills.annotate(book, know_how)
+    outcomes = events_about(book, (entry.id for entry in know_how))
+    corrections = book.current("e.type = 'correction'", scope=scope)
+    lately = str(book.store.today - timedelta(LATELY_DAYS))
+    usable = [e for e in know_how if e.fields["stage"] not in ("suspended", "retired")]
+    working = [e for e in usable if "ok" in map(result_of, outcomes[e.id])]
+    suspended = [e for e in know_how if e.fields["stage"] == "suspended"]
+    return Report(
+        "What the evidence says",
+        {
+            "works": [
+                about(e, f"{e.fields['stage']}, {_by_scope(outcomes[e.id])}")
+                for e in sorted(working, key=skills.boost, reverse=True)
+            ],
+            "suspended": [
+                about(e, f"failed twice in a row: {_reasons(outcomes[e.id])}") for e in suspended
+            ],
+            "repeated_mistakes": [
+                about(e, f"learned again {e.fields['repeats']}×")
+                for e in know_how
+                if "repeats" in e.fields
+            ],
+            "corrections": _by_cause(corrections),
+            "sources": _sources(book, scope, corrections),
+            "learned_lately": [
+                about(e) for e in know_how if (e.date or "") >= lately and not e.bank
+            ],
+            "traits": _weights(book, scope),
+        },
+    )
+
+
+def _by_scope(outcomes: list[Entry]) -> str:
+    results = defaultdict(list)
+    for event in outcomes:
+        results[event.scope] += [result_of(event)] * (result_of(event) != "noise")
+    return "; ".join(
+        f"worked {told.count('ok')} of {len(told)}{scope and f' in {scope}'}"
+        for scope, told in results.items()
+        if told
+    )
+
+
+def _reasons(outcomes: list[Entry]) -> str:
+    return "; ".join([f"{e.title} ({e.date})" for e in outcomes if result_of(e) == "failed"][-2:])
+
+
+def _by_cause(corrections: list[Entry]) -> list[Item]:
+    groups = defaultdict(list)
+    for entry in corrections:
+        groups[entry.fields.get("cause", "unknown").lower()].append(entry)
+    return [
+        Item(f"{cause}, {len(group)}× ({'a pattern' if len(group) > 1 else 'once, so no rule'}): "
+             + "; ".join(entry.title for entry in group[-3:]), group)
+        for cause, group in sorted(groups.items(), key=lambda pair: -len(pair[1]))
+    ]  # fmt: skip
+
+
+def _sources(book: Notebook, scope: str, corrections: list[Entry]) -> list[Item]:
+    """A source was right where its claim worked or was verified, and wrong where it failed or was corrected."""
+    where, values = book.visible(scope)._replace(historical=True).sql()
+    claims = book.index.entries(f"instr(e.fields, '\"source\"') AND {where}", *values)
+    outcomes = events_about(book, (entry.id for entry in claims))
+    corrected = {
+        id
+        for e in corrections
+        for key in ("of", "contradicts")
+        for id in keys.items(e.fields.get(key))
+    }
+    mended = {entry.id for entry in corrections}
+    verdicts: dict[tuple[str, str], list[tuple[bool, Entry]]] = defaultdict(list)
+    for claim in claims:
+        told = [
+            result_of(e) == "ok" for e in outcomes[claim.id] if result_of(e) in ("ok", "failed")
+        ]
+        told += [False] * (claim.id in corrected or claim.fields.get("superseded-by") in mended)
+        for right in told or [True] * ("verified" in claim.fields):
+            verdicts[claim.fields.get("source", ""), claim.scope].append((right, claim))
+    return [
+        Item(f"{source}{where and f' in {where}'}: right {sum(right for right, _ in told)} of {len(told)}",
+             list(dict.fromkeys(claim for _, claim in told)))
+        for (source, where), told in sorted(verdicts.items())
+    ]  # fmt: skip
+
+
+def _weights(book: Notebook, scope: str) -> list[Item]:
+    found = traits.all_traits(book, scope)
+    changes = events_about(book, (trait.id for trait in found), "weight")
+    items = []
+    for trait in found:
+        now = traits.weight_of(trait)
+        history = [traits.weight_of(change) for change in changes[trait.id]][-40:]
+        history += [now] * (history[-1:] != [now])
+        items.append(about(trait, f"{''.join(_BARS[min(int(w * 8), 7)] for w in history)} {now:g}"))
+    return items

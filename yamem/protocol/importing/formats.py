@@ -1,0 +1,286 @@
+"""Each known format: how to tell it, and how its files map to ours. No date is ever made up."""
+
+import json
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from yamem.errors import YamemError
+from yamem.notes import edit, keys, links, wording, yaml_text
+from yamem.notes.document import Document
+from yamem.notes.fields import KEY
+from yamem.notes.places import place_of
+from yamem.protocol.importing.source import Note, Page, Source
+
+Items = Iterator[Page | Note]
+#: Where in a project other tools keep their memory.
+USUAL_FOLDERS = (".serena/memories", "memory-bank", "memories")
+_CLAUDE_TYPES = {
+    "feedback": "rule",
+    "project": "reference",
+    "reference": "reference",
+    "user": "reference",
+}
+_CLINE_FILES = {
+    "projectbrief",
+    "productcontext",
+    "systempatterns",
+    "techcontext",
+    "activecontext",
+    "progress",
+}
+_INSTRUCTIONS = (
+    "SOUL.md",
+    "IDENTITY.md",
+    "AGENTS.md",
+    "HEARTBEAT.md",
+    "TOOLS.md",
+    "BOOTSTRAP.md",
+    "BOOT.md",
+)
+
+
+def _stem(path: str) -> str:
+    return posixpath.basename(path).rpartition(".")[0]
+
+
+def _page(source: Source, path: str, name: str = "", **fields: str) -> Page:
+    place = place_of(path)
+    name = (
+        _stem(path)
+        if place.day
+        else name or path.removeprefix("private/").removeprefix("topics/")[:-3]
+    )
+    doc = source.doc(path)
+    private = (
+        place.private or keys.is_true(doc.header.fields.get("private")) or _stem(path) == "USER"
+    )
+    private |= any(entry.private for entry in doc.entries)
+    return Page(path, doc.text, name, fields, private, is_day=bool(place.day))
+
+
+def _facts(source: Source, path: str) -> Items:
+    for block in source.doc(path, "facts").blocks:
+        entry = block.entry
+        fields = {
+            key: value
+            for key, value in entry.fields.items()
+            if key in block.own or key in keys.FILE_WIDE
+        }
+        if sections := [title for title in block.under[1:] if not wording.section_kind(title)]:
+            fields.setdefault("tags", ", ".join(keys.items(sections[-1])))
+        yield Note(path, entry.text, fields, entry.private or path.startswith("private/"))
+
+
+def _tasks(source: Source, path: str) -> Items:
+    for block in source.doc(path, "backlog").blocks if source.with_tasks else ():
+        if block.box and block.box not in ("done", "dropped"):
+            yield Note(path, block.entry.text, block.own, path.startswith("private/"), "backlog.md")
+
+
+def markdown(source: Source) -> Items:
+    for path in source.markdown:
+        if place_of(path).role == "facts":
+            yield from _facts(source, path)
+        else:
+            yield _page(source, path)
+            yield from _tasks(source, path)
+
+
+def link_index(source: Source) -> Items:
+    for item in markdown(source):
+        if isinstance(item, Page):
+            header = source.doc(item.origin).header.fields
+            item.fields |= (
+                {"title": header["name"]} if "name" in header and "title" not in header else {}
+            )
+            if (kind := header.get("type", "")) in _CLAUDE_TYPES:
+                item.fields |= {"type": _CLAUDE_TYPES[kind], "original-type": kind}
+                item.private |= kind == "user"
+        yield item
+
+
+def openclaw(source: Source) -> Items:
+    for path in source.markdown:
+        if path in (*_INSTRUCTIONS, "USER.md"):
+            source.skipped[path] = "Personal" if path == "USER.md" else "Instructions, not memory"
+        elif path == "MEMORY.md":
+            yield from _facts(source, path)
+        elif not path.startswith("memory/"):
+            source.skipped[path] = "Not in memory/"
+        elif re.match(r"\s*#* ?Session:", source.text(path)) and not source.with_transcripts:
+            source.skipped[path] = "A transcript; `--transcripts` brings it in"
+        else:
+            yield _page(source, path, path.removeprefix("memory/")[:-3])
+
+
+def memory_bank(source: Source) -> Items:
+    """Cline's, with what Roo and Cursor's rules add to it."""
+    for path in source.markdown:
+        doc = source.doc(path)
+        stamped = [
+            block
+            for block in doc.blocks
+            if block.form != "section" and "time" in block.entry.fields
+        ]
+        for block in stamped:
+            said = wording.STAMP.sub("", block.entry.text, count=1).lstrip(" -–")
+            yield Note(path, said, day=block.entry.date or "", time=block.entry.fields["time"])
+        # A decision's stamped line heads its reasons, so it stays in the topic too.
+        moved = (
+            [] if _stem(path) == "decisionLog" else [n for block in stamped for n in block.lines]
+        )
+        empty = [
+            n
+            for n, line in enumerate(doc.lines)
+            if line.strip() in ("*", "-") and n not in doc.outline.fenced
+        ]
+        yield Page(path, edit.splice(doc, moved + empty, {}).text, path[:-3], {"type": "reference"})
+        if "/" not in path and doc.text.strip():
+            yield Note(path, f"[{doc.title or _stem(path)}]({links.relative(path, path)})")
+        if _stem(path) in ("progress", "tasks"):
+            yield from _tasks(source, path)
+
+
+def serena(source: Source) -> Items:
+    for path in source.markdown:
+        kind = (
+            "recipe"
+            if re.search("command|complet", path)
+            else "rule"
+            if re.search("convention|style", path)
+            else ""
+        )
+        yield _page(source, path, type=kind, title="" if source.doc(path).title else _stem(path))
+
+
+def basic_memory(source: Source) -> Items:
+    for path in source.markdown:
+        page, doc = _page(source, path), source.doc(path)
+        yield page
+        for item in doc.outline.bullets:
+            if seen := re.match(r"[-*] \[([^\W\d][\w -]+)\] (.+)", doc.lines[item.start]):
+                tags = ", ".join(re.findall(r"(?<!\S)#([^\W\d][\w-]*)", seen[2]))
+                text = re.sub(r" +#[^\W\d][\w-]*", "", seen[2])
+                yield Note(path, text, {"category": seen[1], "tags": tags}, page.private)
+
+
+def hermes(source: Source) -> Items:
+    for path in source.markdown:
+        parts = [part.strip() for part in re.split(r"(?m)^§[ \t]*$", source.text(path))]
+        if _stem(path) == "USER":
+            yield Page(path, "\n\n".join(filter(None, parts)) + "\n", "user", private=True)
+        elif len(parts) > 1:
+            yield from (Note(path, part) for part in parts)
+        else:
+            yield from _facts(source, path)
+
+
+def ai_life(source: Source) -> Items:
+    try:
+        records = [dict(record) for record in json.loads(source.text("diary.json"))["entries"]]
+    except (ValueError, LookupError, TypeError) as error:
+        raise YamemError(
+            f"diary.json is not a JSON object with a list of `entries`: {error}."
+        ) from error
+    for record in records:
+        text, stamp = str(record.pop("text", "")), str(record.get("timestamp", ""))
+        fields = {
+            {"id": "original-id"}.get(key, key): ", ".join(map(str, value)) if key == "tags" and isinstance(value, list)
+            else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            for key, value in record.items()
+            if value not in (None, "", []) and KEY.fullmatch(key)
+        }  # fmt: skip
+        if day := wording.iso(stamp):
+            time = re.search(r"[T ](\d\d:\d\d)", stamp)
+            yield Note("diary.json", text, fields, day=day, time=time[1] if time else "")
+        else:
+            yield Note("diary.json", text, fields, file="topics/undated.md")
+    if "memory.md" in source.paths:
+        yield Note(
+            "memory.md", source.text("memory.md"), {"type": "handoff"}, file="topics/handoff.md"
+        )
+
+
+def traits_file(source: Source) -> Items:
+    [path] = source.paths
+    try:
+        data = yaml_text.load(source.text(path).expandtabs(2))
+        goal = data.get("canonical_goal", {}).get("summary", "")
+        traits = {name: dict(trait) for name, trait in data["traits"].items()}
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise YamemError(
+            f"{path} is not YAML with `traits`, each with its `weight`: {error}."
+        ) from error
+    if goal:
+        yield Note(path, f"Goal\n\n{goal}", file="SOUL.md")
+    for name, trait in traits.items():
+        fields = {
+            key.replace("_", "-"): value for key, value in trait.items() if isinstance(value, str)
+        }
+        yield Note(path, name.replace("_", " "), fields | {"type": "trait"}, file="TRAITS.md")
+
+
+def _headers(source: Source) -> Iterator[keys.Fields]:
+    docs: Iterator[Document] = (Source(source.root, []).doc(path) for path in source.markdown[:50])
+    return (doc.header.fields for doc in docs)
+
+
+def detect(path: Path) -> tuple[str, Source, Callable[[Source], Items]]:
+    """The format's name, its files and its reader."""
+    if not path.exists():
+        raise YamemError(f"There is nothing at {path}.")
+    if path.is_file() and path.name == "diary.json":
+        path = path.parent
+    if not ((path / "SOUL.md").is_file() and (path / "memory").is_dir()):
+        inner = (path / name for name in (*USUAL_FOLDERS, "memory") if (path / name).is_dir())
+        is_memory = (path / "MEMORY.md").exists() or (path / "diary.json").exists()
+        path = (
+            next(
+                (one for one in inner if one.name != "memory" or (one / "MEMORY.md").exists()), path
+            )
+            if not is_memory
+            else path
+        )
+    source = Source.at(path)
+    names = {name.lower().removesuffix(".md") for name in source.paths}
+    if path.suffix.lower() in (".yaml", ".yml") and path.is_file():
+        return "traits", source, traits_file
+    if "diary.json" in names:
+        return "ai-life", source, ai_life
+    if "soul" in names and (path / "memory").is_dir():
+        return "OpenClaw", source, openclaw
+    if ".serena" in path.parts:
+        return "Serena", source, serena
+    if len(names & _CLINE_FILES) > 1 or path.name == "memory-bank":
+        return "Roo" if "decisionlog" in names else "Cline", source, memory_bank
+    if (
+        names
+        and names <= {"memory", "user"}
+        and (path.name == "memories" or any("\n§" in source.text(p) for p in source.paths))
+    ):
+        return "Hermes", source, hermes
+    if any("permalink" in header for header in _headers(source)):
+        return "basic-memory", source, basic_memory
+    if any(header.get("type") in _CLAUDE_TYPES and "name" in header for header in _headers(source)):
+        return "Claude Code", source, link_index
+    return (
+        ("link index", source, link_index) if "memory" in names else ("Markdown", source, markdown)
+    )
+
+
+def memories_near(project: Path) -> list[Path]:
+    """Other tools' memories of this project."""
+    claude = (
+        Path.home() / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project)) / "memory"
+    )
+    found = [
+        folder
+        for folder in (*(project / name for name in USUAL_FOLDERS), claude)
+        if any(folder.glob("*.md"))
+    ]
+    is_workspace = ((project / "SOUL.md").is_file() and (project / "memory").is_dir()) or (
+        project / "diary.json"
+    ).is_file()
+    return found + [project] * is_workspace

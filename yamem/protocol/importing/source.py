@@ -1,0 +1,86 @@
+"""Another tool's memory on disk, and what an importer makes of it."""
+
+import contextlib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from yamem.notes import secrets
+from yamem.notes.document import Document
+from yamem.notes.keys import Fields
+from yamem.notes.parse import parse
+from yamem.notes.places import Place
+from yamem.store import files
+
+_UNREAD_FOLDERS = ("node_modules", "__pycache__", "venv")
+
+
+@dataclass
+class Page:
+    """A file that is kept whole: a topic, or a day of the diary."""
+
+    origin: str
+    text: str
+    #: A topic's name, or a day file's.
+    name: str
+    fields: Fields = field(default_factory=dict)
+    private: bool = False
+    is_day: bool = False
+
+
+@dataclass
+class Note:
+    """One entry, for the core file called `file` or, with a `day`, for the diary."""
+
+    origin: str
+    text: str
+    fields: Fields = field(default_factory=dict)
+    private: bool = False
+    file: str = "MEMORY.md"
+    day: str = ""
+    time: str = ""
+
+
+@dataclass
+class Source:
+    root: Path
+    #: The files to consider, by their paths from `root`.
+    paths: list[str]
+    with_tasks: bool = False
+    with_transcripts: bool = False
+    #: Why each file was left out.
+    skipped: dict[str, str] = field(default_factory=dict)
+    masked: list[str] = field(default_factory=list)
+
+    @classmethod
+    def at(cls, path: Path) -> "Source":
+        if path.is_file():
+            return cls(path.parent, [path.name])
+        source, pending = cls(path, []), [path]
+        while pending:
+            with contextlib.suppress(PermissionError):
+                for item in sorted(pending.pop().iterdir()):
+                    if item.name.startswith(".") or item.name in _UNREAD_FOLDERS:
+                        continue
+                    if item.is_dir() and not item.is_symlink():
+                        pending.append(item)
+                    else:
+                        source.paths.append(item.relative_to(path).as_posix())
+        return source
+
+    @property
+    def markdown(self) -> list[str]:
+        return sorted(path for path in self.paths if path.lower().endswith(".md"))
+
+    def text(self, path: str) -> str:
+        """With secrets masked. Empty, and listed as skipped, if the file cannot be read."""
+        try:
+            text = (files.read_text(self.root, path) or "").lstrip("\ufeff").replace("\r\n", "\n")
+        except files.Unreadable as error:
+            self.skipped[path] = error.reason
+            return ""
+        if (clean := secrets.mask(text)) != text and path not in self.masked:
+            self.masked.append(path)
+        return clean
+
+    def doc(self, path: str, role: str = "topic") -> Document:
+        return parse(self.text(path), path, Place(role))

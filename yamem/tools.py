@@ -1,0 +1,218 @@
+"""Memory's verbs as tools for a model, declared once for MCP and the loop.
+
+Sharing, erasing, SOUL.md and settings are not here: they stay with the person.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from yamem.entries import display
+from yamem.entries.focus import describe
+from yamem.errors import YamemError
+from yamem.memory import Entry, Memory
+from yamem.search.pack import clip, one_line
+
+OUTPUT_BYTES = 9500
+Schema = dict[str, Any]
+_TYPES: dict[str, type | tuple[type, ...]] = {
+    "string": str, "integer": int, "boolean": bool, "object": dict, "array": (list, str),
+}  # fmt: skip
+
+
+class Tool(NamedTuple):
+    name: str
+    description: str
+    #: A name that ends in `!` is required.
+    arguments: dict[str, Schema]
+    #: Takes what the tool works on, then the arguments by name.
+    run: Callable[..., str]
+    read_only: bool = False
+
+    @property
+    def schema(self) -> Schema:
+        return {
+            "type": "object",
+            "properties": {name.rstrip("!"): schema for name, schema in self.arguments.items()},
+            "required": [name[:-1] for name in self.arguments if name.endswith("!")],
+            "additionalProperties": False,
+        }
+
+    def checked(self, given: object) -> dict[str, Any]:
+        """The arguments, or an error that tells the model how to call again."""
+        if not isinstance(given, dict):
+            raise YamemError(f"Call {self.name} again with a JSON object of arguments.")
+        given = {name: value for name, value in given.items() if value is not None}
+        known = self.schema["properties"]
+        faults = [f"`{name}` is missing" for name in self.schema["required"] if name not in given]
+        for name, value in given.items():
+            if name not in known:
+                faults.append(f"there is no `{name}`")
+            elif not isinstance(value, _TYPES[known[name]["type"]]):
+                faults.append(f"`{name}` must be of type {known[name]['type']}")
+            elif isinstance(value, list) and not all(isinstance(item, str) for item in value):
+                faults.append(f"`{name}` must hold strings")
+            elif value not in known[name].get("enum", [value]):
+                faults.append(f"`{name}` must be one of {', '.join(known[name]['enum'])}")
+        if faults:
+            raise YamemError(
+                f"Call {self.name} again: {'; '.join(faults)}. It takes: {', '.join(known) or 'nothing'}."
+            )
+        return given
+
+    def call(self, target: object, given: object) -> str:
+        return clip(self.run(target, **self.checked(given)), OUTPUT_BYTES)
+
+
+def argument(kind: str, description: str = "") -> Schema:
+    items = {"items": {"type": "string"}} if kind == "array" else {}
+    return {"type": kind, **items} | ({"description": description} if description else {})
+
+
+def choice(*values: str) -> Schema:
+    return {"type": "string", "enum": list(values)}
+
+
+TEXT, NUMBER, FLAG = argument("string"), argument("integer"), argument("boolean")
+_ID = argument("string", "An entry's id, a topic's name, or a unique piece of the text")
+_SCOPE = argument("string", "Like client/acme; `all` for none. Default: the focus")
+_FIELDS = argument(
+    "object", "Like type (rule, lesson, recipe), certainty (assumed), failed, worked, when, ttl"
+)
+_FILING = {"fields": _FIELDS, "tags": argument("array"), "scope": _SCOPE}
+
+
+def _saved(entry: Entry) -> str:
+    lines = [
+        f"[{entry.id}] is in {entry.path}{entry.scope and f', scope {entry.scope}'}.",
+        *entry.notices,
+    ]
+    lines += (f"Similar: {clip(one_line(e.text), 200)} [{e.id}]" for e in entry.similar)
+    lines += ["If this replaces one, call remember again with `supersedes`."] * bool(entry.similar)
+    return "\n".join(lines)
+
+
+def _writes(verb: Callable[..., Entry]) -> Callable[..., str]:
+    return lambda memory, **arguments: _saved(verb(memory, **arguments))
+
+
+def _sleep(memory: Memory, **arguments: Any) -> str:
+    handoff, notices = memory.sleep(**arguments)
+    return "\n".join(
+        [_saved(handoff) if handoff else "No handoff was written: give a `summary`.", *notices]
+    )
+
+
+def _task(memory: Memory, action: str, id: str = "", text: str = "", **more: Any) -> str:
+    def only(*names: str) -> dict[str, Any]:
+        return {name: more[name] for name in names if name in more}
+
+    if action == "list":
+        return display.task_list(memory.task_list(**only("scope")), more.get("page", 1))
+    if action == "add":
+        step = {"fields": more.get("fields", {}) | only("next")}
+        return _saved(memory.task_add(text, **only("due", "idea", "tags", "scope"), **step))
+    if not id:
+        raise YamemError(
+            f"Call task again with the `id` of the task to {action}; the action `list` shows ids."
+        )
+    if action == "note":
+        return _saved(memory.task_note(id, text, **only("kind", "next", "fields")))
+    return _saved(
+        memory.task_start(id) if action == "start" else getattr(memory, f"task_{action}")(id, text)
+    )
+
+
+def _focus(memory: Memory, action: str, target: str = "") -> str:
+    if action == "push" and not target:
+        raise YamemError(
+            "Call focus again with a `target`: a scope such as client/acme, a task or a role."
+        )
+    stack = memory.focus_push(target) if action == "push" else getattr(memory, f"focus_{action}")()
+    return f"Focus: {describe(stack)}"
+
+
+def _within(memory: Memory, arguments: dict[str, Any], setting: str) -> dict[str, Any]:
+    budget = arguments.get("budget") or getattr(memory.store().settings, setting)
+    return arguments | {"budget": min(budget, OUTPUT_BYTES)}
+
+
+TOOLS = {
+    tool.name: tool
+    for tool in (
+        Tool(
+            "wake",
+            "What earlier sessions left: rules, handoff, tasks, facts. Call first, and after compaction.",
+            {"scope": _SCOPE, "budget": NUMBER},
+            lambda memory, **given: memory.wake(**_within(memory, given, "wake_budget")).text,
+            read_only=True,
+        ),
+        Tool(
+            "recall",
+            "Search the memory, on a new subject and before a risky step. With no query, the newest entries.",
+            {"query": TEXT, "scope": _SCOPE, "tags": argument("array"), "type": TEXT,
+             "since": argument("string", "A date, or 7d"), "until": TEXT,
+             "fresh": argument("boolean", "Leave out what is in doubt"),
+             "analogies": argument("boolean", "Add other scopes"), "all": argument("boolean", "Add the superseded"),
+             "limit": NUMBER, "budget": NUMBER, "page": NUMBER},
+            lambda memory, **given: memory.recall(**_within(memory, given, "recall_budget")).text,
+            read_only=True,
+        ),
+        Tool(
+            "show",
+            "Read an entry, a task with its journal, or a topic in full.",
+            {"id!": _ID, "page": NUMBER},
+            lambda memory, **given: memory.show(**given).text,
+            read_only=True,
+        ),
+        Tool(
+            "tags",
+            "The tags, scopes and types in use.",
+            {"scope": _SCOPE},
+            lambda memory, **given: display.vocabulary(memory.tags(**given)),
+            read_only=True,
+        ),
+        Tool(
+            "remember",
+            "Save a lasting fact, rule, lesson or recipe. Never a secret.",
+            {"text!": TEXT, "topic": argument("string", "For details that not every session needs"),
+             "supersedes": argument("string", "The id of the entry that this replaces"), **_FILING},
+            _writes(Memory.remember),
+        ),
+        Tool("log", "Add what just happened to the diary.", {"text!": TEXT, **_FILING}, _writes(Memory.log)),
+        Tool(
+            "set",
+            "Change an entry's text or fields. An empty value removes a field.",
+            {"id!": _ID, "text": TEXT, "fields": _FIELDS},
+            _writes(Memory.set),
+        ),
+        Tool("verify", "Note that you checked an entry and it still holds.", {"id!": _ID, "fields": _FIELDS}, _writes(Memory.verify)),
+        Tool("forget", "Move an entry that no longer holds to the archive.", {"id!": _ID}, _writes(Memory.forget)),
+        Tool(
+            "task",
+            "Keep the backlog. `text` is the new task, the note, the result or the reason.",
+            {"action!": choice("add", "list", "start", "wait", "note", "done", "drop"), "id": _ID, "text": TEXT,
+             "next": TEXT, "kind": choice("attempt", "finding", "blocker"), "due": TEXT, "idea": FLAG, "page": NUMBER,
+             **_FILING},
+            _task,
+        ),
+        Tool(
+            "focus",
+            "Set the scope, task or role that you work on, or go back to the one before.",
+            {"action!": choice("push", "pop", "show"), "target": TEXT},
+            _focus,
+        ),
+        Tool(
+            "outcome",
+            "Record how following a lesson, recipe or trait turned out.",
+            {"id!": _ID, "result!": choice("ok", "failed", "noise", "unknown"), "text": TEXT},
+            _writes(Memory.outcome),
+        ),
+        Tool(
+            "sleep",
+            "End a piece of work: what was done, and what the next session should do first.",
+            {"summary": TEXT, "next": TEXT, "pressure": argument("string", "One line on what must not slip again"),
+             "fields": _FIELDS},
+            _sleep,
+        ),
+    )
+}  # fmt: skip
