@@ -23,12 +23,16 @@ def bash(command, host="claude", **more):
 def test_a_known_lesson_counts_a_repeat_and_shows_its_conditions(memory):
     memory.remember("A migration locked the orders", fields=LESSON)
     again = memory.remember(
-        "The orders: locked by migration!", fields={"type": "lesson", "failed": "a retry"}
+        "migrations lock orders!", fields={"type": "lesson", "failed": "a retry"}
     )
     assert (again.fields["repeats"], again.fields["failed"], len(entries(memory))) == (
         "1",
         "a plain index\na retry",
         1,
+    )
+    assert (
+        "repeats"
+        not in memory.remember("The orders locked a migration", fields={"type": "lesson"}).fields
     )
     assert "conditions: 40M rows\n  failed: a plain index" in memory.recall("migration").text
 
@@ -180,7 +184,7 @@ def test_a_weight_moves_one_step_a_session_for_a_logged_reason(memory):
     for name in ("three", "four"):  # "two" never slept
         digest = session(memory, name).wake().text
     assert weight(memory) == 0.15 and "Check" not in digest
-    assert "▅▂ 0.15" in yamem("self").stdout
+    assert "▅▂▂ 0.15" in yamem("self").stdout
 
 
 @pytest.mark.parametrize(
@@ -257,7 +261,7 @@ def test_review_names_each_change_with_its_place(memory, at):
 @pytest.fixture
 def untidy(memory):
     facts = "".join(
-        f"- Detail{n}x with [a link](backlog.md) {'and words ' * 5}\n  - tags: details\n"
+        f"- [Detail{n}x](backlog.md) {f'w{chr(0x430 + n % 30)}{chr(0x430 + n // 30)}rd ' * 9}\n  - created: 2026-01-01\n"
         for n in range(70)
     )
     write(
@@ -326,18 +330,10 @@ def test_tidy_applies_chosen_steps_and_spares_a_file_changed_since(untidy):
 
 
 def test_a_tidy_that_breaks_a_probe_is_rolled_back(untidy):
-    write(untidy, "MEMORY.md", read(untidy, "MEMORY.md").replace("## Facts", "## Kubernetes"))
-    probe = untidy.remember("kubernetes detail0x", fields={"type": "probe", "expect": "Detail0x"})
-    untidy.set(probe.id, {"expect": "Pinned detail"}, text="what about a zebra?")
+    target = untidy.remember("A long note\n\n" + "that goes on " * 30 + "about facts", topic="long")
+    probe = untidy.remember("zebra", fields={"type": "probe", "expect": target.id})
     assert "does not find" in yamem("check", code=1).stdout
-    write(
-        untidy,
-        "MEMORY.md",
-        read(untidy, "MEMORY.md")
-        .replace("- Detail0x", "\n### Zebra\n\n- Detail0x")
-        .replace("- Detail1x", "\n### Rest\n\n- Detail1x"),
-    )
-    untidy.set(probe.id, {"expect": "Detail0x"})
+    untidy.set(probe.id, text="facts")  # the split makes a topic of that name, which crowds it out
     before = snapshot(untidy.root)
     assert "Rolled back" in yamem("tidy", "--apply", code=1).stderr
     assert snapshot(untidy.root) == before

@@ -3,6 +3,7 @@
 import random
 
 import pytest
+import yaml
 
 from yamem.notes import edit
 from yamem.notes.merge import merge
@@ -112,7 +113,7 @@ def test_topics_front_matter_deleted_files_config_and_other_files():
     assert merged(base, ours, theirs) == {
         "t.md": "---\ntags: [a, b]\nttl: 7d\n---\n# T\n\n## A\n\n```\nx\n\ny\n```\n\n## Theirs\n\n## Ours\n",
         "gone.md": "# G\n\n## New\n",
-        "config.yaml": "format: 1\nlanguage: en\nprivate_terms: [b, a]\n# language: ru\n",
+        "config.yaml": "format: 1\nlanguage: en\n# language: ru\nprivate_terms: [b, a]\n",
         "x.csv": "2",
         "x.conflict-6b86b2.csv": "1",
     }
@@ -211,3 +212,54 @@ def test_the_merge_survives_any_markdown():
             ours,
             theirs,
         )
+
+
+def test_config_lists_and_tables_merge_under_their_own_keys():
+    ours = "format: 1\nprivate_terms:\n- Василёк\nallow:\n- nginx\nbanks:\n  a:\n    url: x\ncommit: true\n"
+    theirs = "format: 1\nprivate_terms:\n  - Ромашка\nbanks:\n    b:\n      url: y\n"
+    text = merged({"config.yaml": "format: 1\n"}, {"config.yaml": ours}, {"config.yaml": theirs})[
+        "config.yaml"
+    ]
+    assert yaml.safe_load(text) == {
+        "format": 1, "private_terms": ["Ромашка", "Василёк"], "allow": ["nginx"], "commit": True,
+        "banks": {"a": {"url": "x"}, "b": {"url": "y"}},
+    }  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "expected"),
+    [
+        (
+            "# T\n\na\n\n| x |\n\nb\n",
+            "# T\n\nA\n\n| x |\n\nb\n",
+            "# T\n\na\n\n| x |\n\nB\n",
+            "# T\n\nA\n\n| x |\n\nB\n",
+        ),
+        (
+            "---\na: 1\n---\nx\n",
+            "---\na: 1\nh:\n  d: 1\n---\nx\n",
+            "---\na: 2\n---\nx\n",
+            "---\na: 2\nh:\n  d: 1\n---\nx\n",
+        ),
+    ],
+)
+def test_a_topic_keeps_its_form(base, ours, theirs, expected):
+    assert merged({"t.md": base}, {"t.md": ours}, {"t.md": theirs}) == {"t.md": expected}
+
+
+def test_two_new_topics_of_one_name_keep_their_clients():
+    text = merged({}, *({"t.md": f"---\nscope: c/{name}\n---\n## {name}\n"} for name in "ab"))[
+        "t.md"
+    ]
+    assert [(e.text, e.scope) for e in parse(text, "t.md").entries] == [("b", "c/b"), ("a", "c/a")]
+
+
+def test_headings_keep_their_meaning_and_bookkeeping_revives_nothing():
+    assert (
+        merged("## A\n\n## B\n", "## A\n\n- x\n\n## B\n", "## A\n\n## B\n\n- x\n")
+        == "## A\n\n- x\n\n## B\n\n- x\n"
+    )
+    assert "## Facts\n\n- x" in merged(
+        "## Rules\n\n## Facts\n", "## Rules\n\n## Facts\n\n- x\n", "## Rules\n\n## Known\n"
+    )
+    assert merged("- a\n- b\n", "- b\n", "- a\n  - verified: 2026-01-01\n- b\n") == "- b\n"

@@ -363,3 +363,13 @@ def test_semantic_recall_crosses_languages_and_embeds_only_changes(memory):
     user_config(f"semantic_model: {memory.project / 'none'}\n")
     with pytest.raises(YamemError, match="Cannot load the model"):
         Memory.open().recall("x")
+
+
+def test_another_dimension_narrows_the_focus_instead_of_lifting_it(clients):
+    clients.remember("Production", scope="env/prod", fields={"type": "entity"})
+    hook("claude", "prompt", prompt="работаем с Ромашкой")
+    said = told(hook("claude", "prompt", prompt="is the mail relay slow in production?"))
+    assert "client/acme, env/prod" in said and "of globex" not in said
+    assert "of globex" not in clients.show("MEMORY.md").text
+    hook("claude", "prompt", prompt="now Blue Harbor in production")
+    assert clients.remember("x", scope="env/test").scope == "client/globex, env/test"

@@ -288,3 +288,29 @@ def test_the_example_of_two_projects():
         check=True,
     )
     assert "На шлюзе <IP_1> у <TERM_1>" in done.stdout and "bank recipes" in done.stdout
+
+
+@pytest.mark.parametrize("data", ["Клиент".encode("cp1251"), b"## Mine\n- private: true\n"])
+def test_the_gate_stops_what_it_cannot_read_and_what_is_marked_private(memory, remote, data):
+    memory.bank_add("team", remote)
+    write(memory, "shared/team/topics/a.md", data)
+    assert "topics/a.md" in yamem("sync", code=1).stderr and git(remote, "branch") == ""
+
+
+def test_subsections_give_up_their_provenance_and_privacy_too(memory):
+    memory.bank_add("team")
+    write(
+        memory,
+        "topics/a.md",
+        "## Tunnel\n\nSteps\n\n### More\n- source: the director\n\n[r]: ../private/pay.md\n",
+    )
+    for _ in range(2):
+        shared = memory.share("a", to="team", yes=True)
+    assert (
+        "director" not in shared["text"]
+        and "pay.md" not in shared["text"]
+        and shared["path"].endswith("/a.md")
+    )
+    write(memory, "topics/a.md", "## Tunnel\n\nSteps\n\n### Money\n- private: true\n")
+    with pytest.raises(YamemError, match="marked private"):
+        memory.share("topics/a.md:1", to="team", yes=True)

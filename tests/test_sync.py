@@ -321,3 +321,22 @@ def test_three_busy_clones_with_kills_converge_and_lose_nothing(join, tmp_path):
     assert len(written) >= 200 and set(written) <= set(found) and len(found) == len(set(found))
     assert len({git(clone.root, "rev-parse", "HEAD") for clone in clones}) == 1
     assert as_json("check", "--dir", clones[0].root)["problems"] == []
+
+
+def test_an_example_of_conflict_markers_is_left_alone(tracked):
+    text = "## Conflicts look like\n\n```\n<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n```\n"
+    write(tracked, "topics/git.md", text)
+    assert (
+        synced(tracked) == "committed"
+        and read(tracked, "topics/git.md") == text
+        and tracked.check() == []
+    )
+
+
+def test_a_worktrees_notes_move_to_the_team_memory_too(tracked, project, remote, tmp_path):
+    git(project, "worktree", "add", tmp_path / "side")
+    Memory.open(tmp_path / "side").remember("committed on the side")
+    commit_all(tmp_path / "side")
+    assert "neither a remote" in yamem("init", "--remote", "orign", code=1).stderr
+    yamem("init", "--no-hosts", "--remote", remote)
+    assert texts(entries(Memory.open(), "MEMORY.md")) == ["base fact", "committed on the side"]

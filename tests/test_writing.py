@@ -270,6 +270,7 @@ def test_a_secret_is_refused_and_not_echoed(memory, args):
         "The password is Winter2026!", "пароль от базы: Берёзка1987", "DB_PASSWORD=hunter2", "password: swordfish",
         "postgres://app:s3cretpw@db/shop", "mysql -u app -pS3cretpw", "api_key = 'k9F2mQ7xL0pZ4vB8nR1t'",
         "curl -H 'Authorization: Bearer k9F2mQ7xL0pZ4vB8'", "ПИН-код токена 48210937",
+        "db password: Winter2024", "password: 123qwe", "password: P@ss.word", "Пароль от роутера qwerty123",
         "-----BEGIN RSA PRIVATE" + " KEY-----\nMIIEowIBAAKCAQEA7c1x\n-----END RSA PRIVATE KEY-----",
         "| host | password |\n|---|---|\n| db | tulip |",
     ],
@@ -287,6 +288,8 @@ def test_talk_about_secrets_is_no_secret(memory):
         "Fixed the password reset in OPS-1234", "max_tokens=4096", "cache key: users-by-id-v2", "mysql -u app -p shop",
         "The key commit is 3f786850e387550fdab836ed7e6dc881de23001b", "Сменили пароль 04.03.2026",
         "first pass: 1200 rows", "Password reset emails go through SendGrid", "pin: numpy==1.26",
+        "Orders are identified by UUID", "docker login, then ssh -p 2222 deploy@host", "Tests pass: test_refund_v2",
+        "Use Authorization: Basic auth for staging", "Смена пароля ломает Outlook2019", "imagePullSecret: regcred-v2",
     ]  # fmt: skip
     for text in harmless:
         memory.log(text, fields={"secret": "env:DB_PASSWORD"})
@@ -360,3 +363,31 @@ def test_check_names_file_line_and_remedy(memory):
 def test_output_on_a_console_that_is_not_utf8(memory):
     memory.remember("Привет 部署")
     assert "Привет 部署" in yamem("wake", PYTHONIOENCODING="ascii", LC_ALL="C").stdout
+
+
+def test_a_hand_written_section_keeps_its_meaning(memory):
+    write(
+        memory,
+        "MEMORY.md",
+        "## Staging server\n- IP is 10.0.0.5\n- owner: Bob\n\n## DB\n- Type: PostgreSQL 16\n",
+    )
+    assert (
+        "- IP is 10.0.0.5 (Staging server)" in memory.wake().text
+        and memory.recall("postgresql").hits
+    )
+    memory.remember("IP is 10.0.0.6", supersedes="10.0.0.5")
+    found = [(e.text, e.fields["section"]) for e in entries(memory, "MEMORY.md")]
+    assert found == [
+        ("owner: Bob", "Staging server"),
+        ("IP is 10.0.0.6", "Staging server"),
+        ("Type: PostgreSQL 16", "DB"),
+    ]
+
+
+def test_a_tasks_journal_follows_its_scope_and_takes_nothing_private(memory):
+    task = memory.task_add("Mail")
+    memory.task_note(task.id, "the relay is slow")
+    memory.set(task.id, {"scope": "client/a"})
+    assert memory.recall("relay", scope="client/b").hits == []
+    with pytest.raises(YamemError, match="shared task"):
+        memory.task_note(task.id, "offer 250k", fields={"private": True})

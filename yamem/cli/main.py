@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from yamem.cli import care, editing, everyday, learn, machines, setup, share, tasks
+from yamem.cli import care, editing, everyday, learn, loop, machines, setup, share, tasks
 from yamem.cli.common import Group, dir_option, say
 from yamem.errors import YamemError
 from yamem.version import VERSION
@@ -19,7 +19,7 @@ SECTIONS: dict[str, list[click.Command]] = {
     "Learn": [learn.outcome, learn.self_model],
     "Share": [share.sync, share.bank, share.share, share.sanitize],
     "Set up": [setup.init, setup.install, setup.uninstall, setup.import_from],
-    "Machines": [machines.hook, machines.mcp],
+    "Machines": [machines.hook, machines.mcp, loop.loop],
 }  # fmt: skip
 
 

@@ -9,6 +9,7 @@ LIST_BYTES = 8000
 _QUIET = (keys.DATES | keys.FLAGS | keys.INHERITED | keys.LINKS | {
     "id", "time", "status", "bank", "area", "sample", "certainty", "evidence", "aliases", "keywords",
     "title", "name", "description", "when", "stage", "weight", "raise-if", "serves", "folder",
+    "section",
 })  # fmt: skip
 BOXES = {"in-progress": "[/] ", "done": "[x] ", "dropped": "[-] "}
 
@@ -19,7 +20,17 @@ def bullet(entry: Entry, *details: str, lead: str = "", text: str | None = None)
     if entry.truncated:
         text += f" … (`yamem show {entry.id}` has the rest)"
     labels = f"{', '.join(entry.labels)}: " if entry.labels else ""
-    aside = " · ".join(filter(None, [entry.scope, entry.bank and f"bank {entry.bank}", *details]))
+    aside = " · ".join(
+        filter(
+            None,
+            [
+                entry.fields.get("section"),
+                entry.scope,
+                entry.bank and f"bank {entry.bank}",
+                *details,
+            ],
+        )
+    )
     first, *rest = [line for line in text.splitlines() if line.strip()] or [""]
     head = [
         f"- {labels}{lead}{first}",

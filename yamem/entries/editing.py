@@ -27,6 +27,8 @@ def set_entry(book: Notebook, change: Change, reference: str, fields: Fields, te
     if text:
         edited = edit.set_text(*edited, text)
         change.save(edited[0])
+    if "scope" in fields and entry.is_task:
+        tasks.scope_journal(book, change, edited[1].entry)
     if "private" in fields:
         edited = _place_by_privacy(change, edited, keys.is_true(fields["private"]))
     return moves.shown(edited)
@@ -40,7 +42,7 @@ def _set_file(book: Notebook, change: Change, path: str, fields: Fields) -> Entr
     fields = moves.with_links(book, change, fields)
     doc = edit.set_header(moves.reread(change, entries[0])[0], fields)
     change.save(doc)
-    return moves.shown((doc, doc.blocks[0]))
+    return moves.shown((doc, doc.blocks[0])) if doc.blocks else entries[0]
 
 
 def _place_by_privacy(change: Change, edited: Edited, private: bool) -> Edited:
@@ -54,7 +56,11 @@ def _place_by_privacy(change: Change, edited: Edited, private: bool) -> Edited:
     if place.role == "topic":
         path = layout.topic(place.name, private)
     section = block.under[-1] if len(block.under) > 1 and block.form == "bullet" else ""
-    return moves.move(change, block.entry, path, section=section, fields={"private": ""})
+    moved = moves.move(change, block.entry, path, section=section, fields={"private": ""})
+    left = change.open(doc.path)
+    if place.role == "topic" and not (left.blocks or left.header.length or left.outline.hidden):
+        change.write(doc.path, None)  # its name alone may tell too much
+    return moved
 
 
 def verify(book: Notebook, change: Change, reference: str, fields: Fields) -> Entry:
@@ -88,7 +94,11 @@ def erase(book: Notebook, change: Change, reference: str) -> Entry:
     if alone:  # its title and description would still tell what it said
         change.write(doc.path, None)
     else:
-        change.save(edit.remove(doc, block))
+        moves.remove(change, entry)
+    if earlier := book.linking_to(entry.id, "superseded-by"):
+        entry.notices.append(
+            f"Its earlier version [{earlier[0].id}] is still in {earlier[0].path}."
+        )
     entry.notices.append(
         "Erased from the files, the index and the undo copies. If it was ever committed, git "
         "history and other clones still have it; change any secret that it held."

@@ -1,5 +1,8 @@
 """Remembering: where a fact goes, and what it repeats or replaces."""
 
+import re
+import unicodedata
+
 from yamem.entries import moves
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
@@ -43,6 +46,7 @@ def remember(
     section = ""
     if doc.place.role == "facts":
         section = moves.section_name(change, "rules" if kind == "rule" else "facts")
+        section = old.fields.get("section", section) if old and old.path == path else section
     added = edit.add(doc, text, own, section=section)
     similar = _similar(book, added[1].entry, old)
 
@@ -81,7 +85,7 @@ def _home(book: Notebook, kind: str, private: bool, topic: str, old: Entry | Non
 
 def topic_path(book: Notebook, name: str, private: bool) -> str:
     """The owner's topic of that name in any letter case, or else a new file."""
-    secrets.refuse_secrets(name)
+    secrets.refuse_secrets(name := unicodedata.normalize("NFC", name))
     name = name.removeprefix("topics/").removesuffix(".md")
     files.check_name(name)
     for path in book.files_called(name):
@@ -106,9 +110,14 @@ def _twin(book: Notebook, new: Entry, similar: list[Entry], old: Entry | None) -
     return next((other for other in others if _is_peer(new, other)), None)
 
 
-def _substance(entry: Entry) -> tuple[frozenset[str], bool]:
-    words = set(entry.text.lower().replace("n't", " not").split())
-    return frozenset(stems(entry.text)), bool(words & {"not", "no", "не", "нет"})
+def _substance(entry: Entry) -> list[str]:
+    """The words in their order: "migrate before deploy" is not "deploy before migrate"."""
+    words = re.findall(r"-*\w+|[<>=]", entry.text)
+    return [
+        (stems(w) or [w.lower()])[0] if w[0] != "-" else w
+        for w in words
+        if w.lower() not in ("a", "an", "the")
+    ]
 
 
 def _repeat(book: Notebook, change: Change, twin: Entry, given: Fields) -> Edited:

@@ -14,11 +14,15 @@ EVERYWHERE = ("", "all", "none", "*")
 
 
 def writing_scope(book: Notebook, given: str | None) -> str:
-    """The scope as given, with aliases spelled out, or else the focus."""
+    """The focus, with the dimensions that are given replaced and their aliases spelled out."""
     if given is None:
         return book.store.session.scope
     if given.strip().lower() in EVERYWHERE:
         return ""
+    return keys.narrow(book.store.session.scope, _as_pairs(book, given))
+
+
+def _as_pairs(book: Notebook, given: str) -> str:
     return ", ".join(
         pair if "/" in pair else _spelled_out(book, pair) for pair in keys.items(given)
     )
@@ -84,7 +88,7 @@ def _forms(text: str) -> list[set[str]]:
 
 
 def scope_named_in(book: Notebook, text: str) -> str:
-    """The scope of the one entity that the text names. Nothing if it names none, or several."""
+    """The scopes of the entities that the text names, in each dimension of which it names just one."""
     groups = _groups(book)
     said = _forms(text) if groups else []
 
@@ -98,7 +102,11 @@ def scope_named_in(book: Notebook, text: str) -> str:
         )
 
     named = [found[0] for group in groups if (found := list(filter(is_named, group)))]
-    return _own_scope(named[0]) if len(named) == 1 else ""
+    scopes = [_own_scope(entity) for entity in named]
+    kinds = [scope.partition("/")[0] for scope in scopes]
+    return ", ".join(
+        scope for scope, kind in zip(scopes, kinds, strict=True) if kinds.count(kind) == 1
+    )
 
 
 def push(book: Notebook, target: str) -> list[Frame]:
@@ -118,7 +126,7 @@ def _frame_for(book: Notebook, target: str) -> Frame:
         return {"scope": ""}
     if len(target.split()) < 4 and not book.by_id(target):
         try:
-            return {"scope": writing_scope(book, target)}
+            return {"scope": _as_pairs(book, target)}
         except YamemError:
             pass  # no scope has that name, but an entry may
     entry = book.find(target)
@@ -139,12 +147,13 @@ def pop(book: Notebook) -> list[Frame]:
 def follow_prompt(book: Notebook, prompt: str) -> str:
     """Move the focus to the entity that a prompt names, and return its scope if it moved."""
     scope = scope_named_in(book, prompt)
-    if not scope or scope in keys.items(reading_scope(book, None)):
+    if set(keys.items(scope)) <= set(keys.items(reading_scope(book, None))):
         return ""
     stack = book.store.session.focus
-    kept = stack[:-1] if stack and "by" in stack[-1] else stack
-    book.store.record("focus", stack=[*kept, {"scope": scope, "by": "prompt"}])
-    return scope
+    if stack and "by" in stack[-1]:
+        stack, scope = stack[:-1], keys.narrow(stack[-1]["scope"], scope)
+    book.store.record("focus", stack=[*stack, {"scope": scope, "by": "prompt"}])
+    return book.store.session.scope
 
 
 def _keep(book: Notebook, stack: list[Frame]) -> list[Frame]:

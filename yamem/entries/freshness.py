@@ -101,7 +101,10 @@ def _holds(text: str, quoted: str) -> bool:
             text[max(match.start() - 1, 0) : match.start() + 1],
             text[match.end() - 1 : match.end() + 1],
         )
-        if not any(len(edge) == 2 and edge.isalnum() and edge < "\u2e80" for edge in edges):
+        longer_number = re.match(r"\d\.\d", text[match.end() - 1 : match.end() + 2])
+        if not longer_number and not any(
+            len(edge) == 2 and edge.isalnum() and edge < "\u2e80" for edge in edges
+        ):
             return True
     return False
 

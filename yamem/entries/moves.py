@@ -5,7 +5,7 @@ import posixpath
 
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
-from yamem.notes import edit, keys, links, secrets, wording
+from yamem.notes import edit, keys, links, wording
 from yamem.notes.document import Block, Document
 from yamem.notes.edit import Edited
 from yamem.notes.entry import Entry
@@ -91,7 +91,18 @@ def save_new(book: Notebook, change: Change, added: Edited) -> Edited:
 
 
 def remove(change: Change, entry: Entry) -> None:
-    change.save(edit.remove(*hold_twins(change, entry)))
+    doc, block = hold_twins(change, entry)
+    edited = edit.remove(doc, block)
+    # Once it is first under its heading, `- owner: Bob` would read as the heading's field.
+    if lost := [
+        b.entry
+        for b in doc.blocks
+        if b is not block and b.form == "bullet" and not edited.block(b.entry.id)
+    ]:
+        for neighbour in lost:
+            stamp(change, neighbour)
+        edited = edit.remove(*reread(change, entry))
+    change.save(edited)
 
 
 def carried(block: Block, dated: bool = True) -> Fields:
@@ -120,6 +131,8 @@ def move(
     _, block = hold_twins(change, entry)
     text = links.rebase(block.entry.text, entry.path, path)
     own = {key: value for key, value in (carried(block) | (fields or {})).items() if value}
+    if own.get("section") == section:
+        del own["section"]
     if change.store.place(path).private:
         own.pop("private", None)
     change.first(path)
@@ -167,7 +180,4 @@ def archive(change: Change, entry: Entry, fields: Fields, status: str = "") -> E
 def shown(edited: Edited) -> Entry:
     """The result of a write, as safe to print as any other output."""
     doc, block = edited
-    entry = block.entry
-    if secrets.find_secrets("\n".join([entry.text, *map(": ".join, entry.fields.items())])):
-        return masked(doc)[doc.blocks.index(block)]
-    return entry
+    return masked(doc)[doc.blocks.index(block)]

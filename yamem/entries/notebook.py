@@ -1,6 +1,7 @@
 """The files and their index together, and finding what a person or an agent refers to."""
 
 import re
+import unicodedata
 
 from yamem.errors import YamemError
 from yamem.notes.entry import Entry
@@ -42,6 +43,7 @@ class Notebook:
             path = self.relative(spot[1])
             found = self.index.entries(where, path, int(spot[2]), order="e.line DESC LIMIT 1")
         if not found and not tasks_only and (paths := self.files_called(reference)):
+            paths = [path for path in paths if not self.store.place(path).bank] or paths
             if len(paths) > 1:
                 raise YamemError(f"{reference!r} names several files: {', '.join(paths)}.")
             return paths[0]
@@ -65,7 +67,7 @@ class Notebook:
 
     def files_called(self, name: str) -> list[str]:
         name = self.relative(name)
-        stem = name.removesuffix(".md")
+        stem = unicodedata.normalize("NFC", name.removesuffix(".md"))
         for where, values in (
             ("path IN (?, ?)", (name, f"{name}.md")),
             ("name = ?", (stem,)),

@@ -11,7 +11,6 @@ from yamem.errors import YamemError
 from yamem.notes import edit, keys, secrets, wording
 from yamem.notes.edit import Edited
 from yamem.notes.entry import Entry
-from yamem.notes.header import header_line
 from yamem.notes.keys import Fields
 from yamem.store.change import Change
 
@@ -68,6 +67,7 @@ def set_status(book: Notebook, change: Change, task: Entry, status: str, fields:
 
 def finish(book: Notebook, change: Change, task: Entry, status: str, fields: Fields) -> Entry:
     today = str(book.store.today)
+    _refuse_mixed_privacy(task, fields)
     fields = moves.with_links(book, change, fields)
     if task.role == "task":  # that layout has no completion date and no "dropped"
         fields |= {"status": "done", "updated": today} | (
@@ -83,6 +83,7 @@ def note(
 ) -> Entry:
     """Add to the task's journal. The next step and the blocker also go on the task itself."""
     store = book.store
+    _refuse_mixed_privacy(task, fields)
     if kind and kind not in NOTE_KINDS:
         raise YamemError(f"A note's kind is one of {', '.join(NOTE_KINDS)}.")
     on_task = {"updated": str(store.today)} | {k: v for k, v in fields.items() if k == "next"}
@@ -93,14 +94,28 @@ def note(
         base = store.layout.file("", task.path.startswith("private/"))
         folder = _free_folder(change, f"{base}tasks/{store.today}-{_slug(task.title)}")
         on_task["folder"] = folder.removeprefix(base) + "/"
-    header = ["---", header_line("scope", task.scope), "---", ""] if task.scope else []
-    journal = change.open(f"{folder}/journal.md", "\n".join([*header, f"# {task.title}", ""]))
+    journal = change.open(f"{folder}/journal.md", f"# {task.title}\n")
+    if task.scope and journal.header.fields.get("scope") != task.scope:
+        journal = edit.set_header(journal, {"scope": task.scope})
     own = {key: value for key, value in ({"type": kind or "note"} | fields).items() if value}
     written: Edited = edit.add(journal, text, own, time=f"{store.now:%Y-%m-%d %H:%M}")
     moves.save_new(book, change, written)
     entry = moves.shown(moves.update(change, task, on_task))
     entry.notices.append(f"Noted in {journal.path}.")
     return entry
+
+
+def scope_journal(book: Notebook, change: Change, task: Entry) -> None:
+    path = f"{folder_of(book, task)}/journal.md"
+    if folder_of(book, task) and change.read(path) is not None:
+        change.save(edit.set_header(change.open(path), {"scope": task.scope}))
+
+
+def _refuse_mixed_privacy(task: Entry, fields: Fields) -> None:
+    if keys.is_true(fields.get("private")) and not task.path.startswith("private/"):
+        raise YamemError(
+            f"[{task.id}] is a shared task. Save what is private with `yamem log TEXT -f private=true`."
+        )
 
 
 def _slug(text: str) -> str:

@@ -1,5 +1,6 @@
 """What each host needs in a project, as data."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -67,7 +68,7 @@ def _import_of_agents_md(site: Site, name: str) -> list[Wire]:
     same_file = file.resolve() == (site.project / "AGENTS.md").resolve()
     wire = managed_block(name, "@" + "../" * name.count("/") + "AGENTS.md")
     kept = wire._replace(
-        add=lambda text: text if "AGENTS.md" in text and "@" in text else wire.add(text)
+        add=lambda text: text if re.search(r"(?<!\S)@[./]*AGENTS\.md", text) else wire.add(text)
     )
     return [] if same_file else [kept]
 

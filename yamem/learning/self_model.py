@@ -51,7 +51,7 @@ def self_model(book: Notebook, scope: str) -> Report:
 
 
 def _by_scope(outcomes: list[Entry]) -> str:
-    results = defaultdict(list)
+    results: dict[str, list[str]] = defaultdict(list)
     for event in outcomes:
         results[event.scope] += [result_of(event)] * (result_of(event) != "noise")
     return "; ".join(
@@ -77,7 +77,7 @@ def _by_cause(corrections: list[Entry]) -> list[Item]:
 
 
 def _sources(book: Notebook, scope: str, corrections: list[Entry]) -> list[Item]:
-    """A source was right where its claim worked or was verified, and wrong where it failed or was corrected."""
+    """Right is a claim that worked or was verified; wrong is one that failed or was corrected."""
     where, values = book.visible(scope)._replace(historical=True).sql()
     claims = book.index.entries(f"instr(e.fields, '\"source\"') AND {where}", *values)
     outcomes = events_about(book, (entry.id for entry in claims))

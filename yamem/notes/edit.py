@@ -214,9 +214,10 @@ def set_text(doc: Document, block: Block, text: str) -> Edited:
         insert = {start: [f"{'#' * heading.level} {title}"], at: lead + body if body else []}
         edited = splice(doc, [*heading.span, *block.body], insert)
     else:
-        plain = all(re.match(r"[^\W\d]|$", line) and ": " not in line for line in text.split("\n"))
-        body = text.split("\n") if plain else fields.quote(text)
-        edited = splice(doc, block.body, {at: lead + body})
+        edited = splice(doc, block.body, {at: lead + text.split("\n")})
+        expected = [text if other is block else other.entry.text for other in doc.blocks]
+        if [entry.text for entry in edited.entries] != expected or edited.problems != doc.problems:
+            edited = splice(doc, block.body, {at: lead + fields.quote(text)})
     return _checked(_at(edited, start), text, {})
 
 

@@ -27,7 +27,7 @@ FILE_WIDE = INHERITED | {
 }  # fmt: skip
 #: A run of `key: value` lines counts as fields only if it has one of these.
 KNOWN = LISTS | REPEATED | DATES | LINKS | FLAGS | FILE_WIDE | {
-    "id", "secret", "description", "notes",
+    "id", "secret", "description", "notes", "section",
     "owner", "goal", "next", "result", "blocker", "folder",
     "problem", "conditions", "failed", "worked", "repeats", "stage", "cause",
     "weight", "trigger", "reflex", "failure-signal", "pressure", "method", "criteria",

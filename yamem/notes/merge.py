@@ -3,18 +3,19 @@
 import contextlib
 import hashlib
 import posixpath
-import re
-from collections.abc import Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
 from yamem.errors import YamemError
 from yamem.notes import edit, reconcile
 from yamem.notes.document import Document
+from yamem.notes.header import read_header
 from yamem.notes.outline import conflict_lines
 from yamem.notes.parse import parse
 from yamem.notes.places import place_of
 from yamem.notes.units import Unit, entries_by_key, split_units, trace
+from yamem.notes.yaml_merge import merge_yaml
 
 #: Files by path. One that is missing or None does not exist.
 Files = Mapping[str, bytes | None]
@@ -34,7 +35,7 @@ class _Side:
         return cls(docs, units, trace(base.entries, entries) if base else entries)
 
 
-def _is_text(*versions: bytes | None) -> bool:
+def is_text(*versions: bytes | None) -> bool:
     return all(
         b"\0" not in data and data.decode(errors="ignore").encode() == data
         for data in filter(None, versions)
@@ -43,7 +44,7 @@ def _is_text(*versions: bytes | None) -> bool:
 
 def _notes_among(*sides: Files) -> list[str]:
     paths = sorted({path for side in sides for path in side if path.lower().endswith(".md")})
-    return [path for path in paths if _is_text(*(side.get(path) for side in sides))]
+    return [path for path in paths if is_text(*(side.get(path) for side in sides))]
 
 
 def merge(base: Files, ours: Files, theirs: Files) -> dict[str, bytes | None]:
@@ -62,8 +63,8 @@ def merge(base: Files, ours: Files, theirs: Files) -> dict[str, bytes | None]:
             "config.yaml",
             ".gitignore",
             ".gitattributes",
-        ) and _is_text(old, mine, other):
-            merged[path] = _merge_settings(old or b"", mine, other)
+        ) and is_text(old, mine, other):
+            merged[path] = _merge_settings(posixpath.basename(path), old or b"", mine, other)
         else:
             stem, suffix = posixpath.splitext(path)
             merged |= {
@@ -97,9 +98,7 @@ def _merge_notes(
         versions = [side.get(path) for side in (base, ours, theirs)]
         removed = versions[0] is not None and None in versions[1:]
         units = _merge_order(old.units[path], mine.units[path], other.units[path], fates, removed)
-        header, header_changes = _merge_header(
-            old.docs[path], mine.docs[path], other.docs[path], removed
-        )
+        header = _merge_header(old.docs[path], mine.docs[path], other.docs[path], removed)
         known = {unit.key for unit in old.units[path] if not unit.block}
         if removed and all(unit.key in known for unit in units):
             merged[path] = None
@@ -107,7 +106,7 @@ def _merge_notes(
         # Where one side's file already says all of this, it is kept byte for byte.
         for side, data in ((other, versions[2]), (mine, versions[1])):
             doc = side.docs[path]
-            same_header = doc.lines[: doc.header.length] == header and not header_changes
+            same_header = doc.lines[: doc.header.length] == header
             if same_header and [unit.lines for unit in side.units[path]] == [
                 unit.lines for unit in units
             ]:
@@ -115,7 +114,7 @@ def _merge_notes(
                 break
         else:
             like = mine.docs[path] if versions[1] is not None else other.docs[path]
-            merged[path] = _assemble(like, header, header_changes, units).encode()
+            merged[path] = _assemble(like, header, units).encode()
     return merged
 
 
@@ -163,9 +162,11 @@ def _merge_order(
     """Their order, with ours put after what precedes it here: all machines then agree."""
     old, mine, other = ({unit.key: unit for unit in side} for side in (base, ours, theirs))
 
+    needed = {*_heads_only_new(ours, old, fates), *_heads_only_new(theirs, old, fates)}
+
     def stays(unit: Unit, beside: Mapping[str, Unit]) -> bool:
         if not unit.block:
-            return unit.key in beside or unit.key not in old or removed
+            return unit.key in beside or unit.key not in old or removed or unit.key in needed
         home = fates[unit.key][0] if unit.key in fates else None
         return home is unit or (
             home is not None and home.place == unit.place and unit is other.get(unit.key)
@@ -196,27 +197,37 @@ def _merge_order(
     ]
 
 
-def _merge_header(
-    base: Document, ours: Document, theirs: Document, removed: bool
-) -> tuple[list[str], dict[str, str]]:
-    """One side's front matter, and the changes to make to it."""
+def _heads_only_new(side: list[Unit], old: Container[str], alive: Container[str]) -> Iterator[str]:
+    """Headings that must outlive a rename, or the new entries below them would join the section above."""
+    heading, below = "", list[str]()
+    for unit in [*side, None]:
+        if unit and unit.block:
+            below += [unit.key] * (unit.key in alive)
+        elif not unit or unit.is_heading:
+            if below and not any(key in old for key in below):
+                yield heading
+            heading, below = unit.key if unit else "", []
+
+
+def _merge_header(base: Document, ours: Document, theirs: Document, removed: bool) -> list[str]:
     old, mine, other = (doc.lines[: doc.header.length] for doc in (base, ours, theirs))
     if removed:
-        return mine or other, {}
+        return mine or other
+    scopes = [doc.header.fields.get("scope") for doc in (base, ours, theirs)]
+    # Where the two sides mean different clients, each entry is given its own scope instead.
+    if scopes[1] != scopes[2] and (
+        scopes[0] not in scopes[1:] or (not base.lines and ours.lines and theirs.lines)
+    ):
+        old, mine, other = (
+            edit.set_header(doc, {"scope": ""}).lines for doc in (base, ours, theirs)
+        )
+        old, mine, other = (lines[: read_header(lines).length] for lines in (old, mine, other))
     if mine in (old, other) or other == old:
-        return other if mine in (old, other) else mine, {}
-    merged, disputed = reconcile.merge_fields(
-        base.header.fields, ours.header.fields, theirs.header.fields
-    )
-    changes = merged | {f"{key}-conflict": value for key, value in disputed.items()}
-    return other, {
-        key: value for key, value in changes.items() if theirs.header.fields.get(key, "") != value
-    }
+        return other if mine in (old, other) else mine
+    return ["---", *merge_yaml(old[1:-1], mine[1:-1], other[1:-1]), "---"]
 
 
-def _assemble(
-    like: Document, header: list[str], header_changes: dict[str, str], units: list[Unit]
-) -> str:
+def _assemble(like: Document, header: list[str], units: list[Unit]) -> str:
     lines = list(header)
     lines += [""] * bool(header and like.lines[like.header.length :][:1] == [""])
     starts = []
@@ -227,13 +238,10 @@ def _assemble(
             lines.append(fence[1])
         bullets = [one.block is not None and one.block.form == "bullet" for one in units[n : n + 2]]
         if len(bullets) == 2:
-            lines += unit.gap[:0] if all(bullets) and not _is_loose(like) else unit.gap or [""]
+            lines += [] if all(bullets) and not _is_loose(like) else unit.gap or [""]
     newline = next(filter(None, like.endings), "\n")
     doc = parse(like.bom + "".join(line + newline for line in lines), like.path)
-    doc = edit.set_header(doc, header_changes) if header_changes else doc
-    if not header_changes:
-        doc = _keep_scopes(doc, dict(zip(starts, units, strict=True)))
-    return doc.text
+    return _keep_scopes(doc, dict(zip(starts, units, strict=True))).text
 
 
 def _is_loose(doc: Document) -> bool:
@@ -244,31 +252,32 @@ def _is_loose(doc: Document) -> bool:
 
 
 def _keep_scopes(doc: Document, units: dict[int, Unit]) -> Document:
-    """An entry whose heading the other side deleted must not fall to the client above it."""
+    """An entry that lost the heading or front matter that gave it its scope keeps that scope."""
     for n in reversed(range(len(doc.blocks))):
         block = doc.blocks[n]
         was = units[block.entry.line].block if block.entry.line in units else None
-        strayed = was and was.under != block.under and was.entry.scope != block.entry.scope
-        if was and strayed and "scope" not in block.own and was.entry.scope:
+        lost = (
+            was
+            and was.entry.scope != block.entry.scope
+            and (was.under != block.under or not block.entry.scope)
+        )
+        if was and lost and "scope" not in was.own and was.entry.scope:
             with contextlib.suppress(YamemError):
                 doc, _ = edit.set_fields(doc, block, {"scope": was.entry.scope})
     return doc
 
 
-def _merge_settings(base: bytes, ours: bytes, theirs: bytes) -> bytes:
-    """Both sides' lines. Of a key that both set, theirs holds and ours stays as a comment."""
-    old, mine, other = (data.decode("utf-8-sig").splitlines() for data in (base, ours, theirs))
-    kept: list[str] = []
-    for line in reconcile.merge_lines(old, mine, other, union=True) or []:
-        key = re.match(r"[\w-]+:", line)
-        earlier = next((n for n, seen in enumerate(kept) if key and seen.startswith(key[0])), None)
-        if earlier is None:
-            kept += [line] * (line not in kept or not line[:1].strip())
-        elif line.endswith("]") and kept[earlier].endswith("]"):
-            kept[earlier] = f"{kept[earlier][:-1]}, {line.partition('[')[2]}".replace("[, ", "[")
-        elif line != kept[earlier]:
-            kept.append(f"# {line}")
-    return "".join(f"{line}\n" for line in kept).encode()
+def _merge_settings(name: str, *versions: bytes) -> bytes:
+    old, mine, other = (data.decode("utf-8-sig").expandtabs(2).splitlines() for data in versions)
+    if name == "config.yaml":
+        lines = merge_yaml(old, mine, other)
+    else:
+        lines = [
+            one
+            for one in dict.fromkeys(other + mine)
+            if one not in old or (one in mine and one in other)
+        ]
+    return "".join(f"{line}\n" for line in lines).encode()
 
 
 def conflict_sides(doc: Document) -> tuple[bytes | None, bytes, bytes]:

@@ -42,6 +42,16 @@ class Outline(NamedTuple):
 def outline(lines: list[str], start: int) -> Outline:
     """Outline `lines` from `start` on."""
     conflicts = conflict_lines(lines)
+    # Markers that stand inside one code fence are an example of a conflict.
+    for token in _MARKDOWN.parse("\n".join(lines) + "\n") if conflicts else ():
+        if (
+            token.type == "fence"
+            and token.map
+            and token.map[1] - token.map[0] > token.content.count("\n") + 1
+        ):
+            inside = [n for n in conflicts if token.map[0] < n < token.map[1]]
+            if inside and lines[inside[0]][0] == "<" and lines[inside[-1]][0] == ">":
+                conflicts = [n for n in conflicts if n not in inside]
     hidden = {*conflicts, *_view_lines(lines)}
     source = "\n" + "\n".join(
         "" if n < start or n in hidden else line for n, line in enumerate(lines)

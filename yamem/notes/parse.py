@@ -22,6 +22,15 @@ BOX = re.compile(r"\\?\[(.?)\\?\](?:\s+|$)")
 _RULE = re.compile(r" {0,3}([-*_])(?: *\1){2,} *")
 #: Front matter that needs an entry to stand for the file.
 _FILE_ENTRY_KEYS = {"id", "pin", "when", "contradicts", "same-as", "expect"}
+_NEVER_PROSE = keys.FLAGS | {
+    "scope",
+    "tags",
+    "aliases",
+    "ttl",
+    "certainty",
+    "evidence",
+    "superseded-by",
+}
 #: Fields that only yamem derives. Typed into a file, they are ignored.
 _DERIVED = ("bank", "record", "analogy")
 
@@ -139,9 +148,16 @@ def _heading_run(doc: Document, body: range, bullets: list[range]) -> list[Field
             if field.prefix and fields.run_in_bullet(doc.lines, field.span, doc.outline.fenced):
                 run = run[:n]
                 break
-        if fields.counts(run):
+        if any(_is_meant(field, doc.lines[field.span.start]) for field in run):
             return run
     return []
+
+
+def _is_meant(field: FieldLines, line: str) -> bool:
+    """`Scope: client/acme` is a field typed with a capital. `Owner: Bob` is just a note."""
+    is_type = field.key == "type" and field.value.islower() and field.value.isalpha()
+    as_written = line[len(field.prefix) :].lstrip("*")[:1].islower()
+    return field.key in keys.KNOWN and (as_written or is_type or field.key in _NEVER_PROSE)
 
 
 def _read_bullet(doc: Document, item: range, context: _Context) -> Block | None:
@@ -169,6 +185,8 @@ def _read_bullet(doc: Document, item: range, context: _Context) -> Block | None:
         own["status"] = context.kind if parked else status
     else:
         own.pop("status", None)
+    if role == "facts" and context.level > 1 and not wording.section_kind(context.titles[-1]):
+        own.setdefault("section", context.titles[-1])  # "IP is …" means little without its heading
     if stamp:
         context, own["time"] = context._replace(day=wording.iso(stamp["day"])), stamp["time"]
     title = wording.task_title(text) if status else ""

@@ -1,6 +1,7 @@
 """What a file is for, told from its path in any of the layouts that yamem reads."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 ROLES = ("facts", "traits", "soul", "backlog", "archive", "diary", "task", "artefact", "topic")
@@ -45,4 +46,4 @@ def place_of(path: str, home: str = "local") -> Place:
     elif parts[0] != "topics" and (day := re.match(_DAY_FILE, parts[-1])):
         return Place("diary", private=private, day=day[1], session=day[2] or "")
     name = "/".join(parts).removeprefix("topics/").rpartition(".")[0]
-    return Place("topic", name, bank, private)
+    return Place("topic", unicodedata.normalize("NFC", name), bank, private)

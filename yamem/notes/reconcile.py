@@ -50,10 +50,8 @@ def merge_value(key: str, base: str, ours: str, theirs: str) -> str | None:
     return None if lines is None else "\n".join(lines)
 
 
-def merge_lines(
-    base: list[str], ours: list[str], theirs: list[str], union: bool = False
-) -> list[str] | None:
-    """None if both changed the same lines, unless `union` asks for both versions of them."""
+def merge_lines(base: list[str], ours: list[str], theirs: list[str]) -> list[str] | None:
+    """None if both changed the same lines."""
     changes: list[tuple[int, int, tuple[str, ...]]] = []
     for side in (theirs, ours):
         steps = difflib.SequenceMatcher(None, base, side).get_opcodes()
@@ -61,7 +59,7 @@ def merge_lines(
     merged: list[str] = []
     done = 0
     for start, stop, lines in sorted(dict.fromkeys(changes), key=lambda change: change[:2]):
-        if (start < done or not any(base)) and not union:
+        if start < done or not any(base):
             return None
         merged += [*base[done:start], *lines]
         done = max(done, stop)
@@ -97,8 +95,9 @@ def _content(unit: Unit | None) -> Fields:
 
 
 def is_edited(base: Unit, side: Unit) -> bool:
-    """A stamped id or new formatting is no edit."""
-    return base.lines != side.lines and _content(base) | {"id": ""} != _content(side) | {"id": ""}
+    """Bookkeeping or new formatting is no edit, and brings no deleted entry back."""
+    blanks = dict.fromkeys(("id", "verified", "updated", "as-of", "stage", "weight", "repeats"), "")
+    return base.lines != side.lines and _content(base) | blanks != _content(side) | blanks
 
 
 def rewritten(unit: Unit, changes: Fields) -> Unit:

@@ -64,7 +64,7 @@ _COMMANDS = re.compile(
       | \b(?:smbclient|rpcclient)\b[^\n|;]{0,200}?\ -U\ ?["']?[^\s%]{1,80}%
       | \b1cv8[^\n]{0,300}?\ /P\ ? | \bhtpasswd\ -\w*b\w*\ \S+\ \S+\ + | /(?:rp|pass|p):
       | \bnet\ use\b[^\n]{0,200}?/(?i:user):\S+\ +(?!/) | \bnet\ user\ \S+\ +(?!/)
-      | (?i:ConvertTo-SecureString\ +(?:-String\ +)?(?!-)|identified\ (?:with\ \w+\ )?by\ +
+      | (?i:ConvertTo-SecureString\ +(?:-String\ +)?(?!-)|identified\ (?:with\ \w+\ )?by\ +(?=['"])
           | \b(?:with|encrypted|login)\ password\ +(?=')|\b(?:requirepass|masterauth)\ +(?=\S+$)
           | snmp-server\ community\ +|enable\ secret\ (?:\d\ )?(?=\S+$)|-pass(?:in|out)?\ pass:
           | authorization:\ *(?:bearer|basic|token|oauth|api-key)\ +|<password>(?=[^<\s]+</))
@@ -95,8 +95,10 @@ _ORDINARY = re.compile(
     r"true|false|yes|no|none|null|nil|empty|required|optional|unknown|unchanged|same|default|hidden"
     r"|ask|prompt|text|str|int|bool|value|enabled|disabled|expired|rotated|changed|reset|vault"
     r"|keepass|bitwarden|1password|keychain|todo|tbd|n/a|нет|да|пуст\w+|прежний|стандартный"
-    r"|[a-z_]+(?:\.[a-z_]+)+|(?:sha|md|aes|rsa|utf|base|argon|pbkdf|scram|wpa|tls|ed|x|ipv|oauth|win)"
-    r"[a-z-]{0,5}\d[\w-]{0,6}|[\d.:/-]+[.:/-]\d+|v?\d+(?:\.\d+)+\S*|\d+-?[^\W\d]{1,10}|\S+@\S+\.\w+",
+    r"|broken|missing|wrong|works|[a-z_]+(?:\.[a-z_]+)+|[a-z]+(?:[-_:][a-z0-9]+)*[-_:]v\d+"
+    r"|(?:sha|md|aes|rsa|utf|base|argon|pbkdf|scram-sha|wpa|tls|ed|x|ipv|oauth|win)-?\d+(?:id|-[a-z]+)?"
+    r"|[\d.:/-]+[.:/-]\d+|v?\d+(?:\.\d+)+\S*|\d+(?:-[^\W\d]+|[smhdw]|ms|min|days?|bits?|chars?|fa)"
+    r"|[\w.+-]{3,}@[\w-]{2,}(?:\.[a-z]{2,})+",
     re.I,
 )
 # The patterns above are slow on prose. These quick ones pick the lines that are worth their time.
@@ -119,7 +121,7 @@ def find_secrets(text: str) -> list[Secret]:
     lowered = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
     commands = _lines_with(_COMMAND_CUE, lowered)
     found += _accepted(_URL_PASSWORD, text, [(0, len(text))], lambda value, _: len(value) > 2)
-    found += _accepted(_COMMANDS, text, commands, lambda value, _: len(value) > 2)
+    found += _accepted(_COMMANDS, text, commands, _is_argument)
     found += _accepted(_FLAG, text, commands, lambda value, match: _fits(match["name"], value))
     found += _accepted(_ASSIGNED, text, _lines_with(_ASSIGNMENT_CUE, lowered), _is_assigned)
     for cue in _MENTION_CUE.finditer(lowered):
@@ -159,6 +161,14 @@ def _accepted(
 
 def _is_harmless(value: str) -> bool:
     return bool(_PLACEHOLDER.match(value[:200]) or _ORDINARY.fullmatch(value[:200]))
+
+
+def _is_argument(value: str, match: re.Match[str]) -> bool:
+    """Not the next word of a sentence about the command, and not a port."""
+    apart = not match["quoted"] and match.string[match.start("value") - 1] == " "
+    goes_on = re.match(r" [^\W\d]", match.string[match.end() : match.end() + 2])
+    is_prose = ", " in match[0] or (value.isalpha() and value.islower() and goes_on)
+    return len(value) > 2 and not (apart and (is_prose or re.fullmatch(r"\d{2,5}", value)))
 
 
 def _is_assigned(value: str, match: re.Match[str]) -> bool:
@@ -215,18 +225,23 @@ def _in_prose(text: str, mention: re.Match[str]) -> Iterator[Secret]:
         about = not stated and (about or previous in _PREPOSITIONS)
         is_pair = previous == "/" and n == 2  # `login ivan / tulip73`
         unmistakable = (
-            about
-            and n > 1
-            and re.fullmatch(r"[A-ZА-Я][a-zа-яё]{3,}\d{2,}\W?|.*\w[!@#%*^+]\w.*", value)
+            about and n > 1 and previous not in _OWNERS and _WEAK_PASSWORD.fullmatch(value)
         )
         fits = is_pair if mention["login"] else not about or unmistakable
-        if fits and word[1][-1] != ":" and _is_told(mention, value, stated or is_pair or not n, n):
+        if (
+            fits
+            and word[1][-1] != ":"
+            and _is_told(mention, value, bool(stated or is_pair or unmistakable or not n), n)
+        ):
             start = word.start(1) + word[1].index(value)
             yield Secret(start, start + len(value), "password or key")
             return
         previous, at = word[1].lower(), word.end()
 
 
+_WEAK_PASSWORD = re.compile(r"[^\W\d_]{4,}(?!0\d$)\d{2,}\W?|\d{6,}|.*\w[!@#%*^+]\w.*")
+#: After these comes a machine's or an account's name, however much it looks like a password.
+_OWNERS = ("server", "host", "user", "account", "сервера", "сервере", "пользователя", "учётки")
 _NEXT_WORD = re.compile(r"[^\S\n]{0,20}(\S{1,300})")
 _STATING = re.compile(r"[:=—–-]$|^(?:is|was|to|now|на|это|теперь|стал)$")
 _PREPOSITIONS = frozenset({"for", "of", "on", "in", "at", "from", "with", "via", "by", "under",
@@ -248,7 +263,8 @@ def _is_told(mention: re.Match[str], value: str, stated: bool, distance: int) ->
         return stated and value.isalnum() and len(value) > 6  # a ticket, a host or a file
     if stated:
         return _like_password(value) or _like_phrase(value) or bool(re.fullmatch(r"\d{6,}", value))
-    return _like_password(value) and len(value) >= 8 and not value.islower()
+    is_product = re.fullmatch(r"[A-Z][A-Za-z]+\d[\d.]*", value) and distance > 0
+    return _like_password(value) and len(value) >= 8 and not (value.islower() or is_product)
 
 
 def table_cells(text: str, title: str) -> Iterator[tuple[int, str]]:
@@ -265,9 +281,9 @@ def table_cells(text: str, title: str) -> Iterator[tuple[int, str]]:
 
 
 def _in_tables(text: str) -> Iterator[Secret]:
-    for start, value in table_cells(
-        text, rf"(?:{_PASSWORD}|pwd|pin|пин|(?P<login>login|логин)|token|токен|secret)s?"
-    ):
+    passwords = table_cells(text, rf"(?:{_PASSWORD}|pwd)s?")
+    tokens = (cell for cell in table_cells(text, "tokens?|токен|secrets?") if is_random(cell[1]))
+    for start, value in (*passwords, *tokens):
         if " " not in value and len(value) > 3 and not _is_harmless(value):
             yield Secret(start, start + len(value), "password or key")
 
@@ -293,8 +309,9 @@ def mask(text: str) -> str:
 
 def refuse_secrets(text: str) -> None:
     if found := find_secrets(text):
-        line = text.count("\n", 0, found[0].start) + 1
+        lines = text[: found[0].start].split("\n")
         raise YamemError(
-            f"Not saved: line {line} of the text holds a {found[0].kind}. Keep the value elsewhere "
-            "and note only where it is, as the field `secret: env:NAME` (`-f secret=env:NAME`)."
+            f"Not saved: line {len(lines)}, column {len(lines[-1]) + 1} holds a {found[0].kind}. Keep the "
+            "value elsewhere and note only where it is, as the field `secret: env:NAME` "
+            "(`-f secret=env:NAME`). If it is no secret, reword the text around it."
         )

@@ -92,7 +92,11 @@ def trace(base: Mapping[str, Unit], side: dict[str, Unit]) -> dict[str, Unit]:
         if id(unit) not in traced and unit.block and "id" not in unit.block.own:
             entry = unit.block.entry
             is_event = entry.role in ("diary", "artefact")
-            unit.key += "\n".join(["", *unit.lines]) if is_event else f"\n{entry.scope}"
+            unit.key += (
+                "\n".join(["", *unit.lines])
+                if is_event
+                else f"\n{entry.scope}\n{entry.fields.get('section')}"
+            )
     return {unit.key: unit for unit in side.values()}
 
 

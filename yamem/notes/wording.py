@@ -67,7 +67,7 @@ def implied_fields(text: str, is_task: bool) -> Fields:
     fields: Fields = {}
     if "#" in text and (line := _TAG_LINE.search(text)):
         fields["tags"] = ", ".join(re.findall(r"#([^\W\d][\w/-]*)", line[1]))
-    if "(пример)" in text.partition("\n")[0]:
+    if "(пример)" in text and re.match(r"\W*\(пример\)|.*\(пример\)\W*$", text.partition("\n")[0]):
         fields["sample"] = "true"
     if is_task and (area := re.match(r"\[([\w -]+)\] ", text)):
         fields["area"] = area[1]

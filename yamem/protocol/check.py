@@ -169,7 +169,7 @@ def _habits(book: Notebook, doc: Document) -> Iterator[Problem]:
 
 
 def _doubts(book: Notebook) -> Iterator[Problem]:
-    entries = book.index.entries("e.bank = '' AND NOT e.retired")
+    entries = book.index.entries("e.bank = '' AND NOT e.retired AND e.role != 'archive'")
     assess(book, entries)
     remedies = {
         "CHANGED": "Supersede it, or give new evidence with `yamem verify`",

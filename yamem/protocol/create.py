@@ -38,7 +38,7 @@ def fill(book: Notebook, language: str, with_traits: bool) -> list[str]:
         return []
     # The team's files come first, so that only what they lack is added.
     [first, *_] = sync(book, automatic=True)
-    team.take_in_leftovers(store)
+    team.take_in_leftovers(book)
     _add_templates(store, language, with_traits)
     results = sync(book, automatic=True) if first.state == "ok" else [first]
     left = [

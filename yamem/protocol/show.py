@@ -2,12 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from yamem.entries import agenda
+from yamem.entries import agenda, focus
+from yamem.entries.display import counted
 from yamem.entries.freshness import assess
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.learning import skills
-from yamem.notes import secrets
+from yamem.notes import keys, secrets
 from yamem.notes.entry import Entry
 from yamem.search.pack import clip, pages
 from yamem.search.rows import masked
@@ -52,22 +53,29 @@ def _artefact(book: Notebook, reference: str) -> str:
 
 
 def _file(book: Notebook, path: str) -> tuple[Entry, str]:
-    text = secrets.mask(files.read_text(book.store.root, path) or "")
-    entries = book.index.entries("f.path = ?", path)
+    doc = book.store.read(path)
+    if not doc:
+        raise YamemError(f"{path} has just been moved or deleted.")
+    hide, focused = secrets.masker(doc.text), keys.dimensions(focus.reading_scope(book, None))
+    foreign = [block for block in doc.blocks if not keys.in_scope(block.entry.scope, focused)]
+    left_out = {n for block in foreign for n in block.lines}
+    ends = ["\n" * bool(ending) for ending in doc.endings]
+    text = "".join(line + ends[n] for n, line in enumerate(doc.lines) if n not in left_out)
+    fields = {key: hide(value) for key, value in doc.header.fields.items()}
+    whole = Entry(path, path, 1, hide(doc.title), hide(text), None, fields, doc.place.role)
+    entries = [e for e in book.index.entries("f.path = ?", path) if keys.in_scope(e.scope, focused)]
     assess(book, entries)
-    doc = book.store.read(path) if entries else None
-    hide = secrets.masker(doc.text) if doc else str
-    fields = {key: hide(value) for key, value in doc.header.fields.items()} if doc else {}
-    place = book.store.place(path)
-    title = hide(doc.title) if doc else ""
-    whole = Entry(
-        path, path, 1, title, text.lstrip("\ufeff").replace("\r\n", "\n"), None, fields, place.role
-    )
+    place = doc.place
     cautions = [
         f"Line {entry.line} [{entry.id}] is {label}. {reason}".strip()
         for entry in entries
         for label, reason in entry.labels.items()
     ]
+    if foreign:
+        cautions.insert(
+            0,
+            f"Not shown: {counted(len(foreign), 'entry')} of other scopes (`yamem focus push all`).",
+        )
     return whole, "\n".join([path + (f" (bank {place.bank})" if place.bank else ""), *cautions])
 
 

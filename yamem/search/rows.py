@@ -39,8 +39,11 @@ class FileRows(NamedTuple):
 
 def gist(text: str) -> int:
     """The same number for texts that differ only in case, spacing, emphasis or a full stop."""
-    plain = re.sub(r"[`\\]|\*\*", "", text.casefold().replace("ё", "е"))
-    digest = hashlib.sha256(" ".join(plain.split()).rstrip(".!").encode()).digest()
+    plain = re.sub(r"[`\\]|\*\*", "", text)
+    words = (
+        word if word[0] == "-" else word.casefold().replace("ё", "е") for word in plain.split()
+    )  # -v is not -V
+    digest = hashlib.sha256(" ".join(words).rstrip(".!").encode()).digest()
     return int.from_bytes(digest[:7])
 
 

@@ -44,6 +44,14 @@ _SOUNDS = str.maketrans(
     | {"ж": "j", "х": "h", "ц": "k", "ч": "kh", "ш": "sh", "щ": "sh", "x": "ks"}
 )  # fmt: skip
 SOUND_LENGTH = 5
+_NAMES_WITH_SIGNS = (
+    ("C++", "cpp"),
+    ("c++", "cpp"),
+    ("C#", "csharp"),
+    ("c#", "csharp"),
+    ("1С", "1C"),
+    ("1с", "1c"),
+)
 
 
 class Word(NamedTuple):
@@ -87,6 +95,8 @@ def _chunk_terms(chunk: str) -> str:
 def _chunk_words(chunk: str, asked: bool) -> list[tuple[Word, bool]]:
     """The words in a run of non-space characters, each with whether it is a stop word."""
     found: list[tuple[Word, bool]] = []
+    for spelled, said in _NAMES_WITH_SIGNS:
+        chunk = chunk.replace(spelled, said)
     # Character classes this large take milliseconds to compile, so most text avoids them.
     simple = max(chunk) < "\u0300" or not re.search(
         "[\u0300-\u03ff\u0530-\u1fff\u3000-\uffff]", chunk

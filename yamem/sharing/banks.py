@@ -240,7 +240,7 @@ def sync_folder(
         ours = {
             path: change.read(f"{bank.path}/{path}") for path in _notes_in(store.root / bank.path)
         }
-        merged = merge.merge(base if ours else {}, ours, theirs)
+        merged = merge.merge(base if (store.root / bank.path).is_dir() else {}, ours, theirs)
         outgoing = {path: data for path, data in merged.items() if data != theirs.get(path)}
         if not allow_deletions:
             [(count,)] = book.index.query(
@@ -276,9 +276,18 @@ def _mirror(folder: Path, changes: merge.Files) -> None:
             files.replace(files.inside(folder, path), data)
 
 
-def unsent(store: Store, bank: Bank) -> tuple[merge.Files, merge.Files]:
+def _all_files_in(folder: Path) -> merge.Files:
+    found = (file for file in folder.rglob("*") if ".git" not in file.relative_to(folder).parts)
+    return {
+        file.relative_to(folder).as_posix(): file.read_bytes() for file in found if file.is_file()
+    }
+
+
+def unsent(
+    store: Store, bank: Bank, ours: merge.Files | None = None
+) -> tuple[merge.Files, merge.Files]:
     """The bank's notes that differ from what the others have, and the others' versions of them."""
-    ours = _notes_in(store.root / bank.path)
+    ours = ours or _notes_in(store.root / bank.path)
     theirs: merge.Files = _notes_in(store.root / f".local/banks/{bank.name}")
     if bank.kind in ("git", "submodule") and (store.root / bank.path / ".git").exists():
         git = Git(store.root / bank.path, own=True)
@@ -294,7 +303,7 @@ def remove_bank(store: Store, name: str) -> Bank:
     folder = files.inside(store.root, bank.path)
     if bank.kind == "submodule":
         raise YamemError(f"{name} is a submodule of the project. Remove it with `git rm {folder}`.")
-    if only_here := unsent(store, bank)[0]:
+    if only_here := unsent(store, bank, _all_files_in(folder))[0]:
         raise YamemError(
             f"{bank.path} has notes that are nowhere else: {', '.join(list(only_here)[:5])}. "
             "Sync, move or delete them first."

@@ -1,5 +1,6 @@
 """What must be true of anything before yamem commits or pushes it."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -28,6 +29,10 @@ def scan_for_secrets(text: str) -> list[tuple[int, str, str]]:
     return [(text.count("\n", 0, s.start) + 1, "secret", text[s.start : s.end]) for s in found]
 
 
+def is_marked_private(line: str) -> bool:
+    return bool(re.match(r"(?i)[ \t]*(?:[-*+] +)?\**private\**:\** *(?:true|yes|да)\b", line))
+
+
 def as_text(data: bytes | None) -> str:
     """Good enough to scan: without its zero bytes, the ASCII in UTF-16 shows too."""
     return (data or b"").replace(b"\0", b"").decode(errors="replace")
@@ -36,12 +41,24 @@ def as_text(data: bytes | None) -> str:
 def leaks_in(
     scan: Scanner, files: merge.Files, public: merge.Files | None = None
 ) -> Iterator[Leak]:
-    """What the other side's version of a file already says is no leak."""
+    """`public` has the other side's versions, which leak nothing again. It is None for a local commit."""
     for path, data in files.items():
         known = None if public is None else public.get(path)
         name = secrets.mask(path)
         if data is not None and known is None:
             yield from (Leak(f"the file name {name}", kind) for _, kind, _ in scan(path))
+        if public is not None and data != known and path.endswith(".md"):
+            marked = (
+                n for n, line in enumerate(as_text(data).split("\n"), 1) if is_marked_private(line)
+            )
+            yield from (
+                Leak(f"{name}:{n}", "`private: true`")
+                for n in marked
+                if b"private" not in (known or b"")
+            )
+        # For a bank, what cannot be read cannot be known to be clean.
+        if scan is not scan_for_secrets and data != known and not merge.is_text(data):
+            yield Leak(f"{name}:1", "bytes that are not UTF-8 text")
         said = {value for _, _, value in scan(as_text(known))}
         yield from (
             Leak(f"{name}:{line}", kind)

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from anyascii import anyascii
 
-from yamem.entries import moves
 from yamem.entries.notebook import Notebook
 from yamem.entries.writing import writing
 from yamem.errors import YamemError
@@ -17,9 +16,11 @@ from yamem.notes.document import Document
 from yamem.notes.entry import Entry
 from yamem.notes.parse import parse
 from yamem.sharing.banks import Bank, find_bank
+from yamem.sharing.gate import is_marked_private
 from yamem.sharing.sanitizer import Finding, Sanitized, Sanitizer
 from yamem.sharing.sync import sync_bank
 from yamem.store import files, locate
+from yamem.store.git import Git
 
 #: The only fields that leave. All others say who, where, when or for whom.
 _SHARED_FIELDS = frozenset({
@@ -29,6 +30,10 @@ _SHARED_FIELDS = frozenset({
 #: Marks a copy in a bank, so that sharing again finds it. It is a hash and tells nothing.
 MARK = "share-id"
 _INNER_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\((?![a-z]+:|#)[^()\n]*\)")
+_PROVENANCE_LINE = re.compile(
+    r"(?m)^(?:[ >]*[-*+] (?:source|author|agent|session|branch|scope|evidence|derived-from|owner|secret): "
+    r"| {0,3}\[[^\[\]\n]+\]: (?![a-z]+:)).*\n?"
+)
 
 
 class Draft(NamedTuple):
@@ -38,8 +43,6 @@ class Draft(NamedTuple):
     path: str
     text: str
     findings: list[Finding]
-    #: The entry that is shared, or None for a whole topic.
-    entry: Entry | None
 
 
 def share(
@@ -67,8 +70,6 @@ def share(
     else:
         with writing(book, "share") as change:
             change.write(draft.path, draft.text.encode())
-            if draft.entry:  # so that its next version finds this copy
-                moves.stamp(change, draft.entry)
     if bank and bank.kind == "folder":
         sync_bank(book, bank, push=True)
     pending = bool(bank and bank.kind in ("git", "submodule"))
@@ -90,7 +91,7 @@ def _draft(book: Notebook, reference: str, bank: Bank | None, sanitizer: Sanitiz
         raise YamemError("That is private, and what is private never leaves.")
     doc = _one_entry(source, entry) if entry else _whole_topic(source)
     name = doc.title if entry else source.place.name
-    cleaned = sanitizer.sanitize(f"{name}\n{_INNER_LINK.sub(lambda link: link[1], doc.text)}")
+    cleaned = sanitizer.sanitize(f"{name}\n{_without_provenance(doc.text)}")
     name, _, text = cleaned.text.partition("\n")
     for _ in range(3):  # a placeholder may bring a neighbour into view; the gate will look again
         text = sanitizer.sanitize(text).text
@@ -105,12 +106,28 @@ def _draft(book: Notebook, reference: str, bank: Bank | None, sanitizer: Sanitiz
     stem = "note" if sanitizer.sanitize(stem).findings else stem
     findings = [finding._replace(line=finding.line - 1) for finding in cleaned.findings]
     if not bank:
-        return Draft(f"{stem}.md", text, findings, entry)
-    marks = [_mark(book, origin) for origin in (_lineage(book, entry) if entry else [path])]
-    copy = _earlier_copy(book, bank, marks) or f"{bank.path}/topics/{stem}.md"
-    if not _earlier_copy(book, bank, marks) and (book.store.root / copy).exists():
-        copy = copy.replace(".md", f"-{marks[0][:4]}.md")  # that name is somebody else's
-    return Draft(copy, edit.set_header(parse(text, copy), {MARK: marks[0]}).text, findings, entry)
+        return Draft(f"{stem}.md", text, findings)
+    # An entry is known again by its id, by those of the entries it replaced, or by its title.
+    origins = [entry.id, f"{path}#{entry.title}", *_lineage(book, entry)] if entry else [path]
+    marks = [_mark(project, origin) for project in _project_names(book) for origin in origins]
+    copy = _earlier_copy(book, bank, marks)
+    if not copy:
+        taken = (
+            book.store.root / f"{bank.path}/topics/{stem}.md"
+        ).exists()  # by somebody else's note
+        copy = f"{bank.path}/topics/{stem}{f'-{marks[0][:6]}' * taken}.md"
+    marked = edit.set_header(parse(text, copy), {MARK: " ".join(marks[: 2 if entry else 1])})
+    return Draft(copy, marked.text, findings)
+
+
+def _without_provenance(text: str) -> str:
+    """What subsections and nested bullets say of themselves is part of the text, not of the fields."""
+    if any(is_marked_private(line.lstrip("> ")) for line in text.split("\n")):
+        raise YamemError(
+            "A part of that is marked private. Give the part a `##` section of its own first."
+        )
+    text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", _INNER_LINK.sub(lambda link: link[1], text))
+    return _PROVENANCE_LINE.sub("", text)
 
 
 def _one_entry(source: Document, entry: Entry) -> Document:
@@ -144,14 +161,8 @@ def _whole_topic(source: Document) -> Document:
     }
     for run in (*(block.run for block in source.blocks), *source.heading_runs.values()):
         drop.update(n for field in run if field.key not in _SHARED_FIELDS for n in field.span)
-    # A subsection that is marked private is part of no entry's fields, and must not leave either.
-    lines = [line for n, line in enumerate(source.lines) if n not in drop]
-    if any(re.match(r"(?i)\W*private\W*:\W*(?:true|yes|да)\b", line) for line in lines):
-        raise YamemError(
-            "A part of that topic is marked private. Make it a `##` section of its own, or "
-            "share single entries."
-        )
-    body = re.sub(r"\n{3,}", "\n\n", re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", "\n".join(lines))).strip()
+    kept = "\n".join(line for n, line in enumerate(source.lines) if n not in drop)
+    body = re.sub(r"\n{3,}", "\n\n", kept).strip()
     header = {key: value for key, value in source.header.fields.items() if key in _SHARED_FIELDS}
     return edit.set_header(parse(f"{body}\n", "topics/shared.md"), header)
 
@@ -164,8 +175,17 @@ def _lineage(book: Notebook, entry: Entry) -> list[str]:
     return ids
 
 
-def _mark(book: Notebook, origin: str) -> str:
-    project = locate.main_worktree(book.store.project).name
+def _project_names(book: Notebook) -> list[str]:
+    """What tells this project from another: its first commit, which teammates share, or its place."""
+    first = Git(book.store.project).ask("rev-list", "--max-parents=0", "HEAD").rpartition("\n")[2]
+    home = locate.main_worktree(book.store.project)
+    return [
+        *([f"{first} {Git(home).ask('rev-parse', '--show-prefix')}"] if first else []),
+        str(home),
+    ]
+
+
+def _mark(project: str, origin: str) -> str:
     digest = hashlib.sha256(f"{project}\n{origin}".encode()).digest()
     return "".join(
         "abcdef"[byte % 6] for byte in digest[:16]
@@ -178,6 +198,6 @@ def _earlier_copy(book: Notebook, bank: Bank, marks: list[str]) -> str:
         "SELECT path FROM files WHERE folder = ? AND problem = ''", folder
     ):
         head = (files.read_text(book.store.root, path) or "")[:5000]
-        if any(f"{MARK}: {mark}" in head for mark in marks):
+        if any(mark in head for mark in marks):
             return str(path)
     return ""

@@ -1,15 +1,20 @@
 """A team memory: a repository of its own, the same on every branch and in every worktree."""
 
+import contextlib
+import os
 import re
+import zlib
 from pathlib import Path
 
+from yamem.entries.notebook import Notebook
+from yamem.entries.writing import writing
 from yamem.errors import YamemError
-from yamem.notes import merge
+from yamem.notes import edit, merge
+from yamem.notes.parse import parse
 from yamem.sharing import clone, objects
 from yamem.store import files, locate
-from yamem.store.change import changing
+from yamem.store.change import Change
 from yamem.store.git import Git
-from yamem.store.store import Store
 
 BRANCH = "yamem"
 
@@ -31,6 +36,10 @@ def set_up(project: Path, remote: str) -> Path:
         url = named = str(Path(url).absolute())
     elif not Path(url).is_absolute() and (project / url).exists():
         url = str((project / url).resolve())
+    if remote and not (Path(url).exists() or re.match(r"[\w.@+-]{2,}:", url)):
+        raise YamemError(
+            f"{remote} is neither a remote of this project, nor a git URL, nor a repository's folder."
+        )
     if url == git.ask("remote", "get-url", "origin"):
         named = "origin"  # each teammate reaches it their own way, by ssh or https
 
@@ -47,11 +56,8 @@ def set_up(project: Path, remote: str) -> Path:
     name = locate.TEAM_FOLDER if moved else locate.MEMORY_FOLDER
     root, old = home / name, project / locate.MEMORY_FOLDER
     if locate.is_team_memory(root):
-        if Git(root, own=True).ask("config", "remote.origin.url") != url and remote:
-            raise YamemError(
-                "This memory already syncs with another remote. Change it with `git -C "
-                f'"{root}" remote set-url origin URL`.'
-            )
+        if remote:
+            Git(root, own=True)("config", "--", "remote.origin.url", url)
     else:
         if (root / ".git").exists():
             raise YamemError(f"{root} is already a git repository. Move its .git aside first.")
@@ -87,31 +93,25 @@ def _write_pointer(project: Path, url: str, folder: str) -> None:
         )
 
 
-def take_in_leftovers(store: Store) -> None:
-    """Bring over what a teammate's once tracked memory holds that git does not: drafts and private notes."""
-    old = store.project / locate.MEMORY_FOLDER
-    done = store.local("leftovers-taken")
-    if old == store.root or not old.is_dir() or done.exists():
-        return
-    git = Git(old)
-    listed = git.ask("ls-files", "-zmo").split("\0")
-    paths = [
-        path
-        for path in listed
-        if path
-        and not path.startswith((".local/", "shared/"))
-        and not path.endswith(".gitignore")
-        and (old / path).is_file()
-    ]
-    prefix = git.ask("rev-parse", "--show-prefix")
-    committed = objects.files_at(
-        git, git.ask("rev-parse", "--verify", "--quiet", "HEAD"), [prefix + path for path in paths]
-    )
-    with changing(store, "init") as change:
-        base = {path: committed[prefix + path] for path in paths}
-        ours = {path: files.read_bytes(old, path) for path in paths}
-        for path, data in merge.merge(
-            base, ours, {path: change.read(path) for path in paths}
-        ).items():
-            change.write(path, data)
-    done.touch()
+def take_in_leftovers(book: Notebook) -> None:
+    """Add the entries that only a once tracked copy has: a worktree's, or a teammate's drafts."""
+    store = book.store
+    listed = Git(store.project).ask("worktree", "list", "--porcelain").splitlines()
+    projects = {store.project, *(Path(line[9:]) for line in listed if line.startswith("worktree "))}
+    for old in sorted(project / locate.MEMORY_FOLDER for project in projects):
+        done = store.local(f"taken-{zlib.crc32(os.fsencode(old.resolve()))}")
+        if old.resolve() != store.root.resolve() and old.is_dir() and not done.exists():
+            with writing(book, "init") as change:
+                _take_in(book, change, old)
+            done.touch()
+
+
+def _take_in(book: Notebook, change: Change, old: Path) -> None:
+    known = {id for (id,) in book.index.query("SELECT id FROM entries")}
+    for path in (folder + note.name for folder, notes in files.walk(old) for note in notes):
+        with contextlib.suppress(files.Unreadable):
+            doc = parse(files.read_text(old, path) or "", path)
+            stale = [n for block in doc.blocks if block.entry.id in known for n in block.lines]
+            if not doc.place.bank and any(entry.id not in known for entry in doc.entries):
+                news = edit.splice(doc, stale, {}).text.encode()
+                change.write(path, merge.merge({}, {path: news}, {path: change.read(path)})[path])

@@ -63,9 +63,8 @@ def heal(book: Notebook) -> list[str]:
     with writing(book, "sync") as change:
         sides: list[dict[str, bytes | None]] = [{}, {}, {}]
         for (path,) in book.index.query("SELECT path FROM files WHERE problem = ''"):
-            if (
-                b"<<<<<<<" in (change.read(path) or b"")
-                and len((doc := change.open(path)).outline.conflicts) > 2
+            if b"<<<<<<<" in (change.read(path) or b"") and (
+                len((doc := change.open(path)).outline.conflicts) > 2 or _merge_base(store, path)
             ):
                 base, ours, theirs = merge.conflict_sides(doc)
                 for side, data in zip(
@@ -152,7 +151,8 @@ def commit(book: Notebook, allow_deletions: bool) -> str:
 
 
 SECRET_REMEDY = (
-    "Delete the secret, note only where it is kept (`secret: env:NAME`), and sync again."
+    "Replace a secret with where it is kept (`secret: env:NAME`), move a private entry with "
+    "`yamem set ID private=true`, and sync again."
 )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from yamem.errors import YamemError
+from yamem.notes import keys
 from yamem.store import files
 
 #: The variables that hold a session's id in each host's shell.
@@ -58,7 +59,11 @@ class Session:
 
     @property
     def scope(self) -> str:
-        return next((frame["scope"] for frame in reversed(self.focus) if "scope" in frame), "")
+        """Each frame narrows those below it: `env/prod` does not lift `client/acme`."""
+        scope = ""
+        for frame in self.focus:
+            scope = "" if frame.get("scope") == "" else keys.narrow(scope, frame.get("scope"))
+        return scope
 
     def record(self, kind: str, at: float, **details: Any) -> bool:
         """False if the folder is read-only, which must not stop a read."""

@@ -187,11 +187,10 @@ def ai_life(source: Source) -> Items:
     for record in records:
         text, stamp = str(record.pop("text", "")), str(record.get("timestamp", ""))
         fields = {
-            {"id": "original-id"}.get(key, key): ", ".join(map(str, value)) if key == "tags" and isinstance(value, list)
-            else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            "original-id" if key == "id" else key: _as_text(value)
             for key, value in record.items()
             if value not in (None, "", []) and KEY.fullmatch(key)
-        }  # fmt: skip
+        }
         if day := wording.iso(stamp):
             time = re.search(r"[T ](\d\d:\d\d)", stamp)
             yield Note("diary.json", text, fields, day=day, time=time[1] if time else "")
@@ -201,6 +200,12 @@ def ai_life(source: Source) -> Items:
         yield Note(
             "memory.md", source.text("memory.md"), {"type": "handoff"}, file="topics/handoff.md"
         )
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return ", ".join(value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def traits_file(source: Source) -> Items:

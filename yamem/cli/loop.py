@@ -1,0 +1,192 @@
+"""loop run, chat, say, approve, deny, pay, status and stop."""
+
+import re
+import signal
+import sys
+import threading
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from yamem.cli.common import Function, Group, emit, memory, say, text_of
+from yamem.errors import YamemError
+
+if TYPE_CHECKING:
+    from yamem.loop.desk import Desk
+    from yamem.loop.runner import Runner
+
+POSITIVE = click.IntRange(min=1)
+
+
+@click.group(cls=Group)
+def loop() -> None:
+    """Run an agent that lives in this memory."""
+
+
+def _run_options(function: Function) -> Function:
+    for option in reversed(
+        [
+            click.option("--base-url", metavar="URL", default="", help="Default: OPENAI_BASE_URL."),
+            click.option(
+                "--model",
+                "model_name",
+                metavar="M",
+                default="",
+                help="Default: `loop: models:` in your config.",
+            ),
+            click.option("--session-ticks", type=POSITIVE, metavar="N", help="Default: 30."),
+            click.option(
+                "--max-ticks", type=POSITIVE, metavar="N", help="End this run after N ticks."
+            ),
+            click.option(
+                "--max-tokens", type=POSITIVE, metavar="N", help="End this run after N tokens."
+            ),
+            click.option(
+                "--pause",
+                type=click.FloatRange(min=0),
+                metavar="SECONDS",
+                help="Instead of growing pauses.",
+            ),
+        ]
+    ):
+        function = option(function)
+    return function
+
+
+def _desk() -> "Desk":
+    from yamem.loop.desk import Desk
+
+    return Desk(memory())
+
+
+def _harmless(text: str) -> str:
+    """A model's words must not be able to redraw the terminal in which the owner decides."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "?", text)
+
+
+def _runner(**options: Any) -> "Runner":
+    from yamem.loop.runner import Runner
+
+    runner = Runner(memory(), report=lambda line: say(_harmless(line)), **options)
+
+    def stop(*_: object) -> None:
+        say("Letting the agent sleep first. Ctrl-C again ends it at once.")
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        runner.stopping.set()
+
+    for name in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(name, stop)
+    return runner
+
+
+@loop.command()
+@click.option("--task", default="", help="Do this without pauses, then end.")
+@_run_options
+def run(task: str, **options: Any) -> None:
+    """Run the agent until it is stopped, or until its task ends."""
+    reason = _runner(task=text_of(task), **options).run()
+    emit({"ended": reason}, f"The loop ended: {reason}.")
+
+
+@loop.command(prints_data=False)
+@_run_options
+def chat(**options: Any) -> None:
+    """Talk with the agent, starting it if it is not running."""
+    from yamem.loop.status import is_running
+
+    desk, over = _desk(), threading.Event()
+    runner = None if is_running(desk) else _runner(**options)
+
+    def listen() -> None:
+        for line in filter(str.strip, sys.stdin):
+            try:
+                decision = re.fullmatch(r"/(approve|deny) ?(\d+)?", line.strip())
+                desk.decide(decision[2], decision[1] == "approve") if decision else desk.say(line)
+            except YamemError as error:
+                say(str(error))
+        for _ in range(120):  # let what was typed last be answered
+            if not desk.unread() or over.wait(0.5):
+                break
+        (runner.stopping if runner else over).set()
+
+    def relay() -> None:
+        while True:
+            ended = over.wait(0.2)
+            for message in (messages := desk.for_owner()):
+                click.echo(_harmless(f"{message.fields['sender']}: {message.text}"))
+            if messages:
+                desk.messages.mark([message.id for message in messages], "seen")
+            if ended:
+                return
+
+    say("Type a message, /approve N or /deny N. Ctrl-D leaves.")
+    threading.Thread(target=listen, daemon=True).start()
+    (relaying := threading.Thread(target=relay, daemon=True)).start()
+    try:
+        say(f"The loop ended: {runner.run()}.") if runner else over.wait()
+    finally:
+        over.set()
+        relaying.join()
+
+
+@loop.command("say")
+@click.argument("text")
+def say_to_agent(text: str) -> None:
+    """Send the agent a message. It ends any pause."""
+    message = _desk().say(text_of(text))
+    emit(message, message.id)
+
+
+@loop.command()
+@click.argument("id", required=False)
+def approve(id: str | None) -> None:
+    """Let a waiting request run."""
+    request = _desk().decide(id, approved=True)
+    emit(request, _harmless(f"Approved {request.id}: {request.text}"))
+
+
+@loop.command()
+@click.argument("id", required=False)
+def deny(id: str | None) -> None:
+    """Refuse a waiting request."""
+    request = _desk().decide(id, approved=False)
+    emit(request, f"Denied {request.id}.")
+
+
+@loop.command()
+@click.argument("credits", type=POSITIVE, metavar="N")
+@click.argument("reason")
+def pay(credits: int, reason: str) -> None:
+    """Add credits to the agent's wallet."""
+    desk = _desk()
+    desk.pay(credits, text_of(reason))
+    emit({"credits": desk.balance()}, f"Balance: {desk.balance()} credits.")
+
+
+@loop.command()
+def status() -> None:
+    """Show what the agent does, what it spent, and what waits for you."""
+    from yamem.loop.status import status
+
+    found = status(_desk())
+    lines = [
+        f"{'Running' if found['running'] else 'Not running'}, tick {found['tick']}. {found['doing']}".strip(),
+        f"Today: {found['tokens_today']:,} of {found['daily_tokens']:,} tokens. Credits: {found['credits']}. "
+        f"Messages it has not read: {found['unread_by_agent']}.",
+        *(f'Child {name}: yamem --dir "{root}" recall' for name, root in found["children"].items()),
+        *(f"Message for you: {text}" for text in found["messages"][-10:]),
+        *(
+            f"Request {r['id']} from {r['agent']} (`yamem loop approve {r['id']}`): {r['text']}"
+            for r in found["requests"]
+        ),
+    ]
+    emit(found, _harmless("\n".join(lines)))
+
+
+@loop.command()
+def stop() -> None:
+    """Let the agent sleep, then end the loop."""
+    from yamem.loop.status import ask_to_stop
+
+    asked = ask_to_stop(_desk())
+    emit({"stopping": asked}, "The agent will sleep and stop." if asked else "No loop is running.")

@@ -1,0 +1,197 @@
+"""Where the agent's commands run: bubblewrap or a container, and never the host."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import threading
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from yamem.errors import YamemError
+from yamem.loop.settings import LoopSettings
+from yamem.store.settings import user_folder
+
+_ENVIRONMENT = {
+    "HOME": "/workspace",
+    "LANG": "C.UTF-8",
+    "PATH": "/workspace/.local/bin:/usr/local/bin:/usr/bin:/bin",
+}
+_SYSTEM = (
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib64",
+    "/etc/alternatives",
+    "/etc/ld.so.cache",
+    "/etc/ssl/certs",
+)
+
+
+class Output(NamedTuple):
+    #: None if the command was stopped, for its time or for the size of its output.
+    code: int | None
+    data: bytes
+
+
+class Sandbox(Protocol):
+    def run(self, command: str, most_bytes: int) -> Output: ...
+
+
+class Walls(NamedTuple):
+    settings: LoopSettings
+    workspace: Path
+    #: The memory, and with it everything else that must stay unseen inside a mounted folder.
+    memory: Path
+
+    def mounts(self) -> list[tuple[Path, str]]:
+        found = [Path(mount).expanduser().resolve() for mount in self.settings.mounts]
+        for folder in found:
+            secret = any(folder.is_relative_to(hidden) for hidden in self._hidden())
+            if not folder.is_dir() or secret or Path.home().resolve().is_relative_to(folder):
+                raise YamemError(
+                    f"{folder} cannot be mounted: it is no folder, or it shows the home or the memory."
+                )
+        return [(folder, f"/mnt/{folder.name}") for folder in found]
+
+    def covers(self, shown: list[tuple[Path, str]]) -> list[str]:
+        """The paths inside the sandbox that must be covered by an empty folder."""
+        return [
+            f"{there}/{hidden.relative_to(folder).as_posix()}"
+            for folder, there in shown
+            for hidden in (*self._hidden(), Path.home().resolve())
+            if hidden.is_relative_to(folder) and hidden.is_dir()
+        ]
+
+    def _hidden(self) -> tuple[Path, Path]:
+        return self.memory.resolve(), user_folder().resolve()
+
+
+class Bubblewrap(NamedTuple):
+    program: str
+    walls: Walls
+
+    def run(self, command: str, most_bytes: int) -> Output:
+        settings = self.walls.settings
+        system = [*_SYSTEM, *(["/etc/resolv.conf", "/etc/hosts"] * settings.network)]
+        shown = [(Path(path), path) for path in system] + self.walls.mounts()
+        arguments = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
+        arguments += ["--share-net"] * settings.network
+        for folder, there in shown:
+            arguments += ["--ro-bind-try", str(folder), there]
+        for there in ("/tmp", *self.walls.covers(shown)):
+            arguments += ["--tmpfs", there]
+        arguments += [
+            "--proc",
+            "/proc",
+            "--dev",
+            "/dev",
+            "--bind",
+            str(self.walls.workspace),
+            "/workspace",
+        ]
+        # bwrap's own environment can be read inside, as that of process 1.
+        return _run([self.program, *arguments, "--chdir", "/workspace", "/bin/sh", "-c", command],
+                    _ENVIRONMENT, settings.command_seconds, most_bytes)  # fmt: skip
+
+
+class Container(NamedTuple):
+    program: str
+    walls: Walls
+
+    def run(self, command: str, most_bytes: int) -> Output:
+        settings, name = self.walls.settings, f"yamem-{os.urandom(6).hex()}"
+        arguments = [
+            "run",
+            "--rm",
+            "--name",
+            name,
+            "--cap-drop=ALL",
+            "--security-opt=no-new-privileges",
+        ]
+        arguments += ["--network=none"] * (not settings.network)
+        if "docker" in Path(self.program).name and hasattr(os, "getuid"):
+            arguments.append(
+                f"--user={os.getuid()}"
+            )  # or the workspace would fill with root's files
+        arguments += (f"--env={key}={value}" for key, value in _ENVIRONMENT.items())
+        arguments += (f"--volume={folder}:{there}:ro" for folder, there in self.walls.mounts())
+        copy_up = ":notmpcopyup" * ("podman" in Path(self.program).name)
+        arguments += (
+            f"--tmpfs={there}{copy_up}" for there in self.walls.covers(self.walls.mounts())
+        )
+        arguments += [
+            f"--volume={self.walls.workspace}:/workspace",
+            "--workdir=/workspace",
+            settings.image,
+        ]
+        output = _run(
+            [self.program, *arguments, "/bin/sh", "-c", command],
+            dict(os.environ),
+            settings.command_seconds,
+            most_bytes,
+        )
+        if output.code is None:  # killing the client leaves the container running
+            subprocess.run([self.program, "kill", name], capture_output=True, timeout=60)
+        return output
+
+
+def open_sandbox(walls: Walls) -> Sandbox:
+    wanted = walls.settings.sandbox
+    for name in ("bwrap", "podman", "docker"):
+        if wanted in ("auto", name) and (program := shutil.which(name)):
+            walls.workspace.mkdir(parents=True, exist_ok=True)
+            return (Bubblewrap if name == "bwrap" else Container)(program, walls)
+    raise YamemError(
+        "No sandbox is installed, so nothing is run. Ask the owner for bubblewrap, Podman or Docker."
+    )
+
+
+def _run(command: list[str], env: dict[str, str], seconds: int, most_bytes: int) -> Output:
+    with subprocess.Popen(
+        command,
+        env=env,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    ) as process:
+        stopped = threading.Event()
+
+        def stop() -> None:
+            stopped.set()
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
+
+        timer = threading.Timer(seconds, stop)
+        timer.start()
+        data = process.stdout.read(most_bytes + 1) if process.stdout else b""
+        if len(data) > most_bytes:
+            stop()
+        code = process.wait()
+        timer.cancel()
+    return Output(None if stopped.is_set() else code, data[:most_bytes])
+
+
+def workspace_changes(workspace: Path, known: dict[str, int]) -> tuple[dict[str, int], str]:
+    """The workspace's files now, and a line on how they differ from `known`."""
+    found: dict[str, int] = {}
+    for folder, folders, names in os.walk(workspace):
+        folders[:] = [
+            name for name in folders if name[0] != "." and name not in ("node_modules", "venv")
+        ]
+        for file in (Path(folder, name) for name in names if len(found) < 5000):
+            found[file.relative_to(workspace).as_posix()] = file.lstat().st_mtime_ns
+    changes = {
+        "new": found.keys() - known.keys(),
+        "changed": {path for path in found.keys() & known.keys() if found[path] != known[path]},
+        "deleted": known.keys() - found.keys(),
+    }
+    told = [
+        f"{kind} ({len(paths)}): {', '.join(sorted(paths)[:20])}"
+        for kind, paths in changes.items()
+        if paths
+    ]
+    return found, f"In /workspace since the last wake: {'; '.join(told)}." if told else ""
