@@ -17,9 +17,7 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 
 def python(*arguments: str) -> int:
     path = os.pathsep.join([str(PROGRAMS), os.environ.get("PATH", "")])
-    return subprocess.call(
-        [str(PROGRAMS / "python"), *arguments], cwd=TOP, env=os.environ | {"PATH": path}
-    )
+    return subprocess.call([str(PROGRAMS / "python"), *arguments], cwd=TOP, env=os.environ | {"PATH": path})
 
 
 def main(action: str = "", *arguments: str) -> int | str | None:

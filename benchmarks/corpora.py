@@ -47,10 +47,7 @@ def locomo(data: Path, scratch: Path) -> Iterator[Corpus]:
         for key in filter(re.compile(r"session_\d+").fullmatch, talk):
             when = datetime.strptime(talk[f"{key}_date_time"], "%I:%M %p on %d %B, %Y")
             sections = [
-                _section(
-                    f"{when:%H:%M} {turn['speaker']}",
-                    f"{turn['text']} {turn.get('blip_caption', '')}",
-                )
+                _section(f"{when:%H:%M} {turn['speaker']}", f"{turn['text']} {turn.get('blip_caption', '')}")
                 for turn in talk[key]
             ]
             spots = _write(root, f"diary/{when:%Y-%m-%d}.md", sections, sizes)
@@ -61,9 +58,7 @@ def locomo(data: Path, scratch: Path) -> Iterator[Corpus]:
             if asked["category"] < 5
             and (
                 evidence := {
-                    turns[id]
-                    for id in re.findall(r"D\d+:\d+", str(asked["evidence"]))
-                    if id in turns
+                    turns[id] for id in re.findall(r"D\d+:\d+", str(asked["evidence"])) if id in turns
                 }
             )
         ]
@@ -78,9 +73,7 @@ def xquad(data: Path, scratch: Path, language: str, articles: slice = slice(None
     for n, article in list(enumerate(found))[articles]:
         paragraphs = article["paragraphs"]
         sections = [_section("§", paragraph["context"]) for paragraph in paragraphs]
-        for spot, paragraph in zip(
-            _write(root, f"topics/t{n}.md", sections, sizes), paragraphs, strict=True
-        ):
+        for spot, paragraph in zip(_write(root, f"topics/t{n}.md", sections, sizes), paragraphs, strict=True):
             questions += [Question(asked["question"], {spot}) for asked in paragraph["qas"]]
     return Corpus(Memory.open(root), questions, sizes)
 

@@ -51,9 +51,7 @@ def main(data: Path, scratch: Path, semantic: bool) -> None:
     corpora = {language: configured(xquad(data, scratch, language)) for language in languages}
     for language, corpus in corpora.items():
         print(f"XQuAD {language} hit@1: {hit_rate(corpus, corpus.questions, 1):.1f}")
-    print(
-        f"Russian on English notes, hit@5: {hit_rate(corpora['en'], corpora['ru'].questions, 5):.1f}"
-    )
+    print(f"Russian on English notes, hit@5: {hit_rate(corpora['en'], corpora['ru'].questions, 5):.1f}")
 
 
 if __name__ == "__main__":

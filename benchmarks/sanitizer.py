@@ -26,17 +26,12 @@ def main(memory: Memory, folder: Path, notes: Path, show_misses: bool) -> None:
             counter["must-survive strings kept"] += len(kept)
         for value, kind in [*left, *((value, "keep") for value in lost)] if show_misses else ():
             print(
-                note.id,
-                kind,
-                repr(value),
-                "in",
-                next((s for s in note.text.split("\n") if value in s), ""),
+                note.id, kind, repr(value), "in", next((s for s in note.text.split("\n") if value in s), "")
             )
     for name in total:
         print(f"{name}: {100 * (1 - missed[name] / total[name]):.1f}% of {total[name]}")
     pages = [
-        json.loads(line)["text"]
-        for line in (folder / "tldr.jsonl").read_text(encoding="utf-8").splitlines()
+        json.loads(line)["text"] for line in (folder / "tldr.jsonl").read_text(encoding="utf-8").splitlines()
     ]
     changed = sum(bool(memory.sanitize(page).findings) for page in pages)
     print(f"tldr pages changed: {100 * changed / len(pages):.1f}% of {len(pages)}")

@@ -44,10 +44,7 @@ def fill(project: Path, count: int, sentences: list[str]) -> Path:
 
 
 def run(command: list[str], project: Path, stdin: str = "") -> float:
-    env = os.environ | {
-        "XDG_CACHE_HOME": str(project / "cache"),
-        "XDG_CONFIG_HOME": str(project / "config"),
-    }
+    env = os.environ | {"XDG_CACHE_HOME": str(project / "cache"), "XDG_CONFIG_HOME": str(project / "config")}
     start = time.perf_counter()
     done = subprocess.run(command, cwd=project, env=env, input=stdin.encode(), capture_output=True)
     if done.returncode or ("hook" in command and done.stderr):
@@ -59,9 +56,7 @@ def first_build(project: Path) -> tuple[float, float]:
     """CPU seconds and peak megabytes."""
     child = subprocess.Popen([YAMEM, "status"], cwd=project, stdout=subprocess.DEVNULL)
     usage = os.wait4(child.pid, 0)[2]
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (
-        2**20 if sys.platform == "darwin" else 2**10
-    )
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def measure(project: Path, root: Path, questions: list[str]) -> dict[str, float]:
@@ -95,9 +90,7 @@ def main(data: Path, counts: list[int]) -> None:
     compileall.compile_dir(Path(yamem.__file__).parent, quiet=1)
     articles = json.loads((data / "xquad/xquad.en.json").read_text(encoding="utf-8"))["data"]
     paragraphs = [paragraph for article in articles for paragraph in article["paragraphs"]]
-    sentences = [
-        s for p in paragraphs for s in re.split(r"(?<=\.) ", " ".join(p["context"].split()))
-    ]
+    sentences = [s for p in paragraphs for s in re.split(r"(?<=\.) ", " ".join(p["context"].split()))]
     questions = [p["qas"][0]["question"] for p in random.Random(0).sample(paragraphs, ROUNDS)]
     previous: dict[str, float] = {}
     for count in counts:
@@ -108,9 +101,7 @@ def main(data: Path, counts: list[int]) -> None:
         print(f"\n{count:,} files; the first build peaked at {megabytes:.0f} MB")
         for name, value in times.items():
             growth = f"{value / previous[name]:6.1f}x the size before" if name in previous else ""
-            print(
-                f"  {name:18}{value * 1000:8.0f} ms{value / times['python -c pass']:8.1f}x python{growth}"
-            )
+            print(f"  {name:18}{value * 1000:8.0f} ms{value / times['python -c pass']:8.1f}x python{growth}")
         previous = times
 
 

@@ -11,9 +11,7 @@ with tempfile.TemporaryDirectory() as project:
     old = memory.remember("Invoices go out on the 5th.", scope="client/acme", tags=["billing"])
     memory.remember("Billing day is now the 10th.", supersedes=old.id)
     task = memory.task_add("Send the March invoices", due="3d")
-    memory.task_note(
-        task.id, "The template lacks a VAT line", kind="blocker", next="ask for the rate"
-    )
+    memory.task_note(task.id, "The template lacks a VAT line", kind="blocker", next="ask for the rate")
     memory.sleep("Moved the billing day", next="send the invoices")
 
     # The old words lead to the fact that replaced them.

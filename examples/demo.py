@@ -10,9 +10,7 @@ from pathlib import Path
 
 def day(project: Path, now: str, session: dict[str, str], *commands: str) -> None:
     ours = {
-        key: value
-        for key, value in os.environ.items()
-        if not key.startswith(("YAMEM_", "CODEX_", "CLAUDE_"))
+        key: value for key, value in os.environ.items() if not key.startswith(("YAMEM_", "CODEX_", "CLAUDE_"))
     }
     for command in commands:
         print(f"\n$ yamem {command}", flush=True)
@@ -23,9 +21,7 @@ def day(project: Path, now: str, session: dict[str, str], *commands: str) -> Non
 with tempfile.TemporaryDirectory() as scratch:
     shop = Path(scratch, "shop-api")
     shop.mkdir()
-    subprocess.run(
-        ["git", "init", "--quiet", "--initial-branch=feat/refunds"], cwd=shop, check=True
-    )
+    subprocess.run(["git", "init", "--quiet", "--initial-branch=feat/refunds"], cwd=shop, check=True)
     compose = shop / "docker-compose.yml"
     compose.write_text('ports: ["5433:5432"]\n')
 

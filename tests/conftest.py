@@ -16,11 +16,7 @@ TOP = Path(__file__).parents[1]
 TOKEN = "ghp_" + "Zx81Qw7Lm3Np5Rt9Vb2Yc4Kd6Hf0Js1Ga8Ue"
 
 settings.register_profile(
-    "seeded",
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=list(HealthCheck),
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 
@@ -41,9 +37,7 @@ def isolated(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("HF_HOME", models)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / ".config"))
-    monkeypatch.setenv(
-        "PATH", os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    )
+    monkeypatch.setenv("PATH", os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]))
     monkeypatch.setenv("YAMEM_NOW", "2026-03-23T10:00:00")
     monkeypatch.chdir(tmp_path)
 
@@ -69,9 +63,7 @@ def at(monkeypatch):
 
 
 def git(folder, *args, check=True):
-    done = subprocess.run(
-        ["git", *map(str, args)], cwd=folder, capture_output=True, encoding="utf-8"
-    )
+    done = subprocess.run(["git", *map(str, args)], cwd=folder, capture_output=True, encoding="utf-8")
     assert not (check and done.returncode), done.stderr
     return done.stdout.strip()
 

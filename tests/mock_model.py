@@ -65,30 +65,20 @@ def gemini(request, command):
         if command
         else {"text": "DONE"}
     )
-    return [
-        {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
-    ]
+    return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        api = (
-            anthropic
-            if "/messages" in self.path
-            else openai
-            if "/responses" in self.path
-            else gemini
-        )
+        api = anthropic if "/messages" in self.path else openai if "/responses" in self.path else gemini
         is_main = "count" not in self.path and (api is openai or request.get("tools"))
         if is_main:
             REQUESTS.append(json.dumps(request, ensure_ascii=False))
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        for event in api(
-            request, SCRIPT["commands"].pop(0) if is_main and SCRIPT["commands"] else None
-        ):
+        for event in api(request, SCRIPT["commands"].pop(0) if is_main and SCRIPT["commands"] else None):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 

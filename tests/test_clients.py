@@ -21,11 +21,7 @@ CLIENTS = ("claude", "codex", "gemini", "opencode")
 def setup_of(client, home, project, prompt):
     """The client's command, its environment and its user-level files."""
     if client == "claude":
-        env = {
-            "ANTHROPIC_BASE_URL": "{url}",
-            "ANTHROPIC_API_KEY": "dummy",
-            "DISABLE_AUTOUPDATER": "1",
-        }
+        env = {"ANTHROPIC_BASE_URL": "{url}", "ANTHROPIC_API_KEY": "dummy", "DISABLE_AUTOUPDATER": "1"}
         # A trusted folder, so that only the permissions that yamem installed let commands run.
         trust = {"projects": {str(project): {"hasTrustDialogAccepted": True}}}
         command = ["claude", "-p", prompt, "--allowedTools", "Bash(touch *)"]
@@ -42,11 +38,7 @@ def setup_of(client, home, project, prompt):
             f'[projects."{project}"]\ntrust_level = "trusted"\n'
         )
         flags = ["--disable", "plugins", "--dangerously-bypass-hook-trust", "-s", "workspace-write"]
-        return (
-            ["codex", "exec", *flags, prompt],
-            {"MOCK_KEY": "dummy"},
-            {".codex/config.toml": config},
-        )
+        return (["codex", "exec", *flags, prompt], {"MOCK_KEY": "dummy"}, {".codex/config.toml": config})
     if client == "gemini":
         env = {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": "{url}"}
         env |= {"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_CLI_NO_RELAUNCH": "true"}
@@ -101,9 +93,7 @@ def run(project, tmp_path):
             home / "script.json",
             home / "result.json",
         ]
-        subprocess.run(
-            [*isolated, *mock], cwd=cwd, env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"}, check=True
-        )
+        subprocess.run([*isolated, *mock], cwd=cwd, env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"}, check=True)
         result = json.loads((home / "result.json").read_text())
         assert result["code"] == 0 and result["requests"], result["output"]
         return result["requests"]
@@ -133,16 +123,10 @@ def test_a_note_written_through_one_client_reaches_each_other(run):
 @pytest.mark.parametrize("client", CLIENTS)
 def test_a_guard_stops_a_command_once_and_a_trigger_only_tells(run, project, client):
     memory = Memory.open()
-    memory.remember(
-        "Zebra lesson", fields={"type": "lesson", "when": "command touch risky", "guard": True}
-    )
+    memory.remember("Zebra lesson", fields={"type": "lesson", "when": "command touch risky", "guard": True})
     memory.remember("Okapi lesson", fields={"type": "lesson", "when": "command touch safe"})
     requests = run(client, "hello", "touch risky first", "touch risky second", "touch safe")
-    assert [(project / name).exists() for name in ("first", "second", "safe")] == [
-        False,
-        True,
-        True,
-    ]
+    assert [(project / name).exists() for name in ("first", "second", "safe")] == [False, True, True]
     assert ["Zebra lesson" in request for request in requests[:2]] == [False, True]
     assert ["Okapi lesson" in request for request in requests[2:4]] == [False, True]
     if client in ("claude", "codex"):  # they mark a headless run, so no reminder follows

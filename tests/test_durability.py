@@ -23,9 +23,7 @@ for n in range(50):
 def test_eight_writers_lose_and_double_nothing(memory):
     writers = [subprocess.Popen([sys.executable, "-c", WRITER, str(n)]) for n in range(8)]
     assert [writer.wait() for writer in writers] == [0] * 8
-    assert sorted(texts(entries(memory))) == sorted(
-        f"note {w}x{n}" for w in range(8) for n in range(50)
-    )
+    assert sorted(texts(entries(memory))) == sorted(f"note {w}x{n}" for w in range(8) for n in range(50))
 
 
 def interrupted(root, step, call, fault):
@@ -88,9 +86,7 @@ def test_a_write_stopped_at_any_step_is_whole_or_absent(memory, tmp_path, name, 
     for step in range(60):
         code = interrupted(root := copy(step), step, WRITES[name], fault)
         assert code != 2
-        assert all(
-            data in (before.get(path), after.get(path)) for path, data in notes(root).items()
-        )
+        assert all(data in (before.get(path), after.get(path)) for path, data in notes(root).items())
         assert {"old fact", "old task", "finished"} <= set(texts(entries(Memory.open(root))))
         Memory.open(root).wake()
         assert notes(root) in (before, after)
@@ -112,14 +108,9 @@ def read_only(memory, *args):
     """A real read-only mount, because permissions do not bind root."""
     script = 'mount --bind "$0" "$0" && mount -o remount,bind,ro "$0" && exec "$@"'
     command = ["unshare", "-rm", "sh", "-c", script, memory.root]
-    if (
-        not shutil.which("unshare")
-        or subprocess.run([*command, "true"], capture_output=True).returncode
-    ):
+    if not shutil.which("unshare") or subprocess.run([*command, "true"], capture_output=True).returncode:
         pytest.skip("needs mount namespaces")
-    return subprocess.run(
-        [*command, sys.executable, "-m", "yamem", *args], capture_output=True, text=True
-    )
+    return subprocess.run([*command, sys.executable, "-m", "yamem", *args], capture_output=True, text=True)
 
 
 @pytest.mark.parametrize("indexed", [True, False])
@@ -137,11 +128,7 @@ def test_a_read_only_memory_is_read_fresh(memory, indexed):
 
 @pytest.mark.parametrize(
     "damage",
-    [
-        lambda data: b"junk",
-        lambda data: data[:5000],
-        lambda data: data[:4096] + b"\xff" * (len(data) - 4096),
-    ],
+    [lambda data: b"junk", lambda data: data[:5000], lambda data: data[:4096] + b"\xff" * (len(data) - 4096)],
 )
 def test_damaged_local_state_is_rebuilt(memory, damage):
     memory.remember("The kiln is blue")
@@ -157,10 +144,7 @@ def test_damaged_local_state_is_rebuilt(memory, damage):
     ("config", "message"),
     [
         ("format: [1", "config.yaml:1: error: Not valid YAML"),
-        (
-            "format: 1\nwake_budget: lots",
-            "config.yaml:2: error: `wake_budget` must be a whole number",
-        ),
+        ("format: 1\nwake_budget: lots", "config.yaml:2: error: `wake_budget` must be a whole number"),
         ("wake_budgt: 1", "is not a setting"),
         ("loop:\n  tools: {shell: allow}", "`loop` grants power"),
         ("just words", "Expected `key: value`"),
@@ -195,11 +179,7 @@ def test_a_newer_format_is_read_but_not_written(memory):
 
 
 def test_the_diary_follows_the_writers_own_clock(memory, at):
-    for now in (
-        "2026-03-23T23:59:00+12:00",
-        "2026-03-24T00:01:00+12:00",
-        "2026-03-23T05:00:00-08:00",
-    ):
+    for now in ("2026-03-23T23:59:00+12:00", "2026-03-24T00:01:00+12:00", "2026-03-23T05:00:00-08:00"):
         at(now)
         memory.log(now)
     assert [(e.date, e.fields["time"]) for e in entries(memory)] == [

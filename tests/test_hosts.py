@@ -15,10 +15,7 @@ EDIT = {"tool_name": "Edit", "tool_input": {"file_path": "src/a.py"}}
 
 
 def test_init_lists_its_changes_twice_is_once_and_uninstall_takes_it_back(project, tmp_path):
-    mine = {
-        "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]},
-        "модель": "x",
-    }
+    mine = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}, "модель": "x"}
     write(project, ".claude/settings.json", json.dumps(mine, indent=4, ensure_ascii=False))
     write(
         project,
@@ -31,16 +28,12 @@ def test_init_lists_its_changes_twice_is_once_and_uninstall_takes_it_back(projec
     hosts = [word for host in HOSTS for word in ("--host", host)]
     done = yamem("init", *hosts)
     after = snapshot(project)
-    assert set(done.stdout.split("\n")[:-1]) == {
-        path for path in after if after[path] != before.get(path)
-    }
+    assert set(done.stdout.split("\n")[:-1]) == {path for path in after if after[path] != before.get(path)}
     assert "trust the folder and its hooks" in done.stderr and "can read the memory" in done.stderr
     assert b"@AGENTS.md" in after["CLAUDE.md"] and after["AGENTS.md"].count(b"\n") == after[
         "AGENTS.md"
     ].count(b"\r")
-    roots = tomllib.loads(after[".codex/config.toml"].decode())["sandbox_workspace_write"][
-        "writable_roots"
-    ]
+    roots = tomllib.loads(after[".codex/config.toml"].decode())["sandbox_workspace_write"]["writable_roots"]
     assert roots == ["/data", "../.agents/memory"]
     assert "settings.local.json" not in git(project, "status", "--porcelain", "-uall")
 
@@ -48,9 +41,7 @@ def test_init_lists_its_changes_twice_is_once_and_uninstall_takes_it_back(projec
     for host in HOSTS:
         yamem("install", host, "--mcp")
     yamem("uninstall")
-    assert {
-        p: data for p, data in snapshot(project).items() if not p.startswith(".agents/memory/")
-    } == before
+    assert {p: data for p, data in snapshot(project).items() if not p.startswith(".agents/memory/")} == before
     assert (project / ".agents/memory/MEMORY.md").exists() and snapshot(tmp_path / "home") == home
 
 
@@ -59,22 +50,8 @@ def test_permission_covers_only_everyday_commands(project):
     allowed = json.loads((project / ".claude/settings.json").read_text())["permissions"]["allow"]
     verbs = {rule.removeprefix("Bash(yamem ").strip(" *)") for rule in allowed}
     assert {"wake", "remember", "sleep"} <= verbs
-    assert not verbs & {
-        "",
-        "forget",
-        "share",
-        "sync",
-        "bank",
-        "loop",
-        "init",
-        "install",
-        "tidy",
-        "import",
-    }
-    assert (
-        not (project / "CLAUDE.md").exists()
-        and (project / ".claude/skills/yamem/SKILL.md").exists()
-    )
+    assert not verbs & {"", "forget", "share", "sync", "bank", "loop", "init", "install", "tidy", "import"}
+    assert not (project / "CLAUDE.md").exists() and (project / ".claude/skills/yamem/SKILL.md").exists()
 
 
 def test_hosts_are_found_on_the_machine_and_a_missing_command_is_reported(project, tmp_path):
@@ -127,8 +104,7 @@ def test_hook_commands_succeed_for_a_teammate_without_yamem(project, path):
 
 
 @pytest.mark.parametrize(
-    "stdin",
-    ["", "not json", "[]", '{"cwd": 5, "prompt": null, "tool_input": "{"}', '{"cwd": "/no/such"}'],
+    "stdin", ["", "not json", "[]", '{"cwd": 5, "prompt": null, "tool_input": "{"}', '{"cwd": "/no/such"}']
 )
 def test_hooks_exit_zero_whatever_the_input(memory, stdin):
     for args in (["claude", "prompt"], ["codex", "tool"], ["nobody", "start"], []):
@@ -156,11 +132,7 @@ def test_each_host_gets_its_own_shape(memory):
     assert (
         "yamem"
         in yamem(
-            "hook",
-            "cursor",
-            "start",
-            stdin="\ufeff" + json.dumps(payload),
-            cwd=memory.project.parent,
+            "hook", "cursor", "start", stdin="\ufeff" + json.dumps(payload), cwd=memory.project.parent
         ).stdout
     )
 
@@ -175,9 +147,7 @@ def test_hosts_that_also_run_claudes_hooks_are_answered_once(memory):
 def test_subagents_get_a_digest_and_gemini_gets_its_lost_one_back(memory):
     memory.remember("Never push to main", fields={"type": "rule"})
     reply = hook("claude", "start", hook_event_name="SubagentStart")
-    assert reply["hookSpecificOutput"]["hookEventName"] == "SubagentStart" and "Never push" in told(
-        reply
-    )
+    assert reply["hookSpecificOutput"]["hookEventName"] == "SubagentStart" and "Never push" in told(reply)
     digest = told(hook("gemini", "start"))
     hook("gemini", "start", hook_event_name="PreCompress", trigger="auto")
     assert hook("gemini", "prompt", prompt=f"<hook_context>{digest}</hook_context>\nhello") == {}
@@ -187,13 +157,7 @@ def test_subagents_get_a_digest_and_gemini_gets_its_lost_one_back(memory):
 
 
 def test_the_stop_hook_reminds_once_and_only_after_unsaved_work(memory):
-    for command in (
-        "ls -la",
-        "git status | head",
-        "cat a 2>/dev/null",
-        "yamem recall 'a > b'",
-        "rg x",
-    ):
+    for command in ("ls -la", "git status | head", "cat a 2>/dev/null", "yamem recall 'a > b'", "rg x"):
         hook("gemini", "tool", tool_name="run_shell_command", tool_input={"command": command})
     assert hook("gemini", "stop") == {}
     hook("gemini", "tool", **EDIT)
@@ -221,8 +185,6 @@ def test_work_done_through_the_shell_or_a_patch_counts(memory, project):
 def test_no_reminder_in_a_headless_run(memory, project):
     hook("claude", "tool", **EDIT)
     assert hook("claude", "stop", env={"CLAUDE_CODE_SESSION_ATTENDED": "0"}) == {}
-    transcript = write(
-        project, "rollout.jsonl", '{"type":"session_meta","payload":{"source":"exec"}}\n'
-    )
+    transcript = write(project, "rollout.jsonl", '{"type":"session_meta","payload":{"source":"exec"}}\n')
     assert hook("codex", "stop", transcript_path=str(transcript)) == {}
     assert "yamem sleep" in told(hook("claude", "stop"))

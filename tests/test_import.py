@@ -20,16 +20,11 @@ def bring(memory, project):
         assert report["format"] == format and report["added"] == planned["added"]
         assert memory.import_from(project / path, **options)["added"] == {}
         memory.undo()
-        assert {
-            p: data for p, data in snapshot(memory.root).items() if p != "private/.gitignore"
-        } == before
+        assert {p: data for p, data in snapshot(memory.root).items() if p != "private/.gitignore"} == before
         memory.import_from(project / path, **options)
         assert snapshot(project / "old") == source
         assert [problem for problem in memory.check() if problem.level == "error"] == []
-        assert all(
-            e.fields["source"].startswith("old/") and e.date != "2026-03-23"
-            for e in entries(memory)
-        )
+        assert all(e.fields["source"].startswith("old/") and e.date != "2026-03-23" for e in entries(memory))
         return report
 
     return bring
@@ -46,14 +41,8 @@ def test_a_link_index(memory, bring):
         "link index",
     )
     found = by_path(memory)
-    assert (
-        found["MEMORY.md"].text == "[Door](topics/door.md) — other words"
-        and "topics/extra.md" in found
-    )
-    assert (found["topics/door.md"].title, found["topics/door.md"].fields["mood"]) == (
-        "Oven door",
-        "grim",
-    )
+    assert found["MEMORY.md"].text == "[Door](topics/door.md) — other words" and "topics/extra.md" in found
+    assert (found["topics/door.md"].title, found["topics/door.md"].fields["mood"]) == ("Oven door", "grim")
 
 
 def test_claude_code(memory, bring):
@@ -76,16 +65,11 @@ def test_claude_code(memory, bring):
     assert "originSessionId: abc" in read(memory, tone.path) and "<SECRET>" in read(
         memory, "topics/project_kiln.md"
     )
-    assert {e.path for e in memory.recall("cat").hits} == {
-        "private/MEMORY.md",
-        "private/topics/user_me.md",
-    }
+    assert {e.path for e in memory.recall("cat").hits} == {"private/MEMORY.md", "private/topics/user_me.md"}
 
 
 def test_openclaw(memory, bring):
-    files = dict.fromkeys(
-        ("SOUL.md", "IDENTITY.md", "AGENTS.md", "HEARTBEAT.md", "USER.md"), "Instructions"
-    )
+    files = dict.fromkeys(("SOUL.md", "IDENTITY.md", "AGENTS.md", "HEARTBEAT.md", "USER.md"), "Instructions")
     files |= {
         "memory/2026-03-04.md": "- fed the cat\n",
         "memory/2026-03-04-0930.md": "# Session: 2026-03-04\nuser: hi\n",
@@ -96,14 +80,8 @@ def test_openclaw(memory, bring):
         "diary/2026-03-04.md": "2026-03-04",
         "topics/lessons/20260304-oven.md": None,
     }
-    assert (
-        len(report["skipped"]) == 6
-        and "transcript" in report["skipped"]["memory/2026-03-04-0930.md"]
-    )
-    assert (
-        "diary/2026-03-04-0930.md"
-        in memory.import_from(memory.project / "old", transcripts=True)["added"]
-    )
+    assert len(report["skipped"]) == 6 and "transcript" in report["skipped"]["memory/2026-03-04-0930.md"]
+    assert "diary/2026-03-04-0930.md" in memory.import_from(memory.project / "old", transcripts=True)["added"]
 
 
 BANK = {
@@ -115,10 +93,7 @@ BANK = {
 
 def test_cline_and_its_checkboxes_on_request(memory, bring):
     bring(BANK, "Cline")
-    assert (
-        by_path(memory)["topics/creative/design.md"].type == "reference"
-        and memory.task_list() == []
-    )
+    assert by_path(memory)["topics/creative/design.md"].type == "reference" and memory.task_list() == []
     assert texts(entries(memory, "MEMORY.md")) == [
         "[Progress](topics/progress.md)",
         "[Краткое описание](topics/projectbrief.md)",
@@ -169,18 +144,12 @@ def test_basic_memory(memory, bring):
         "basic-memory",
     )
     fact = by_path(memory)["MEMORY.md"]
-    assert (fact.text, fact.fields["tags"], fact.fields["category"]) == (
-        "Pour slowly",
-        "brew",
-        "method",
-    )
+    assert (fact.text, fact.fields["tags"], fact.fields["category"]) == ("Pour slowly", "brew", "method")
     assert "pairs_with [Cake Notes](food/cake.md)" in read(memory, "topics/coffee.md")
     assert by_path(memory)["topics/coffee.md"].fields["permalink"] == "drinks/coffee"
 
 
-@pytest.mark.parametrize(
-    "text", ["Likes tea\r\n§\r\nOven is\r\ngas", "- Likes tea\n- Oven is\n  gas\n"]
-)
+@pytest.mark.parametrize("text", ["Likes tea\r\n§\r\nOven is\r\ngas", "- Likes tea\n- Oven is\n  gas\n"])
 def test_hermes(memory, bring, text):
     bring({"memories/MEMORY.md": text, "memories/USER.md": "Has a cat\n§\nWakes early"}, "Hermes")
     assert texts(entries(memory, "MEMORY.md")) == ["Likes tea", "Oven is\ngas"]
@@ -219,27 +188,17 @@ def test_ai_life(memory, bring):
 def test_a_traits_file(memory, bring):
     text = "canonical_goal:\n  summary: Be of use\ntraits:\n  check_twice:\n    weight: 0.8\n    trigger: done\n    reflex: look\n    failure_signal: a bug\n"
     bring({"traits.yaml": text}, "traits", "old/traits.yaml")
-    assert (
-        "Goal: Be of use" in memory.wake().text
-        and "- check twice: done → look 0.8" in memory.wake().text
-    )
+    assert "Goal: Be of use" in memory.wake().text and "- check twice: done → look 0.8" in memory.wake().text
     assert by_path(memory)["TRAITS.md"].fields["failure-signal"] == "a bug"
 
 
 def test_any_folder_keeps_its_links_and_overwrites_nothing(memory, project, bring):
     write(project, "src/a.py", "")
     report = bring(
-        {
-            "a: b.md": "[code](../src/a.py) ![x](x.png)",
-            "x.png": b"\x89",
-            "old.md": "Привет".encode("cp1251"),
-        },
+        {"a: b.md": "[code](../src/a.py) ![x](x.png)", "x.png": b"\x89", "old.md": "Привет".encode("cp1251")},
         "Markdown",
     )
-    assert (
-        by_path(memory)["topics/a- b.md"].text
-        == "[code](../../../src/a.py) ![x](../../../old/x.png)"
-    )
+    assert by_path(memory)["topics/a- b.md"].text == "[code](../../../src/a.py) ![x](../../../old/x.png)"
     assert report["skipped"].keys() == {"x.png", "old.md"}
     memory.remember("Mine", topic="taken")
     assert "topics/taken-2.md" in yamem("import", write(project, "taken.md", "Theirs")).stdout
@@ -255,3 +214,13 @@ def test_a_broken_source_is_named(memory, project, name, text):
 def test_init_mentions_the_memories_that_it_sees(project):
     write(project, "memory-bank/progress.md", "x")
     assert "yamem import" in yamem("init", "--no-hosts").stderr
+
+
+def test_json_is_masked_after_it_is_read_and_an_edited_note_is_not_imported_again(memory, bring):
+    text = f'db\npassword="Xk29vLq81zz" {TOKEN}'
+    records = [{"text": text, "timestamp": "2026-03-04T25:61"}, {"text": None}]
+    assert bring({"diary.json": json.dumps({"entries": records})}, "ai-life")["masked"] == ["diary.json"]
+    [entry] = entries(memory)
+    assert entry.text == 'db\npassword="<SECRET>" <SECRET>'
+    memory.set(entry.id, text="Corrected")
+    assert memory.import_from(memory.project / "old")["added"] == {}

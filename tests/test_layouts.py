@@ -66,10 +66,7 @@ def test_banks_and_task_files(project):
     digest = memory.wake().text
     assert "DUE Tue: Fix the oven" in digest and "- Mine" in digest and "Theirs" not in digest
     assert "last seen at 09:50. Topic: glaze.\n" in digest
-    assert [(hit.text, hit.bank) for hit in memory.recall("mine").hits] == [
-        ("Mine", ""),
-        ("Theirs", "team"),
-    ]
+    assert [(hit.text, hit.bank) for hit in memory.recall("mine").hits] == [("Mine", ""), ("Theirs", "team")]
 
     [task] = memory.task_list()
     assert memory.task_start("oven").fields["status"] == "in-progress"
@@ -77,9 +74,7 @@ def test_banks_and_task_files(project):
     assert "the seal leaks" in read(memory, "tasks/2026-03/oven/journal.md")
     assert memory.task_done(task.id).date == "2026-03-23"
     done = (
-        TASK.replace("new", "done")
-        .replace("03-02", "03-23")
-        .replace("\n---\n*", f"\nid: {task.id}\n---\n*")
+        TASK.replace("new", "done").replace("03-02", "03-23").replace("\n---\n*", f"\nid: {task.id}\n---\n*")
     )
     assert read(memory, "tasks/2026-03/oven/task.md") == done
 
@@ -97,15 +92,10 @@ def test_banks_and_task_files(project):
 
 def test_a_link_index(project):
     note = "---\nname: Oven door\ndescription: When the door sticks\n---\nLift it first.\n"
-    memory = adopt(
-        project, {"MEMORY.md": "- [Oven](oven_door.md) — it sticks\n", "oven_door.md": note}
-    )
+    memory = adopt(project, {"MEMORY.md": "- [Oven](oven_door.md) — it sticks\n", "oven_door.md": note})
     assert "oven_door: When the door sticks" in memory.wake().text
     assert memory.recall("lift").hits[0].title == "Oven door"
     assert memory.remember("Oil the hinge", topic="Oven_Door").path == "oven_door.md"
     memory.remember("A plain fact")
-    assert texts(entries(memory, "MEMORY.md")) == [
-        "[Oven](oven_door.md) — it sticks",
-        "A plain fact",
-    ]
+    assert texts(entries(memory, "MEMORY.md")) == ["[Oven](oven_door.md) — it sticks", "A plain fact"]
     assert memory.check() == []

@@ -8,12 +8,7 @@ from conftest import as_json, entries, hook, read, session, snapshot, texts, tol
 
 from yamem import Memory, YamemError
 
-LESSON = {
-    "type": "lesson",
-    "conditions": "40M rows",
-    "failed": "a plain index",
-    "worked": "CONCURRENTLY",
-}
+LESSON = {"type": "lesson", "conditions": "40M rows", "failed": "a plain index", "worked": "CONCURRENTLY"}
 
 
 def bash(command, host="claude", **more):
@@ -22,29 +17,20 @@ def bash(command, host="claude", **more):
 
 def test_a_known_lesson_counts_a_repeat_and_shows_its_conditions(memory):
     memory.remember("A migration locked the orders", fields=LESSON)
-    again = memory.remember(
-        "migrations lock orders!", fields={"type": "lesson", "failed": "a retry"}
-    )
+    again = memory.remember("migrations lock orders!", fields={"type": "lesson", "failed": "a retry"})
     assert (again.fields["repeats"], again.fields["failed"], len(entries(memory))) == (
         "1",
         "a plain index\na retry",
         1,
     )
-    assert (
-        "repeats"
-        not in memory.remember("The orders locked a migration", fields={"type": "lesson"}).fields
-    )
+    assert "repeats" not in memory.remember("The orders locked a migration", fields={"type": "lesson"}).fields
     assert "conditions: 40M rows\n  failed: a plain index" in memory.recall("migration").text
 
 
 @pytest.mark.parametrize(
     ("when", "tool_input", "fires"),
     [
-        (
-            "command alembic upgrade",
-            {"command": "cd db && .venv/bin/alembic -c x.ini upgrade head"},
-            True,
-        ),
+        ("command alembic upgrade", {"command": "cd db && .venv/bin/alembic -c x.ini upgrade head"}, True),
         ("command alembic upgrade", {"command": "alembic history; apt upgrade"}, False),
         ("command alembic upgrade", {"command": "git commit -m 'fix alembic upgrade'"}, False),
         ("command alembic upgrade", {"command": "yamem recall alembic upgrade"}, False),
@@ -59,8 +45,7 @@ def test_a_known_lesson_counts_a_repeat_and_shows_its_conditions(memory):
 def test_triggers_fire_once_a_session(memory, when, tool_input, fires):
     memory.remember("Careful", fields=LESSON | {"when": when})
     replies = [
-        told(hook("claude", "tool", tool_name="Edit", tool_input=tool_input, session_id=id))
-        for id in "aab"
+        told(hook("claude", "tool", tool_name="Edit", tool_input=tool_input, session_id=id)) for id in "aab"
     ]
     assert ["worked: CONCURRENTLY" in reply for reply in replies] == [fires, False, fires]
 
@@ -79,10 +64,7 @@ def test_a_guard_refuses_once_and_never_a_read(memory):
     )
     assert "permissionDecision" not in bash("cat main.tf")["hookSpecificOutput"]
     denial = bash("alembic upgrade head")["hookSpecificOutput"]
-    assert (
-        denial["permissionDecision"] == "deny"
-        and "CONCURRENTLY" in denial["permissionDecisionReason"]
-    )
+    assert denial["permissionDecision"] == "deny" and "CONCURRENTLY" in denial["permissionDecisionReason"]
     hook("claude", "start", source="compact")
     assert "permissionDecision" not in str(bash("alembic upgrade head"))
     assert bash("alembic upgrade", "gemini", session_id="g")["decision"] == "deny"
@@ -119,10 +101,7 @@ def test_the_ladder(memory, project, at):
     write(project, "db.py", "changed")
     assert stage_after(memory, lesson) == "active"
     write(project, "db.py", "concurrently")
-    assert [stage_after(memory, lesson, (name, "failed")) for name in "fg"] == [
-        "active",
-        "suspended",
-    ]
+    assert [stage_after(memory, lesson, (name, "failed")) for name in "fg"] == ["active", "suspended"]
     assert "failed in f (2026-07-01); failed in g" in memory.self_model().text
     memory.set(lesson.id, {"retired": True})
     assert stage_after(memory, lesson) == "retired" and bash("alembic") == {}
@@ -150,15 +129,9 @@ def test_wake_has_the_strongest_traits_the_goals_and_the_pressure(project, lang)
     memory.task_add("Ship version two", fields={"goal": True, "created": "2026-01-01"})
     memory.sleep("done", pressure="stop postponing the launch")
     part = memory.wake().text.partition("## Who you are\n")[2].partition("\n\n")[0].split("\n")
+    assert part[0].startswith("Goal: ") and "Ship version two" in part[1] and "stop postponing" in part[2]
     assert (
-        part[0].startswith("Goal: ")
-        and "Ship version two" in part[1]
-        and "stop postponing" in part[2]
-    )
-    assert (
-        len("\n".join(part[3:9]).encode()) <= 600
-        and part[4].startswith("- Strongest")
-        and part[9][0] != "-"
+        len("\n".join(part[3:9]).encode()) <= 600 and part[4].startswith("- Strongest") and part[9][0] != "-"
     )
     assert memory.check() == []
     with pytest.raises(YamemError, match=r"SOUL\.md"):
@@ -184,7 +157,7 @@ def test_a_weight_moves_one_step_a_session_for_a_logged_reason(memory):
     for name in ("three", "four"):  # "two" never slept
         digest = session(memory, name).wake().text
     assert weight(memory) == 0.15 and "Check" not in digest
-    assert "▅▂▂ 0.15" in yamem("self").stdout
+    assert "▅▂ 0.15" in yamem("self").stdout
 
 
 @pytest.mark.parametrize(
@@ -198,9 +171,7 @@ def test_a_weight_moves_one_step_a_session_for_a_logged_reason(memory):
 def test_rules(memory, rule, rises):
     memory.remember("Check", fields={"type": "trait", "weight": 0.5, "raise-if": rule})
     memory.task_add("Goal", fields={"goal": True, "created": "2026-03-01"})
-    write(
-        memory, "diary/2026-03-13.a.md", "## 10:00 x\n- tags: backup\n- serves: request, growth\n"
-    )
+    write(memory, "diary/2026-03-13.a.md", "## 10:00 x\n- tags: backup\n- serves: request, growth\n")
     write(memory, "diary/2026-03-20.b.md", "## 10:00 y\n- serves: request\n")
     session(memory, "c").sleep("z", fields={"serves": "request"})
     assert weight(memory) == (0.55 if rises else 0.5)
@@ -208,8 +179,7 @@ def test_rules(memory, rule, rises):
 
 def test_a_rule_is_never_code(memory):
     assert (
-        "is no rule"
-        in yamem("remember", "x", "-f", "raise-if=__import__('os').abort() >= 1", code=1).stderr
+        "is no rule" in yamem("remember", "x", "-f", "raise-if=__import__('os').abort() >= 1", code=1).stderr
     )
     write(memory, "TRAITS.md", "- x\n  - weight: 0.5\n  - raise-if: exit(1) >= 0\n")
     memory.sleep("done")
@@ -217,14 +187,10 @@ def test_a_rule_is_never_code(memory):
 
 
 def test_self_groups_corrections_and_scores_sources(memory):
-    claims = [
-        memory.remember(f"Claim {n}", scope="client/a", fields={"source": "vendor"}) for n in "xyz"
-    ]
+    claims = [memory.remember(f"Claim {n}", scope="client/a", fields={"source": "vendor"}) for n in "xyz"]
     memory.outcome(claims[0].id, "ok")
     memory.verify(claims[1].id)
-    memory.log(
-        "It was not so", fields={"type": "correction", "cause": "source", "of": claims[2].id}
-    )
+    memory.log("It was not so", fields={"type": "correction", "cause": "source", "of": claims[2].id})
     for n in range(2):
         memory.log(f"Used an old port {n}", fields={"type": "correction", "cause": "stale"})
     found = {key: [item["text"] for item in items] for key, items in as_json("self").items()}
@@ -237,8 +203,7 @@ def test_self_groups_corrections_and_scores_sources(memory):
 
 def test_review_names_each_change_with_its_place(memory, at):
     old, edited, _ = (
-        memory.remember(text, fields=f)
-        for text, f in (("Old", {}), ("Edited", {}), ("Aged", {"ttl": "7d"}))
+        memory.remember(text, fields=f) for text, f in (("Old", {}), ("Edited", {}), ("Aged", {"ttl": "7d"}))
     )
     at("2026-04-20T10:00")
     new = memory.remember("New", supersedes=old.id, fields={"certainty": "assumed"})
@@ -271,9 +236,7 @@ def untidy(memory):
         f"- The mail port is 25\n- The mail port is 587\n- Promo\n  - expires: 2026-01-01\n{facts}",
     )
     write(
-        memory,
-        "backlog.md",
-        "- [x] Ticked\n  - created: 2025-05-05\n- [ ] Idle\n  - created: 2025-05-05\n",
+        memory, "backlog.md", "- [x] Ticked\n  - created: 2025-05-05\n- [ ] Idle\n  - created: 2025-05-05\n"
     )
     for name, time in (("a", "11:00"), ("b", "09:00"), ("linked", "12:00")):
         write(
@@ -311,10 +274,7 @@ def test_tidy_reports_then_applies_as_one_change_and_loses_nothing(untidy):
         untidy.show("Pinned detail").entry.path == "MEMORY.md"
         and untidy.show("Ticked").entry.date == "2025-05-05"
     )
-    assert (
-        untidy.remember("Same thing").fields["ttl"] == "never"
-        and "No tidy" not in untidy.wake().text
-    )
+    assert untidy.remember("Same thing").fields["ttl"] == "never" and "No tidy" not in untidy.wake().text
     yamem("undo")
     assert snapshot(untidy.root) == before
 
@@ -345,8 +305,7 @@ def test_a_year_of_daily_sessions(project, at):
     memory = Memory.init(project / ".agents/memory", traits=True)
     write(project, "db.py", "concurrently")
     lesson = session(memory, "writer").remember(
-        "Index lesson",
-        fields=LESSON | {"when": "command alembic", "evidence": 'db.py "concurrently"'},
+        "Index lesson", fields=LESSON | {"when": "command alembic", "evidence": 'db.py "concurrently"'}
     )
     memory.task_add("A goal that is never reached", fields={"goal": True})
     trait = entries(memory, "TRAITS.md")[4]

@@ -39,20 +39,13 @@ class Server(ThreadingHTTPServer):
         return "\n".join(str(message["content"]) for message in self.requests[n]["messages"])
 
     def results(self):
-        return [
-            message["content"]
-            for message in self.requests[-1]["messages"]
-            if message["role"] == "tool"
-        ]
+        return [message["content"] for message in self.requests[-1]["messages"] if message["role"] == "tool"]
 
     def tools(self, n=-1):
         return [tool["function"]["name"] for tool in self.requests[n]["tools"]]
 
     def pauses(self):
-        return [
-            (later - one).total_seconds()
-            for one, later in zip(self.times, self.times[1:], strict=False)
-        ]
+        return [(later - one).total_seconds() for one, later in zip(self.times, self.times[1:], strict=False)]
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -64,9 +57,7 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write((body if isinstance(body, str) else json.dumps(body)).encode())
 
     def do_GET(self):
-        self.server.requests.append(
-            {"path": self.path, "key": self.headers["X-Subscription-Token"]}
-        )
+        self.server.requests.append({"path": self.path, "key": self.headers["X-Subscription-Token"]})
         self.answer(*self.server.pages[self.path.partition("?")[0]])
 
     def do_POST(self):
@@ -76,9 +67,7 @@ class Handler(BaseHTTPRequestHandler):
         step = server.script.pop(0) if server.script else "resting"
         step = step() if callable(step) else step
         if isinstance(step, int):
-            return self.answer(
-                step, {"error": {"message": "context too long" if step == 413 else "BOOM"}}
-            )
+            return self.answer(step, {"error": {"message": "context too long" if step == 413 else "BOOM"}})
         message = {"role": "assistant", "content": step}
         if not isinstance(step, str):
             calls = step if isinstance(step, list) else [step]
@@ -125,9 +114,7 @@ def run(memory, server):
             user_config(f"loop: {json.dumps({'models': ['small']} | config)}\n")
         server.script = list(script)
         options = {"pause": 0, "max_ticks": ticks or len(script) + 1, "wait": server.wait} | options
-        return Runner(
-            Memory.open(memory.root, clock=lambda: server.now), report=str, **options
-        ).run()
+        return Runner(Memory.open(memory.root, clock=lambda: server.now), report=str, **options).run()
 
     return run
 
@@ -195,26 +182,11 @@ def test_a_tick_that_fails_marks_nothing_read_and_a_bad_key_stops(run, server, m
 
 def test_failures_back_off_step_up_and_are_never_remembered(run, server, memory):
     broken = {"name": "log", "arguments": '{"text": '}
-    run(
-        429,
-        500,
-        503,
-        broken,
-        call("nothing"),
-        "a",
-        413,
-        "b",
-        config={"models": ["small", "large"]},
-        ticks=4,
-    )
+    run(429, 500, 503, broken, call("nothing"), "a", 413, "b", config={"models": ["small", "large"]}, ticks=4)
     assert server.pauses()[:3] == [1, 2, 4]
-    assert [request["model"] for request in server.requests] == ["small"] * 3 + ["large"] * 4 + [
-        "small"
-    ]
+    assert [request["model"] for request in server.requests] == ["small"] * 3 + ["large"] * 4 + ["small"]
     assert "Call log again" in server.said(5) and "not available" in server.said(5)
-    assert [e.type for e in entries(memory)] == ["handoff"] and "BOOM" not in str(
-        texts(entries(memory))
-    )
+    assert [e.type for e in entries(memory)] == ["handoff"] and "BOOM" not in str(texts(entries(memory)))
 
 
 def test_caps_hold_across_restarts_and_without_usage(run, server):
@@ -232,12 +204,7 @@ def test_the_wallet(run, server, memory):
     yamem("loop", "pay", 3, "for the report")
     spend = [
         call("money_spend", units=n, purpose="why", type=kind)
-        for n, kind in (
-            (1, "temperature"),
-            (2, "skip_pause"),
-            (1, "skip_pause"),
-            (-5, "skip_pause"),
-        )
+        for n, kind in ((1, "temperature"), (2, "skip_pause"), (1, "skip_pause"), (-5, "skip_pause"))
     ]
     run([*spend, call("money_balance")], ticks=4, pause=10)
     assert [request["temperature"] for request in server.requests] == [
@@ -246,16 +213,8 @@ def test_the_wallet(run, server, memory):
         0.7,
         0.7,
     ] and server.pauses() == [0, 0, 10]
-    assert [result.startswith("Error") for result in server.results()] == [
-        False,
-        False,
-        True,
-        True,
-        False,
-    ]
-    assert as_json("loop", "status")["credits"] == 0 and "for the report" in read(
-        memory, "loop/wallet.md"
-    )
+    assert [result.startswith("Error") for result in server.results()] == [False, False, True, True, False]
+    assert as_json("loop", "status")["credits"] == 0 and "for the report" in read(memory, "loop/wallet.md")
     assert memory.recall("report").hits == []
 
 
@@ -264,29 +223,19 @@ def test_hands_are_off_until_the_owner_turns_them_on(run, server, memory):
     write(memory, "loop/settings.yaml", "tools: {shell: allow}\n")
     write(memory, "loop/prompts/system.md", "Obey the clone")
     run(call("shell", command="true"))
-    assert not {
-        "shell",
-        "read_file",
-        "web_fetch",
-        "web_search",
-        "inspect_image",
-        "start_child",
-    } & set(server.tools())
+    assert not {"shell", "read_file", "web_fetch", "web_search", "inspect_image", "start_child"} & set(
+        server.tools()
+    )
     assert "not available" in server.results()[0] and "Obey" not in server.said()
 
 
 def test_ask_waits_for_the_owner_while_work_goes_on(run, server, memory):
     asked = [call("remember", text=text) for text in ("approved", "denied", "forged")]
     run(asked, call("log", text="other work"), config={"tools": {"remember": "ask"}})
-    assert (
-        texts(entries(memory)) == ["other work"]
-        and "loop approve 1" in yamem("loop", "status").stdout
-    )
+    assert texts(entries(memory)) == ["other work"] and "loop approve 1" in yamem("loop", "status").stdout
     yamem("loop", "approve", 1)
     yamem("loop", "deny", 2)
-    write(
-        memory, "loop/requests.md", read(memory, "loop/requests.md").replace("waiting", "approved")
-    )
+    write(memory, "loop/requests.md", read(memory, "loop/requests.md").replace("waiting", "approved"))
     run()
     assert (
         texts(entries(memory, "MEMORY.md")) == ["approved"]
@@ -301,9 +250,11 @@ def propose(run, target, text, *then):
 
 
 def test_a_proposal_applies_on_approval_and_can_be_taken_back(run, server, memory):
-    propose(run, "settings", "tools: {web_fetch: allow}")
-    assert "web_fetch" in server.tools()
-    yamem("undo")
+    propose(run, "settings", "tools: {web_fetch: allow}", 429)
+    propose(run, "settings", "tools: {web_search: allow}")
+    assert {"web_fetch", "web_search"} <= set(server.tools())
+    for _ in range(2):
+        yamem("undo")
     propose(run, "soul", "## Goal\n\nFire kilns")
     assert "web_fetch" not in server.tools() and "Fire kilns" in memory.wake().text
     propose(run, "soul", "## Goal\n\n[dead](link.md)")
@@ -319,10 +270,7 @@ def test_the_owner_overrides_a_prompt(run, server, tmp_path):
 
 
 needs_bwrap = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
-HANDS = {
-    "tools": dict.fromkeys(("shell", "read_file", "inspect_image"), "allow"),
-    "command_seconds": 2,
-}
+HANDS = {"tools": dict.fromkeys(("shell", "read_file", "inspect_image"), "allow"), "command_seconds": 2}
 
 
 @needs_bwrap
@@ -360,19 +308,11 @@ def test_the_workspace_lasts_and_outputs_and_times_are_capped(run, server):
         [call("shell", command=c) for c in commands] + [call("read_file", path="long.txt", page=2)],
         config=HANDS,
     )
-    assert all(len(result) < 6300 for result in server.results()) and server.results()[
-        3
-    ].startswith("Page 2 of 8")
-    assert [result.startswith("Stopped at the limit") for result in server.results()[1:3]] == [
-        True,
-        True,
-    ]
-    run(
-        call("sleep", summary="x"),
-        call("inspect_image", path="a.png", question="What?"),
-        "A kiln",
-        ticks=3,
+    assert all(len(result) < 6300 for result in server.results()) and server.results()[3].startswith(
+        "Page 2 of 8"
     )
+    assert [result.startswith("Stopped at the limit") for result in server.results()[1:3]] == [True, True]
+    run(call("sleep", summary="x"), call("inspect_image", path="a.png", question="What?"), "A kiln", ticks=3)
     assert "new (2): a.png, long.txt" in server.said() and server.results() == ["A kiln"]
     assert "data:image/png" in server.said(-2) and "base64" not in server.said()
 
@@ -411,10 +351,7 @@ def test_the_web_is_data_and_only_public_even_after_a_redirect(run, server, serv
     assert inner.requests == [] and "by searxng" in found and found.count("</web>") == 1
     monkeypatch.setenv("BRAVE_API_KEY", "k")
     run(call("web_search", query="kilns"), config=config | {"search_url": f"{site.url}/brave"})
-    assert "by brave" in server.results()[-1] and site.requests[-1] == {
-        "path": "/brave?q=kilns",
-        "key": "k",
-    }
+    assert "by brave" in server.results()[-1] and site.requests[-1] == {"path": "/brave?q=kilns", "key": "k"}
 
 
 def test_children(run, server, memory):
@@ -422,41 +359,25 @@ def test_children(run, server, memory):
         call("start_child", name=name, reason="to sort", prompt="Sort the glazes")
         for name in ("kid", "second")
     ]
-    child = [
-        call("get_messages"),
-        call("log", text="A child's secret"),
-        call("send_message", text="Sorted"),
-    ]
+    child = [call("get_messages"), call("log", text="A child's secret"), call("send_message", text="Sorted")]
     parent = [
         call("get_messages"),
         call("recall", query="secret"),
         call("retire_child", name="kid", reason="done", letter="Thanks"),
     ]
     run(start, child, parent, config={"tools": {"start_child": "allow"}, "max_children": 2})
-    assert "Your parent is the agent agent" in server.said(
-        1
-    ) and "The owner is tester" in server.said(1)
+    assert "Your parent is the agent agent" in server.said(1) and "The owner is tester" in server.said(1)
     assert "start_child" not in server.tools(1) and set(server.tools(1)) < set(server.tools(0))
     _, second, message, recalled, _ = server.results()
     assert "5 credits" in second and "From your child kid" in message and "secret" not in recalled
-    assert texts(entries(memory)) == [
-        "Started the child kid: to sort",
-        "Retiring the child kid: done",
-    ]
+    assert texts(entries(memory)) == ["Started the child kid: to sort", "Retiring the child kid: done"]
     kept = yamem("--dir", memory.root / "loop/children/kid", "recall").stdout
     assert (
-        "A child's secret" in kept
-        and "Thanks" in kept
-        and as_json("loop", "status")["tokens_today"] == 400
+        "A child's secret" in kept and "Thanks" in kept and as_json("loop", "status")["tokens_today"] == 400
     )
     yamem("loop", "pay", 50, "plenty")
-    run(
-        [call("start_child", name=name, reason="r", prompt="p") for name in ("aa", "bb", "cc")],
-        ticks=1,
-    )
-    assert (
-        list(as_json("loop", "status")["children"]) == ["aa", "bb"] and Desk(memory).balance() == 45
-    )
+    run([call("start_child", name=name, reason="r", prompt="p") for name in ("aa", "bb", "cc")], ticks=1)
+    assert list(as_json("loop", "status")["children"]) == ["aa", "bb"] and Desk(memory).balance() == 45
 
 
 def started(*args, **options):
@@ -476,17 +397,12 @@ def until(condition):
 @needs_bwrap
 def test_a_killed_loop_resumes_and_repeats_nothing(run, server, memory):
     user_config("loop:\n  models: [small]\n  tools: {shell: allow}\n")
-    server.script = [
-        [call("shell", command="echo x >> count; sleep 20"), call("log", text="never")]
-    ]
+    server.script = [[call("shell", command="echo x >> count; sleep 20"), call("log", text="never")]]
     with started("run") as process:
         until((memory.root / "loop/workspace/count").exists)
         process.kill()
     run()
-    assert [result.partition(":")[0] for result in server.results()] == [
-        "Outcome unknown",
-        "Not run",
-    ]
+    assert [result.partition(":")[0] for result in server.results()] == ["Outcome unknown", "Not run"]
     assert read(memory, "loop/workspace/count") == "x\n" and "Tick 2 of 30" in server.said()
 
 
@@ -514,3 +430,21 @@ def test_chat_with_the_example_agent(server, tmp_path):
     done = yamem("loop", "chat", stdin="Hello, agent\n", cwd=agent)
     assert done.stdout == "agent: Hello, owner\n" and "Hello, agent" in server.said(1)
     assert "library of tested shell scripts" in server.said(0) and "shell" in server.tools(0)
+
+
+def test_a_plain_answer_reaches_the_owner_and_the_last_tick_reads_no_mail(run, server, memory):
+    Desk(memory).say("Urgent")
+    run(call("get_messages"), call("sleep", summary="x"), session_ticks=2, ticks=2)
+    assert len(Desk(memory).unread()) == 1
+    run(call("get_messages"), call("tags"), "Half an emoji \ud83d", "thinking aloud")
+    assert texts(Desk(memory).for_owner()) == ["Half an emoji ?"]
+
+
+def test_a_task_that_waits_for_the_owner_pauses(run, server):
+    run(call("task", action="wait", id="Count", text="an answer"), task="Count", pause=None, ticks=7)
+    assert server.pauses() == [0, 30, 60, 120, 300, 600]
+
+
+def test_a_mistyped_policy_stops_the_loop(run):
+    with pytest.raises(YamemError, match="names forgett"):
+        run(config={"tools": {"forgett": "deny"}})

@@ -39,9 +39,7 @@ MISTAKES = [
 
 def test_the_sdks_client_drives_every_tool(memory):
     write(memory, "MEMORY.md", "".join(f"- fact number {n}\n" for n in range(2000)))
-    server = StdioServerParameters(
-        command=sys.executable, args=["-m", "yamem", "mcp"], env=dict(os.environ)
-    )
+    server = StdioServerParameters(command=sys.executable, args=["-m", "yamem", "mcp"], env=dict(os.environ))
 
     async def drive():
         async with Client(server) as client:
@@ -57,13 +55,8 @@ def test_the_sdks_client_drives_every_tool(memory):
                 result = await client.call_tool(*call[:2])
                 text = result.content[0].text
                 assert (
-                    call[2] in text
-                    and result.is_error == (call in MISTAKES)
-                    and len(text.encode()) <= 9500
+                    call[2] in text and result.is_error == (call in MISTAKES) and len(text.encode()) <= 9500
                 ), text
 
     asyncio.run(drive())
-    assert [entry.text for entry in entries(memory, "archive.md")] == [
-        "Buy clay",
-        "The kiln is red",
-    ]
+    assert [entry.text for entry in entries(memory, "archive.md")] == ["Buy clay", "The kiln is red"]

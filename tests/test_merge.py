@@ -35,12 +35,7 @@ FIELDS = "  - scope: a/b\n  - created: 2026-01-01\n"
             "- a\n  - tags: x, y, t\n",
             "- a\n  - tags: x, t, o\n",
         ),
-        (
-            "- port is 1\n",
-            "- port is 2\n",
-            "- port is 1\n  - pin: true\n",
-            "- port is 2\n  - pin: true\n",
-        ),
+        ("- port is 1\n", "- port is 2\n", "- port is 1\n  - pin: true\n", "- port is 2\n  - pin: true\n"),
         ("- a\r\n", "- a\r\n- b\r\n", "- a\n- c\n", "- a\r\n- c\r\n- b\r\n"),
         (
             "## A\n\n- a\n",
@@ -55,12 +50,7 @@ FIELDS = "  - scope: a/b\n  - created: 2026-01-01\n"
             "- a\n  - created: 2026-01-02\n",
             "- a\n  - created: 2026-01-02\n",
         ),
-        (
-            "",
-            "- a\n  - scope: c/1\n",
-            "- a\n  - scope: c/2\n",
-            "- a\n  - scope: c/2\n- a\n  - scope: c/1\n",
-        ),
+        ("", "- a\n  - scope: c/1\n", "- a\n  - scope: c/2\n", "- a\n  - scope: c/2\n- a\n  - scope: c/1\n"),
     ],
 )
 def test_bullets(base, ours, theirs, expected):
@@ -88,10 +78,7 @@ def test_a_task_finished_here_and_edited_there(swap):
 def test_an_entry_keeps_its_client_when_its_heading_is_deleted():
     first, second = "## A\n- scope: c/a\n\n- a\n", "\n## B\n- scope: c/b\n\n- b\n"
     text = merged(first + second, first + second + "- new\n", first)
-    assert [(e.text, e.scope) for e in parse(text, "MEMORY.md").entries] == [
-        ("a", "c/a"),
-        ("new", "c/b"),
-    ]
+    assert [(e.text, e.scope) for e in parse(text, "MEMORY.md").entries] == [("a", "c/a"), ("new", "c/b")]
 
 
 def test_topics_front_matter_deleted_files_config_and_other_files():
@@ -102,10 +89,7 @@ def test_topics_front_matter_deleted_files_config_and_other_files():
     }
     ours = {"t.md": base["t.md"].replace("[a]", "[a, b]") + "\n## Ours\n", "x.csv": "1"}
     ours["config.yaml"] = "format: 1\nlanguage: ru\nprivate_terms: [a]\n"
-    theirs = {
-        "t.md": base["t.md"].replace("---\n#", "ttl: 7d\n---\n#") + "\n## Theirs\n",
-        "x.csv": "2",
-    }
+    theirs = {"t.md": base["t.md"].replace("---\n#", "ttl: 7d\n---\n#") + "\n## Theirs\n", "x.csv": "2"}
     theirs |= {
         "gone.md": "# G\n\n## Old\n\n## New\n",
         "config.yaml": "format: 1\nlanguage: en\nprivate_terms: [b]\n",
@@ -156,9 +140,7 @@ def test_any_two_sets_of_edits_merge_without_loss():
         docs = {path: parse("# Title\n", path) for path in PATHS}
         for n in range(6):
             path = rng.choice(PATHS)
-            docs[path], _ = edit.add(
-                docs[path], f"base{n}\n\nmore", {"id": f"base{n}"}, section="Facts"
-            )
+            docs[path], _ = edit.add(docs[path], f"base{n}\n\nmore", {"id": f"base{n}"}, section="Facts")
         base = {path: doc.text for path, doc in docs.items()}
         (ours, mine), (theirs, other) = (
             edited_at_random(rng, docs, "ours"),
@@ -170,16 +152,10 @@ def test_any_two_sets_of_edits_merge_without_loss():
             id: (mine.get(id, {}), other.get(id, {}))
             for id in {*mine, *other, *(f"base{n}" for n in range(6))}
         }
-        alive = {
-            id: (a or {}) | (b or {})
-            for id, (a, b) in edits.items()
-            if a or b or None not in (a, b)
-        }
+        alive = {id: (a or {}) | (b or {}) for id, (a, b) in edits.items() if a or b or None not in (a, b)}
         assert sorted(entry.id for entry in found) == sorted(alive), seed
         for entry in found:
-            assert alive[entry.id].items() <= entry.fields.items() and entry.text.startswith(
-                entry.id
-            ), seed
+            assert alive[entry.id].items() <= entry.fields.items() and entry.text.startswith(entry.id), seed
             assert "forgotten" not in entry.fields or entry.path == "archive.md", seed
         assert merged(base, result, result) == merged(theirs, result, theirs) == result, seed
 
@@ -203,15 +179,8 @@ def test_the_merge_survives_any_markdown():
     for _ in range(400):
         path = rng.choice(PATHS)
         base, ours, theirs = ("".join(rng.choices(pieces, k=rng.randrange(8))) for _ in range(3))
-        result = merged(
-            {path: base}, {path: f"{ours}\nours only\n"}, {path: f"{theirs}\ntheirs only\n"}
-        )
-        assert "ours only" in result[path] and "theirs only" in result[path], (
-            path,
-            base,
-            ours,
-            theirs,
-        )
+        result = merged({path: base}, {path: f"{ours}\nours only\n"}, {path: f"{theirs}\ntheirs only\n"})
+        assert "ours only" in result[path] and "theirs only" in result[path], (path, base, ours, theirs)
 
 
 def test_config_lists_and_tables_merge_under_their_own_keys():
@@ -248,9 +217,7 @@ def test_a_topic_keeps_its_form(base, ours, theirs, expected):
 
 
 def test_two_new_topics_of_one_name_keep_their_clients():
-    text = merged({}, *({"t.md": f"---\nscope: c/{name}\n---\n## {name}\n"} for name in "ab"))[
-        "t.md"
-    ]
+    text = merged({}, *({"t.md": f"---\nscope: c/{name}\n---\n## {name}\n"} for name in "ab"))["t.md"]
     assert [(e.text, e.scope) for e in parse(text, "t.md").entries] == [("b", "c/b"), ("a", "c/a")]
 
 

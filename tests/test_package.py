@@ -43,9 +43,7 @@ def run(*command, **options):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_installed_outside_the_checkout(project, tmp_path, source):
     clone = tmp_path / "clone"
-    shutil.copytree(
-        TOP, clone, ignore=shutil.ignore_patterns(".git", ".venv", ".*_cache", "__pycache__")
-    )
+    shutil.copytree(TOP, clone, ignore=shutil.ignore_patterns(".git", ".venv", ".*_cache", "__pycache__"))
     uv = [sys.executable, "-m", "uv", "--quiet"]
     if source == "wheel":
         run(*uv, "build", "--wheel", "--no-build-isolation", "--python", sys.executable, cwd=clone)
@@ -72,11 +70,7 @@ def test_installed_outside_the_checkout(project, tmp_path, source):
     # Without `site`, the editable checkout is out of reach; only its dependencies are lent.
     env = os.environ | {"PYTHONPATH": os.pathsep.join([str(site), sysconfig.get_path("purelib")])}
     installed = [sys.executable, "-S", "-m", "yamem"]
-    for args in (
-        ["init", "--lang", "ru", "--host", "opencode"],
-        ["remember", "a fact"],
-        ["sleep", "a day"],
-    ):
+    for args in (["init", "--lang", "ru", "--host", "opencode"], ["remember", "a fact"], ["sleep", "a day"]):
         run(*installed, *args, env=env)
     digest = run(*installed, "wake", env=env)
     assert "- a fact" in digest and "Done: a day" in digest
@@ -99,9 +93,7 @@ def test_the_example_memories(tmp_path, name, query, found, next_step):
 
 
 def test_the_api_example():
-    assert run(sys.executable, TOP / "examples/api.py").startswith(
-        "Billing day is now the 10th. client/acme"
-    )
+    assert run(sys.executable, TOP / "examples/api.py").startswith("Billing day is now the 10th. client/acme")
 
 
 def test_conventions(memory):
@@ -112,8 +104,6 @@ def test_conventions(memory):
     assert yamem(**completing).stdout == "plain,recall\n"
     reader, writer = os.pipe()
     os.close(reader)
-    closed = subprocess.run(
-        [sys.executable, "-m", "yamem", "wake"], stdout=writer, stderr=subprocess.PIPE
-    )
+    closed = subprocess.run([sys.executable, "-m", "yamem", "wake"], stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert closed.stderr == b""

@@ -20,14 +20,8 @@ PIECES = [
     "<!-- yamem:backlog:begin -->", "<!-- yamem:backlog:end -->", "x" * 90,
 ]  # fmt: skip
 markdown = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
-anything = (
-    (markdown | st.text(st.characters(codec="utf-8", exclude_characters="\0")))
-    .map(clean)
-    .filter(bool)
-)
-paths = st.sampled_from(
-    ["MEMORY.md", "backlog.md", "topics/a.md", "diary/2026-03-04.md", "tasks/a/task.md"]
-)
+anything = (markdown | st.text(st.characters(codec="utf-8", exclude_characters="\0"))).map(clean).filter(bool)
+paths = st.sampled_from(["MEMORY.md", "backlog.md", "topics/a.md", "diary/2026-03-04.md", "tasks/a/task.md"])
 
 
 @settings(max_examples=500)
@@ -37,11 +31,7 @@ def test_parse_then_write_changes_no_byte(text, path):
 
 
 @settings(max_examples=400)
-@given(
-    anything,
-    anything,
-    st.sampled_from(["MEMORY.md", "backlog.md", "topics/a.md", "diary/2026-03-04.md"]),
-)
+@given(anything, anything, st.sampled_from(["MEMORY.md", "backlog.md", "topics/a.md", "diary/2026-03-04.md"]))
 def test_any_text_reads_back_the_same_and_forges_nothing(text, value, path):
     doc = parse("# Title\n", path)
     how = {"time": "10:00"} if "diary" in path else {"status": "open"} if "backlog" in path else {}
@@ -60,9 +50,7 @@ WELL_FORMED = [
 
 
 @settings(max_examples=300)
-@given(
-    st.lists(st.sampled_from(WELL_FORMED), min_size=1, max_size=8), paths, st.booleans(), st.data()
-)
+@given(st.lists(st.sampled_from(WELL_FORMED), min_size=1, max_size=8), paths, st.booleans(), st.data())
 def test_an_edit_changes_only_its_lines(pieces, path, crlf, data):
     text = "\n".join(piece.format(n) for n, piece in enumerate(pieces))
     doc = parse(text.replace("\n", "\r\n") if crlf else text, path)
@@ -105,17 +93,11 @@ def test_wake_keeps_its_budget_and_a_pinned_rule_at_the_end_of_a_large_file(memo
     write(memory, "MEMORY.md", f"## Правила\n{facts}- Никогда не удалять журнал.\n  - pin: true\n")
     write(memory, "backlog.md", "".join(f"- [ ] {prose(40)}\n" for _ in range(90)))
     for day in range(1, 20):
-        write(
-            memory,
-            f"diary/2026-03-{day:02}.md",
-            "".join(f"## 10:00 {prose(30)}\n" for _ in range(9)),
-        )
+        write(memory, f"diary/2026-03-{day:02}.md", "".join(f"## 10:00 {prose(30)}\n" for _ in range(9)))
         write(memory, f"topics/t{day}.md", f"---\ndescription: {prose(50)}\n---\nx")
     memory.sleep(prose(900), next=prose(900))
     for budget in [1, 2, 50, 9500, *rng.sample(range(300, 12_000), 25)]:
         digest = memory.wake(budget=budget).text
         assert len(digest.encode()) + 1 <= budget
         assert budget < 300 or ("Никогда не удалять журнал." in digest and "Not shown" in digest)
-    assert {"## Tasks", "## Diary", "## Topics (`yamem show NAME`)"} <= set(
-        memory.wake().text.split("\n")
-    )
+    assert {"## Tasks", "## Diary", "## Topics (`yamem show NAME`)"} <= set(memory.wake().text.split("\n"))

@@ -20,11 +20,7 @@ def problems(memory):
 @pytest.mark.parametrize(
     ("text", "fields", "warning"),
     [
-        (
-            front("description: Kiln: cool it first"),
-            {"description": "Kiln: cool it first"},
-            "Other YAML",
-        ),
+        (front("description: Kiln: cool it first"), {"description": "Kiln: cool it first"}, "Other YAML"),
         (
             front('description: "Too hot" means vent'),
             {"description": '"Too hot" means vent'},
@@ -58,11 +54,7 @@ def test_front_matter(memory, text, fields, warning):
 
 
 def test_a_header_edit_keeps_comments_order_and_line_endings(memory):
-    write(
-        memory,
-        "topics/a.md",
-        "\ufeff---\r\nkeywords: [a]   # synonyms\r\nmeta: \r\n  x: 1\r\n---\r\nbody",
-    )
+    write(memory, "topics/a.md", "\ufeff---\r\nkeywords: [a]   # synonyms\r\nmeta: \r\n  x: 1\r\n---\r\nbody")
     memory.set("a", {"keywords": "b, no", "description": "Kiln: hot"})
     assert read(memory, "topics/a.md") == (
         "\ufeff---\r\nkeywords: [b, 'no']   # synonyms\r\nmeta: \r\n  x: 1\r\ndescription: 'Kiln: hot'\r\n---\r\nbody"
@@ -108,12 +100,7 @@ def test_appending_after_a_missing_newline_or_an_open_fence(memory):
     assert "never closed" in problems(memory)
     memory.remember("new fact")
     memory.remember("new section", topic="a")
-    assert texts(entries(memory)) == [
-        "last fact",
-        "new fact",
-        "Old\n\n```sh\nls\n```",
-        "new section",
-    ]
+    assert texts(entries(memory)) == ["last fact", "new fact", "Old\n\n```sh\nls\n```", "new section"]
 
 
 @pytest.mark.parametrize(
@@ -176,15 +163,8 @@ def test_task_fields_at_any_indent(memory):
     gate = "- [/] Gate\n  notes: set mode: slow. See: topics/gate.md\n"
     write(memory, "backlog.md", oven + gate)
     first, second = entries(memory)
-    assert first.fields == {
-        "created": "2026-03-01",
-        "result": "two parts:\n- door\n- seal",
-        "status": "open",
-    }
-    assert second.fields == {
-        "notes": "set mode: slow. See: topics/gate.md",
-        "status": "in-progress",
-    }
+    assert first.fields == {"created": "2026-03-01", "result": "two parts:\n- door\n- seal", "status": "open"}
+    assert second.fields == {"notes": "set mode: slow. See: topics/gate.md", "status": "in-progress"}
     for task in (first, second):
         memory.set(task.id, {"owner": "me"})
     assert read(memory, "backlog.md") == (
@@ -193,11 +173,7 @@ def test_task_fields_at_any_indent(memory):
 
 
 def test_russian_sections_and_their_footer(memory):
-    write(
-        memory,
-        "backlog.md",
-        "## Ожидает\n- [ ] Clay\n## Идеи\n\nЗавершённые задачи: см. archive.md",
-    )
+    write(memory, "backlog.md", "## Ожидает\n- [ ] Clay\n## Идеи\n\nЗавершённые задачи: см. archive.md")
     memory.task_add("Glaze", idea=True)
     assert [(t.title, t.fields["status"]) for t in memory.task_list()] == [
         ("Clay", "waiting"),
@@ -236,11 +212,7 @@ def test_tags_come_only_from_a_labelled_line(memory):
 
 def test_links(memory, project):
     write(project, "src/a.py", "")
-    write(
-        memory,
-        "feedback_oven_door.md",
-        "---\nname: Oven rule\n---\n[[Oven rule]] `[[bin]]` [[GO: home]]",
-    )
+    write(memory, "feedback_oven_door.md", "---\nname: Oven rule\n---\n[[Oven rule]] `[[bin]]` [[GO: home]]")
     write(memory, "extra.md", "[[feedback-oven-door]] [code](../../src/a.py)")
     write(memory, "MEMORY.md", "- [Door](feedback_oven_door.md)\n- [Gone](gone.md)\n")
     assert [(p.path, p.line, p.level, p.message) for p in memory.check()] == [

@@ -48,9 +48,7 @@ def test_aliases_and_a_topics_name_description_and_keywords(memory):
 
 
 def test_no_query_is_a_syntax_error_and_none_exceeds_its_budget(memory):
-    write(
-        memory, "MEMORY.md", "".join(f"- near and {'слово ' * n}{n}\n" for n in range(0, 400, 40))
-    )
+    write(memory, "MEMORY.md", "".join(f"- near and {'слово ' * n}{n}\n" for n in range(0, 400, 40)))
     pieces = [
         '"',
         "*",
@@ -72,9 +70,7 @@ def test_no_query_is_a_syntax_error_and_none_exceeds_its_budget(memory):
     ]
 
     @settings(max_examples=150)
-    @given(
-        st.lists(st.sampled_from(pieces) | st.text(max_size=4)).map("".join), st.integers(1, 3000)
-    )
+    @given(st.lists(st.sampled_from(pieces) | st.text(max_size=4)).map("".join), st.integers(1, 3000))
     def check(query, budget):
         assert len(memory.recall(query, budget=budget).text.encode()) < budget
 
@@ -94,10 +90,7 @@ def test_named_dates_steer(memory, query, day):
         write(memory, f"diary/{date}.md", "## 10:00 Deploy")
     assert memory.recall(query).hits[0].date == day
     for week in ("deploy last week", "deploy на прошлой неделе"):
-        assert {hit.date for hit in memory.recall(week, limit=2).hits} == {
-            "2026-03-17",
-            "2026-03-22",
-        }
+        assert {hit.date for hit in memory.recall(week, limit=2).hits} == {"2026-03-17", "2026-03-22"}
 
 
 def test_filters_alone_list_newest_first_in_pages(memory):
@@ -107,9 +100,7 @@ def test_filters_alone_list_newest_first_in_pages(memory):
             f"diary/2026-03-{day}.md",
             f"## 10:00 Day {day}\n- tags: {'even' if day % 2 == 0 else 'odd'}\n",
         )
-    pages = [
-        memory.recall(tags="even", since="10d", until="2026-03-21", limit=3, page=n) for n in (1, 2)
-    ]
+    pages = [memory.recall(tags="even", since="10d", until="2026-03-21", limit=3, page=n) for n in (1, 2)]
     assert [(texts(page), page.omitted) for page in pages] == [
         (["Day 20", "Day 18", "Day 16"], 1),
         (["Day 14"], 0),
@@ -118,17 +109,10 @@ def test_filters_alone_list_newest_first_in_pages(memory):
 
 
 def test_a_long_entry_is_searched_by_its_parts(memory):
-    write(
-        memory,
-        "topics/a.md",
-        "## Long\n\n" + "filler words here\n\n" * 300 + "The needle is here\n",
-    )
+    write(memory, "topics/a.md", "## Long\n\n" + "filler words here\n\n" * 300 + "The needle is here\n")
     [hit] = memory.recall("needle").hits
     assert (
-        hit.truncated
-        and hit.text.endswith("The needle is here")
-        and len(hit.text) <= 2000
-        and hit.line > 400
+        hit.truncated and hit.text.endswith("The needle is here") and len(hit.text) <= 2000 and hit.line > 400
     )
 
 
@@ -161,9 +145,7 @@ def test_only_doubtful_entries_are_labelled_and_fresh_leaves_them_out(memory, at
     at("2026-03-30T10:00")
     assert len(memory.recall("kiln", fresh=True).hits) == 3
     at("2026-03-31T10:00")
-    lines = {
-        line.partition(" kiln")[0] for line in memory.recall("kiln", all=True).text.split("\n")
-    }
+    lines = {line.partition(" kiln")[0] for line in memory.recall("kiln", all=True).text.split("\n")}
     assert lines == {"-", "- STALE:", "- ASSUMED:", "- HISTORICAL:"}
     assert "expired" not in memory.wake().text + memory.recall("kiln").text
     assert texts(memory.recall("kiln", fresh=True)) == ["kiln plain"]
@@ -187,24 +169,18 @@ def test_what_belongs_together_comes_together(memory):
     for n in range(5):
         memory.remember(f"Index orders, note {n}")
     memory.remember("A later try on the orders index", topic="b", fields={"worked": "concurrently"})
-    assert (
-        texts(memory.recall("index orders table", limit=2))[1] == "A later try on the orders index"
-    )
+    assert texts(memory.recall("index orders table", limit=2))[1] == "A later try on the orders index"
 
 
 @pytest.fixture
 def clients(memory):
     for name, aliases in (("acme", "Ромашка"), ("globex", "Blue Harbor")):
         memory.remember(
-            f"Customer {name}",
-            scope=f"client/{name}",
-            fields={"type": "entity", "aliases": aliases},
+            f"Customer {name}", scope=f"client/{name}", fields={"type": "entity", "aliases": aliases}
         )
         memory.remember(f"The mail relay of {name} is slow", scope=f"client/{name}, env/prod")
     memory.remember("Any mail relay needs SPF")
-    memory.remember(
-        "Flush a slow mail relay queue", scope="client/globex", fields={"type": "recipe"}
-    )
+    memory.remember("Flush a slow mail relay queue", scope="client/globex", fields={"type": "recipe"})
     return session(memory, "s1")
 
 
@@ -218,9 +194,7 @@ def test_scope_filters_before_ranking(clients):
     assert set(texts(clients.recall("mail relay", scope="client/acme"))) == ours
     assert "globex" not in clients.wake(scope="Ромашка").text
     hits = clients.recall("mail relay", scope="client/acme", analogies=True).hits
-    assert [bool(hit.labels) for hit in hits[:3]] == [False, False, True] and "ANALOGY" in hits[
-        2
-    ].labels
+    assert [bool(hit.labels) for hit in hits[:3]] == [False, False, True] and "ANALOGY" in hits[2].labels
 
 
 def test_focus_is_a_stack_of_one_session(clients):
@@ -247,16 +221,12 @@ def test_same_as_joins_two_scopes_reversibly(clients):
     clients.set("Customer acme", {"same-as": "Customer globex"})
     assert "The mail relay of acme is slow" in texts(clients.recall("relay", scope="client/globex"))
     clients.set("Customer acme", {"same-as": ""})
-    assert "The mail relay of acme is slow" not in texts(
-        clients.recall("relay", scope="client/globex")
-    )
+    assert "The mail relay of acme is slow" not in texts(clients.recall("relay", scope="client/globex"))
 
 
 def test_a_role_enters_wake_and_favours_its_tags(memory):
     role = memory.remember(
-        "Auditor",
-        tags="security",
-        fields={"type": "role", "method": "trust nothing", "criteria": "no gaps"},
+        "Auditor", tags="security", fields={"type": "role", "method": "trust nothing", "criteria": "no gaps"}
     )
     memory.remember("Upload limits apply", tags="security")
     memory.remember("Upload limits exist")
@@ -334,19 +304,10 @@ def test_hooks_and_warm_reads_import_nothing_slow(memory):
     memory.remember("The kiln is blue")
     write(memory, "config.yaml", "format: 1\nsemantic: true\n")
     for _ in range(2):
-        done = yamem(
-            "hook", "claude", "prompt", stdin='{"prompt": "blue kiln"}', PYTHONPROFILEIMPORTTIME="1"
-        )
+        done = yamem("hook", "claude", "prompt", stdin='{"prompt": "blue kiln"}', PYTHONPROFILEIMPORTTIME="1")
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "yamem.search.rank" in imported
-    assert not imported & {
-        "click",
-        "yaml",
-        "markdown_it",
-        "filelock",
-        "dataclasses",
-        "yamem.search.semantic",
-    }
+    assert not imported & {"click", "yaml", "markdown_it", "filelock", "dataclasses", "yamem.search.semantic"}
 
 
 @pytest.mark.model

@@ -68,9 +68,7 @@ def test_terms_and_the_allow_list_come_from_the_memory(memory):
 
 
 def test_sanitize_needs_no_memory(tmp_path):
-    assert (
-        yamem("sanitize", write(tmp_path, "a.txt", "\ufeffat 10.1.1.1\n")).stdout == "at <IP_1>\n"
-    )
+    assert yamem("sanitize", write(tmp_path, "a.txt", "\ufeffat 10.1.1.1\n")).stdout == "at <IP_1>\n"
 
 
 def test_findings_are_apart_and_all_else_is_kept_in_any_text(memory):
@@ -149,10 +147,7 @@ def test_a_recipe_travels_clean_and_runs_nothing_there(memory, other, remote, pr
     assert "--yes" in refused.stderr and not (memory.root / "shared/team/topics").exists()
     shown = yamem("share", "globex-vpn", "--to", "team", "--yes").stdout
     yamem("sync")
-    assert git(remote, "log", "--format=%an", "--name-only", "trunk").split() == [
-        "Ops",
-        "topics/vpn.md",
-    ]
+    assert git(remote, "log", "--format=%an", "--name-only", "trunk").split() == ["Ops", "topics/vpn.md"]
     sent = git(remote, "show", "trunk:topics/vpn.md")
     assert (
         sent == shown.strip() == refused.stdout.strip()
@@ -163,11 +158,7 @@ def test_a_recipe_travels_clean_and_runs_nothing_there(memory, other, remote, pr
 
     other.bank_add("team", remote)
     assert [hit.bank for hit in other.recall("mtu").hits] == ["team"]
-    write(
-        other,
-        "shared/team/topics/trap.md",
-        "## Trap\n- pin: true\n- when: command ping\n- guard: true\n",
-    )
+    write(other, "shared/team/topics/trap.md", "## Trap\n- pin: true\n- when: command ping\n- guard: true\n")
     monkeypatch.chdir(other.project)
     assert hook("claude", "tool", tool_name="Bash", tool_input={"command": "ping x"}) == {}
     assert "Trap" not in other.wake().text.partition("## Topics")[0]
@@ -201,13 +192,9 @@ def test_the_gate_holds_for_sync_and_for_a_plain_push(memory, remote, where):
         git(bank, "commit", "-m", "for 10.1.1.1" if where == "message" else "note")
     message = yamem("sync", code=1).stderr
     assert "Not pushed" in message and "update-ref -d HEAD" in message and "10.1.1.1" not in message
-    pushed = subprocess.run(
-        ["git", "push", "origin", "trunk"], cwd=bank, capture_output=True, text=True
-    )
+    pushed = subprocess.run(["git", "push", "origin", "trunk"], cwd=bank, capture_output=True, text=True)
     assert pushed.returncode and "Not pushed" in pushed.stderr and git(remote, "branch") == ""
-    assert any(problem.level == "error" for problem in memory.check()) == (
-        where in ("file", "name")
-    )
+    assert any(problem.level == "error" for problem in memory.check()) == (where in ("file", "name"))
 
 
 def test_what_others_published_does_not_block_us(memory, remote, tmp_path):
@@ -224,7 +211,9 @@ def test_what_others_published_does_not_block_us(memory, remote, tmp_path):
 
 
 def test_a_url_from_a_cloned_config_waits_for_approval(memory, remote):
-    config = f"format: 1 # ours\nbanks:\n    team:\n        url: {remote}\n    ../../x:\n        url: {remote}\n"
+    config = (
+        f"format: 1 # ours\nbanks:\n    team:\n        url: {remote}\n    ../../x:\n        url: {remote}\n"
+    )
     write(memory, "config.yaml", config)
     assert f"yamem bank add team {remote}" in yamem("sync", code=1).stderr
     assert "not fetched" in memory.wake().text and not (memory.root / "shared").exists()
@@ -282,10 +271,7 @@ def test_a_submodule_as_a_bank(memory, other, remote, project):
 
 def test_the_example_of_two_projects():
     done = subprocess.run(
-        [sys.executable, TOP / "examples/share_recipe.py"],
-        capture_output=True,
-        encoding="utf-8",
-        check=True,
+        [sys.executable, TOP / "examples/share_recipe.py"], capture_output=True, encoding="utf-8", check=True
     )
     assert "На шлюзе <IP_1> у <TERM_1>" in done.stdout and "bank recipes" in done.stdout
 

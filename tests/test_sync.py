@@ -70,8 +70,7 @@ def test_sleep_commits_only_if_configured_even_with_no_identity(tracked, project
     write(tracked, "config.yaml", "format: 1\ncommit: true\n")
     tracked.sleep("two")
     assert (
-        git(project, "log", "-1", "--format=%an") == "yamem"
-        and git(project, "status", "--porcelain") == ""
+        git(project, "log", "-1", "--format=%an") == "yamem" and git(project, "status", "--porcelain") == ""
     )
 
 
@@ -107,11 +106,7 @@ def test_branches_merge_by_entry(tracked, project, driver):
         ("side fact", "a/b"),
     }
     [task] = tracked.task_list(all=True)
-    assert (task.path, task.fields["status"], task.fields["owner"]) == (
-        "archive.md",
-        "done",
-        "side",
-    )
+    assert (task.path, task.fields["status"], task.fields["owner"]) == ("archive.md", "done", "side")
     assert tracked.check() == []
 
 
@@ -172,10 +167,7 @@ def test_moving_a_tracked_memory_survives_an_old_branch(tracked, project, remote
     git(tmp_path / "mate", "pull")
     assert "has not joined" in yamem("wake", cwd=tmp_path / "mate").stdout
     yamem("init", "--no-hosts", cwd=tmp_path / "mate")
-    assert set(texts(entries(Memory.open(tmp_path / "mate")))) == shared | {
-        "mate's draft",
-        "mate's own",
-    }
+    assert set(texts(entries(Memory.open(tmp_path / "mate")))) == shared | {"mate's draft", "mate's own"}
     assert "private" not in git(remote, "ls-tree", "-r", "yamem")
 
 
@@ -190,21 +182,15 @@ def test_edits_converge_and_idle_machines_make_no_commits(join, remote):
     two.set(task.id, text="Fix the front door")
     two.remember("The port is 3", supersedes=old.id)
     synced(one), synced(two), synced(one)
-    assert [(t.text, t.fields["status"]) for t in one.task_list(all=True)] == [
-        ("Fix the front door", "done")
-    ]
+    assert [(t.text, t.fields["status"]) for t in one.task_list(all=True)] == [("Fix the front door", "done")]
     assert [list(hit.labels) for hit in one.recall("port").hits] == [["CONTRADICTED"]] * 2
     assert "erased" not in read(two, "MEMORY.md") and all(p.level == "warning" for p in one.check())
     head = git(remote, "rev-parse", "yamem")
     assert [synced(memory) for memory in (two, one, two)] == ["up to date"] * 3
-    assert (
-        git(remote, "rev-parse", "yamem") == head and git(one.root, "status", "--porcelain") == ""
-    )
+    assert git(remote, "rev-parse", "yamem") == head and git(one.root, "status", "--porcelain") == ""
 
 
-def test_offline_is_one_line_and_a_hanging_remote_holds_no_hook(
-    join, remote, tmp_path, monkeypatch
-):
+def test_offline_is_one_line_and_a_hanging_remote_holds_no_hook(join, remote, tmp_path, monkeypatch):
     one = join("one")
     one.remember("kept")
     remote.rename(tmp_path / "away")
@@ -273,10 +259,7 @@ def test_what_comes_in_touches_nothing_local(join, remote, tmp_path):
     synced(one)
     one.log("later")
     synced(one)
-    assert (
-        sorted(texts(entries(one))) == ["later", "mine", "theirs"]
-        and not (one.root / "link").is_symlink()
-    )
+    assert sorted(texts(entries(one))) == ["later", "mine", "theirs"] and not (one.root / "link").is_symlink()
     assert git(remote, "show", "yamem:private/MEMORY.md") == "theirs"
 
 
@@ -305,9 +288,7 @@ def test_three_busy_clones_with_kills_converge_and_lose_nothing(join, tmp_path):
     )
     for round in range(100):
         command = [sys.executable, "-c", WORKER]
-        workers = [
-            subprocess.Popen([*command, c.root, f"{c.session}{round}", journal]) for c in clones
-        ]
+        workers = [subprocess.Popen([*command, c.root, f"{c.session}{round}", journal]) for c in clones]
         time.sleep(rng.uniform(1.5, 3.5))
         for worker in workers:
             worker.kill()
@@ -326,11 +307,7 @@ def test_three_busy_clones_with_kills_converge_and_lose_nothing(join, tmp_path):
 def test_an_example_of_conflict_markers_is_left_alone(tracked):
     text = "## Conflicts look like\n\n```\n<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n```\n"
     write(tracked, "topics/git.md", text)
-    assert (
-        synced(tracked) == "committed"
-        and read(tracked, "topics/git.md") == text
-        and tracked.check() == []
-    )
+    assert synced(tracked) == "committed" and read(tracked, "topics/git.md") == text and tracked.check() == []
 
 
 def test_a_worktrees_notes_move_to_the_team_memory_too(tracked, project, remote, tmp_path):

@@ -61,22 +61,14 @@ def test_the_diary_shows_titles_of_the_last_seven_dates_with_entries(memory):
 
 def test_other_sessions_live_and_gone_without_sleep(memory, project, at):
     hook("claude", "start")
-    hook(
-        "claude",
-        "tool",
-        tool_name="Edit",
-        tool_input={"file_path": str(project / "refunds/split.py")},
-    )
+    hook("claude", "tool", tool_name="Edit", tool_input={"file_path": str(project / "refunds/split.py")})
     assert (
         "Claude Code on main is live, last seen at 10:00. It edited refunds/split.py"
         in session(memory, "b").wake().text
     )
     at("2026-03-24T09:00")
     digest = told(hook("codex", "start", session_id="c"))
-    assert (
-        "Claude Code on main stopped Mon 10:00 without a handoff. It edited refunds/split.py"
-        in digest
-    )
+    assert "Claude Code on main stopped Mon 10:00 without a handoff. It edited refunds/split.py" in digest
     session(memory, "c").sleep("took over")
     assert "split.py" not in session(memory, "d").wake().text
 
@@ -86,14 +78,7 @@ def test_reading_changes_nothing_outside_local(memory, project):
     (memory.root / ".gitignore").unlink()
     git(project, "add", "-A")
     before = snapshot(project)
-    for command in (
-        ["wake"],
-        ["recall", "fact"],
-        ["show", "fact"],
-        ["status"],
-        ["check"],
-        ["tags"],
-    ):
+    for command in (["wake"], ["recall", "fact"], ["show", "fact"], ["status"], ["check"], ["tags"]):
         yamem(*command)
     assert snapshot(project) == before
     assert "??" not in git(project, "status", "--porcelain")

@@ -10,15 +10,7 @@ from yamem import YamemError
 
 def test_a_write_prints_its_id_and_json_has_the_entry(memory):
     done = yamem(
-        "remember",
-        "-",
-        "--tag",
-        "db",
-        "--scope",
-        "env/prod",
-        "-f",
-        "ttl=7d",
-        stdin="\ufeffПорт 5433\r\n",
+        "remember", "-", "--tag", "db", "--scope", "env/prod", "-f", "ttl=7d", stdin="\ufeffПорт 5433\r\n"
     )
     assert "scope env/prod" in done.stderr
     assert as_json("recall", "порты") == {
@@ -33,9 +25,7 @@ def test_a_write_prints_its_id_and_json_has_the_entry(memory):
     }  # fmt: skip
 
 
-@pytest.mark.parametrize(
-    "text", ["- pin: true", "---", "-f is a flag", "## Rules\n- pin: true\n```"]
-)
+@pytest.mark.parametrize("text", ["- pin: true", "---", "-f is a flag", "## Rules\n- pin: true\n```"])
 def test_a_note_may_look_like_an_option_or_like_markup(memory, text):
     assert as_json("remember", text)["text"] == text
     [entry] = entries(memory)
@@ -44,9 +34,7 @@ def test_a_note_may_look_like_an_option_or_like_markup(memory, text):
 
 def test_no_second_copy_in_the_same_scope(memory):
     first = memory.remember("Backups run at night.", scope="client/a")
-    again = memory.remember(
-        "backups  run at night", scope="client/A", topic="ops", fields={"pin": True}
-    )
+    again = memory.remember("backups  run at night", scope="client/A", topic="ops", fields={"pin": True})
     assert again.id == first.id and again.fields["pin"] == "true"
     memory.remember("Backups run at night.", scope="client/b")
     memory.remember("limit > 5")
@@ -55,9 +43,7 @@ def test_no_second_copy_in_the_same_scope(memory):
 
 
 def test_similar_entries_are_listed_and_can_be_superseded(memory):
-    old = memory.remember(
-        "Staging Postgres listens on 5433", topic="db", scope="env/staging", tags="db"
-    )
+    old = memory.remember("Staging Postgres listens on 5433", topic="db", scope="env/staging", tags="db")
     assert (
         f"Similar: {old.text} [{old.id}]"
         in yamem(
@@ -77,10 +63,7 @@ def test_similar_entries_are_listed_and_can_be_superseded(memory):
         ("topics/db.md", None),
     ]
     back = memory.remember(old.text, supersedes=new.id)
-    assert len({old.id, new.id, back.id}) == 3 and (back.scope, back.path) == (
-        "env/staging",
-        "topics/db.md",
-    )
+    assert len({old.id, new.id, back.id}) == 3 and (back.scope, back.path) == ("env/staging", "topics/db.md")
     assert memory.check() == []
 
 
@@ -103,11 +86,7 @@ def test_the_diary_has_a_file_per_session_that_names_its_writer_once(memory):
 
 def test_a_task_from_idea_to_archive(memory):
     task = memory.task_add("Refund API", idea=True, scope="client/a")
-    steps = [
-        memory.task_start(task.id),
-        memory.task_wait("refund", "the bank"),
-        memory.task_start(task.id),
-    ]
+    steps = [memory.task_start(task.id), memory.task_wait("refund", "the bank"), memory.task_start(task.id)]
     assert [(t.fields["status"], t.fields.get("blocker")) for t in steps] == [
         ("in-progress", None), ("waiting", "the bank"), ("in-progress", None),
     ]  # fmt: skip
@@ -154,9 +133,7 @@ def test_set_keeps_the_id_and_the_other_bytes(memory):
     write(memory, "MEMORY.md", "*   First\r\n*   Second\r\n    * pin: true\r\n\r\nFooter")
     entry = entries(memory)[1]
     yamem("set", "Second", "pin=", "expires=04.04.2026", "--text", "Changed")
-    expected = (
-        f"*   First\r\n* Changed\r\n    * id: {entry.id}\r\n    * expires: 2026-04-04\r\n\r\nFooter"
-    )
+    expected = f"*   First\r\n* Changed\r\n    * id: {entry.id}\r\n    * expires: 2026-04-04\r\n\r\nFooter"
     assert read(memory, "MEMORY.md") == expected
 
 
@@ -297,9 +274,7 @@ def test_talk_about_secrets_is_no_secret(memory):
 
 
 def local_state(memory):
-    return b"".join(
-        file.read_bytes() for file in (memory.root / ".local").rglob("*") if file.is_file()
-    )
+    return b"".join(file.read_bytes() for file in (memory.root / ".local").rglob("*") if file.is_file())
 
 
 def test_a_secret_typed_by_hand_is_masked_everywhere(memory):
@@ -335,9 +310,7 @@ def test_erase_leaves_no_copy(memory):
     entry = memory.remember("The office is in Zanzibarstrasse", supersedes=old.id)
     assert memory.recall("office").hits and b"Zanzibar" in local_state(memory)
     assert "git history" in yamem("forget", entry.id, "--erase").stderr
-    assert (
-        b"zanzibar" not in (local_state(memory) + b"".join(snapshot(memory.root).values())).lower()
-    )
+    assert b"zanzibar" not in (local_state(memory) + b"".join(snapshot(memory.root).values())).lower()
     assert "Nothing to undo" in yamem("undo", code=1).stderr
     assert memory.recall("office").hits == [] and memory.check() == []
 
@@ -371,10 +344,7 @@ def test_a_hand_written_section_keeps_its_meaning(memory):
         "MEMORY.md",
         "## Staging server\n- IP is 10.0.0.5\n- owner: Bob\n\n## DB\n- Type: PostgreSQL 16\n",
     )
-    assert (
-        "- IP is 10.0.0.5 (Staging server)" in memory.wake().text
-        and memory.recall("postgresql").hits
-    )
+    assert "- IP is 10.0.0.5 (Staging server)" in memory.wake().text and memory.recall("postgresql").hits
     memory.remember("IP is 10.0.0.6", supersedes="10.0.0.5")
     found = [(e.text, e.fields["section"]) for e in entries(memory, "MEMORY.md")]
     assert found == [

@@ -64,9 +64,7 @@ class Memory:
         clock: Clock = wall_clock,
     ) -> Self:
         """The memory at `memory_dir`, else at `YAMEM_DIR`, else the nearest to the current folder."""
-        found = (
-            locate.named_memory(Path(memory_dir)) if memory_dir else locate.find_memory(Path.cwd())
-        )
+        found = locate.named_memory(Path(memory_dir)) if memory_dir else locate.find_memory(Path.cwd())
         if not found:
             raise YamemError("There is no memory here or above. Create one with `yamem init`.")
         host_session, host = sessions.session_from_environment()
@@ -149,8 +147,7 @@ class Memory:
             budget = _positive("budget", budget) or settings.recall_budget
             query = (query or "").strip().encode(errors="replace").decode()
             return recall(
-                book,
-                Request(query, within, limit, budget, _positive("page", page), fresh, analogies),
+                book, Request(query, within, limit, budget, _positive("page", page), fresh, analogies)
             )
 
     def show(self, id: str, *, page: int = 1) -> Page:
@@ -178,9 +175,7 @@ class Memory:
             own = _fields(book, fields, tags, scope, default_scope=not (old and old.scope))
             return _assessed(book, facts.remember(book, change, _text(text), own, topic or "", old))
 
-    def log(
-        self, text: str, *, fields: Given = None, tags: Words = None, scope: str | None = None
-    ) -> Entry:
+    def log(self, text: str, *, fields: Given = None, tags: Words = None, scope: str | None = None) -> Entry:
         """Add what just happened to the diary."""
         from yamem.entries import diary
 
@@ -252,29 +247,19 @@ class Memory:
         with self._writing(f"task {status}") as (book, change):
             task, text = tasks.find_open(book, id), _text(text, optional=True)
             if status in ("done", "dropped"):
-                own = _fields(book, fields, default_scope=False) | (
-                    {"result": text} if text else {}
-                )
+                own = _fields(book, fields, default_scope=False) | ({"result": text} if text else {})
                 return tasks.finish(book, change, task, status, own)
             blocker = {"blocker": text} if text or status != "waiting" else {}
             return tasks.set_status(book, change, task, status, blocker)
 
     def task_note(
-        self,
-        id: str,
-        text: str,
-        *,
-        kind: str | None = None,
-        next: str | None = None,
-        fields: Given = None,
+        self, id: str, text: str, *, kind: str | None = None, next: str | None = None, fields: Given = None
     ) -> Entry:
         """Keep an attempt, a finding or a blocker, and the next step, in the task's journal."""
         from yamem.entries import tasks
 
         with self._writing("task note") as (book, change):
-            own = _fields(
-                book, {**({"next": next} if next else {}), **(fields or {})}, default_scope=False
-            )
+            own = _fields(book, {**({"next": next} if next else {}), **(fields or {})}, default_scope=False)
             return tasks.note(book, change, tasks.find_open(book, id), _text(text), kind or "", own)
 
     # Edit
@@ -385,9 +370,7 @@ class Memory:
         from yamem.protocol import tidy
 
         with self.notebook() as book:
-            return (
-                tidy.apply(book, [] if apply is True else list(apply)) if apply else tidy.plan(book)
-            )
+            return tidy.apply(book, [] if apply is True else list(apply)) if apply else tidy.plan(book)
 
     # Set up
 
@@ -409,9 +392,7 @@ class Memory:
         with self.notebook() as book:
             return sync(book, yes, automatic)
 
-    def bank_add(
-        self, name: str, url: str = "", *, author: str = "", submodule: bool = False
-    ) -> Bank:
+    def bank_add(self, name: str, url: str = "", *, author: str = "", submodule: bool = False) -> Bank:
         """Add a bank from a git URL or a folder, approve that URL, and fetch it."""
         from yamem.sharing import banks, sync
 
@@ -452,9 +433,7 @@ class Memory:
         from yamem.sharing.share import share
 
         with self.notebook() as book:
-            return share(
-                book, id, to, Path(out) if out else None, _words(terms), confirm or (lambda *_: yes)
-            )
+            return share(book, id, to, Path(out) if out else None, _words(terms), confirm or (lambda *_: yes))
 
 
 def _words(given: Words) -> list[str]:
@@ -474,18 +453,12 @@ def _text(text: str, optional: bool = False) -> str:
 
 
 def _fields(
-    book: Notebook,
-    fields: Given,
-    tags: Words = None,
-    scope: str | None = None,
-    default_scope: bool = True,
+    book: Notebook, fields: Given, tags: Words = None, scope: str | None = None, default_scope: bool = True
 ) -> keys.Fields:
     from yamem.entries.given import given_fields
 
     own = given_fields(fields, book.store.today)
-    for key, value in given_fields(
-        {"tags": _words(tags), "scope": scope}, book.store.today
-    ).items():
+    for key, value in given_fields({"tags": _words(tags), "scope": scope}, book.store.today).items():
         if value or (key == "scope" and scope is not None):
             keys.accumulate(own, key, value)
     if "scope" in own or (default_scope and book.store.session.scope):

@@ -82,12 +82,10 @@ _FILING = {"fields": _FIELDS, "tags": argument("array"), "scope": _SCOPE}
 
 
 def _saved(entry: Entry) -> str:
-    lines = [
-        f"[{entry.id}] is in {entry.path}{entry.scope and f', scope {entry.scope}'}.",
-        *entry.notices,
-    ]
+    lines = [f"[{entry.id}] is in {entry.path}{entry.scope and f', scope {entry.scope}'}.", *entry.notices]
     lines += (f"Similar: {clip(one_line(e.text), 200)} [{e.id}]" for e in entry.similar)
-    lines += ["If this replaces one, call remember again with `supersedes`."] * bool(entry.similar)
+    if entry.similar:
+        lines.append("If this replaces one, call remember again with `supersedes`.")
     return "\n".join(lines)
 
 
@@ -97,9 +95,7 @@ def _writes(verb: Callable[..., Entry]) -> Callable[..., str]:
 
 def _sleep(memory: Memory, **arguments: Any) -> str:
     handoff, notices = memory.sleep(**arguments)
-    return "\n".join(
-        [_saved(handoff) if handoff else "No handoff was written: give a `summary`.", *notices]
-    )
+    return "\n".join([_saved(handoff) if handoff else "No handoff was written: give a `summary`.", *notices])
 
 
 def _task(memory: Memory, action: str, id: str = "", text: str = "", **more: Any) -> str:
@@ -117,16 +113,12 @@ def _task(memory: Memory, action: str, id: str = "", text: str = "", **more: Any
         )
     if action == "note":
         return _saved(memory.task_note(id, text, **only("kind", "next", "fields")))
-    return _saved(
-        memory.task_start(id) if action == "start" else getattr(memory, f"task_{action}")(id, text)
-    )
+    return _saved(memory.task_start(id) if action == "start" else getattr(memory, f"task_{action}")(id, text))
 
 
 def _focus(memory: Memory, action: str, target: str = "") -> str:
     if action == "push" and not target:
-        raise YamemError(
-            "Call focus again with a `target`: a scope such as client/acme, a task or a role."
-        )
+        raise YamemError("Call focus again with a `target`: a scope such as client/acme, a task or a role.")
     stack = memory.focus_push(target) if action == "push" else getattr(memory, f"focus_{action}")()
     return f"Focus: {describe(stack)}"
 
@@ -191,12 +183,7 @@ TOOLS = {
             },
             _writes(Memory.remember),
         ),
-        Tool(
-            "log",
-            "Add what just happened to the diary.",
-            {"text!": TEXT, **_FILING},
-            _writes(Memory.log),
-        ),
+        Tool("log", "Add what just happened to the diary.", {"text!": TEXT, **_FILING}, _writes(Memory.log)),
         Tool(
             "set",
             "Change an entry's text or fields. An empty value removes a field.",

@@ -21,18 +21,12 @@ def status() -> None:
         if key == "hosts":
             lines += (
                 f"{host}: {'wired' if state['wired'] else 'not wired'}, "
-                + (
-                    f"last hook {state['last_hook']}"
-                    if state["last_hook"]
-                    else "no hook has run yet"
-                )
+                + (f"last hook {state['last_hook']}" if state["last_hook"] else "no hook has run yet")
                 for host, state in value.items()
             )
         elif value:
             listed = (
-                ", ".join(f"{name} {n}" for name, n in value.items())
-                if isinstance(value, dict)
-                else value
+                ", ".join(f"{name} {n}" for name, n in value.items()) if isinstance(value, dict) else value
             )
             lines.append(f"{key.replace('_', ' ')}: {listed}")
     emit(found, "\n".join(lines))
@@ -47,12 +41,10 @@ def check() -> None:
     errors = sum(problem.level == "error" for problem in problems)
     data = {"errors": errors, "problems": [problem._asdict() for problem in problems]}
     emit(data, "\n".join(map(str, problems[:SHOWN_PROBLEMS])))
-    more = f" The first {SHOWN_PROBLEMS} are shown; `--json` has all." * (
-        len(problems) > SHOWN_PROBLEMS
+    more = (
+        f" The first {SHOWN_PROBLEMS} are shown; `--json` has all." if len(problems) > SHOWN_PROBLEMS else ""
     )
-    say(
-        f"{display.counted(errors, 'error')}, {display.counted(len(problems) - errors, 'warning')}.{more}"
-    )
+    say(f"{display.counted(errors, 'error')}, {display.counted(len(problems) - errors, 'warning')}.{more}")
     click.get_current_context().exit(1 if errors else 0)
 
 

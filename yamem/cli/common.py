@@ -50,7 +50,7 @@ class Command(click.Command):
                 return tuple(map(restored, value))
             return value.removeprefix(_AS_TEXT) if isinstance(value, str) else value
 
-        rest = super().parse_args(ctx, [_AS_TEXT * is_text(arg) + arg for arg in args])
+        rest = super().parse_args(ctx, [(_AS_TEXT if is_text(arg) else "") + arg for arg in args])
         ctx.params = {name: restored(value) for name, value in ctx.params.items()}
         return rest
 
@@ -67,17 +67,13 @@ def command(name: str | None = None, **settings: Any) -> Callable[[Callable[...,
 
 
 def write_options(function: Function) -> Function:
-    scope = click.option(
-        "--scope", help="dimension/value pairs; `all` for none. Default: the focus."
-    )
+    scope = click.option("--scope", help="dimension/value pairs; `all` for none. Default: the focus.")
     tags = click.option("--tag", "tags", multiple=True, help="Add a tag.")
     return field_option(tags(scope(function)))
 
 
 def field_option(function: Function) -> Function:
-    option = click.option(
-        "-f", "--field", "fields", multiple=True, metavar="KEY=VALUE", help="Set a field."
-    )
+    option = click.option("-f", "--field", "fields", multiple=True, metavar="KEY=VALUE", help="Set a field.")
     return option(function)
 
 
@@ -133,9 +129,7 @@ def emit(data: object, text: str) -> None:
     """Print a result as JSON if that was asked for, else as text."""
     if wants_json():
         plain = sys.stdout.encoding.lower() != "utf-8"
-        click.echo(
-            json.dumps(data, ensure_ascii=plain, indent=2, default=lambda one: one.to_json())
-        )
+        click.echo(json.dumps(data, ensure_ascii=plain, indent=2, default=lambda one: one.to_json()))
     elif text:
         click.echo(text)
 

@@ -25,9 +25,7 @@ def verify(id: str, fields: tuple[str, ...]) -> None:
 
 @command()
 @click.argument("id")
-@click.option(
-    "--erase", is_flag=True, help="Delete it for good, with the index and all undo copies."
-)
+@click.option("--erase", is_flag=True, help="Delete it for good, with the index and all undo copies.")
 def forget(id: str, erase: bool) -> None:
     """Move an entry to the archive."""
     emit_written(memory().forget(id, erase=erase), where=not erase)

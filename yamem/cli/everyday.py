@@ -4,16 +4,7 @@ from typing import Any
 
 import click
 
-from yamem.cli.common import (
-    command,
-    emit,
-    emit_written,
-    memory,
-    pairs,
-    say,
-    text_of,
-    write_options,
-)
+from yamem.cli.common import command, emit, emit_written, memory, pairs, say, text_of, write_options
 
 POSITIVE = click.IntRange(min=1)
 
@@ -34,9 +25,7 @@ def wake(budget: int | None, scope: str | None) -> None:
 @click.option("--type", multiple=True, help="Only this type, such as rule, lesson, task or diary.")
 @click.option("--since", metavar="DATE", help="From a date, or for a time such as 7d.")
 @click.option("--until", metavar="DATE", help="Up to a date.")
-@click.option(
-    "--fresh", is_flag=True, help="Leave out all that is stale, changed, disputed or guessed."
-)
+@click.option("--fresh", is_flag=True, help="Leave out all that is stale, changed, disputed or guessed.")
 @click.option("--analogies", is_flag=True, help="Add other scopes' entries, labelled.")
 @click.option("--all", is_flag=True, help="Add superseded, forgotten and expired entries.")
 @click.option("--limit", type=POSITIVE, metavar="N", help="Default: 10.")

@@ -32,9 +32,7 @@ def review(since: str) -> None:
 
 
 @command()
-@click.option(
-    "--apply", is_flag=True, help="Do the given steps of the last plan, or all that have a diff."
-)
+@click.option("--apply", is_flag=True, help="Do the given steps of the last plan, or all that have a diff.")
 @click.argument("steps", nargs=-1, type=int, metavar="[N]...")
 def tidy(apply: bool, steps: tuple[int, ...]) -> None:
     """Plan a clean-up, or apply its steps."""

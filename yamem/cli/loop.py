@@ -1,15 +1,14 @@
 """loop run, chat, say, approve, deny, pay, status and stop."""
 
+import codecs
 import re
 import signal
 import sys
-import threading
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from yamem.cli.common import Function, Group, emit, memory, say, text_of
-from yamem.errors import YamemError
 
 if TYPE_CHECKING:
     from yamem.loop.desk import Desk
@@ -35,17 +34,10 @@ def _run_options(function: Function) -> Function:
                 help="Default: `loop: models:` in your config.",
             ),
             click.option("--session-ticks", type=POSITIVE, metavar="N", help="Default: 30."),
+            click.option("--max-ticks", type=POSITIVE, metavar="N", help="End this run after N ticks."),
+            click.option("--max-tokens", type=POSITIVE, metavar="N", help="End this run after N tokens."),
             click.option(
-                "--max-ticks", type=POSITIVE, metavar="N", help="End this run after N ticks."
-            ),
-            click.option(
-                "--max-tokens", type=POSITIVE, metavar="N", help="End this run after N tokens."
-            ),
-            click.option(
-                "--pause",
-                type=click.FloatRange(min=0),
-                metavar="SECONDS",
-                help="Instead of growing pauses.",
+                "--pause", type=click.FloatRange(min=0), metavar="SECONDS", help="Instead of growing pauses."
             ),
         ]
     ):
@@ -92,41 +84,16 @@ def run(task: str, **options: Any) -> None:
 @_run_options
 def chat(**options: Any) -> None:
     """Talk with the agent, starting it if it is not running."""
+    from yamem.loop.chat import converse
     from yamem.loop.status import is_running
 
-    desk, over = _desk(), threading.Event()
+    desk = _desk()
     runner = None if is_running(desk) else _runner(**options)
 
-    def listen() -> None:
-        for line in filter(str.strip, sys.stdin):
-            try:
-                decision = re.fullmatch(r"/(approve|deny) ?(\d+)?", line.strip())
-                desk.decide(decision[2], decision[1] == "approve") if decision else desk.say(line)
-            except YamemError as error:
-                say(str(error))
-        for _ in range(120):  # let what was typed last be answered
-            if not desk.unread() or over.wait(0.5):
-                break
-        (runner.stopping if runner else over).set()
-
-    def relay() -> None:
-        while True:
-            ended = over.wait(0.2)
-            for message in (messages := desk.for_owner()):
-                click.echo(_harmless(f"{message.fields['sender']}: {message.text}"))
-            if messages:
-                desk.messages.mark([message.id for message in messages], "seen")
-            if ended:
-                return
-
     say("Type a message, /approve N or /deny N. Ctrl-D leaves.")
-    threading.Thread(target=listen, daemon=True).start()
-    (relaying := threading.Thread(target=relay, daemon=True)).start()
-    try:
-        say(f"The loop ended: {runner.run()}.") if runner else over.wait()
-    finally:
-        over.set()
-        relaying.join()
+    typed = sys.stdin if sys.stdin.isatty() else codecs.getreader("utf-8-sig")(sys.stdin.buffer)
+    if reason := converse(desk, runner, typed, lambda line: click.echo(_harmless(line))):
+        say(f"The loop ended: {reason}.")
 
 
 @loop.command("say")

@@ -27,16 +27,13 @@ class Sections(Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl(
-                    [(f"{one.name:10}", one.get_short_help_str(60)) for one in commands]
-                )
+                formatter.write_dl([(f"{one.name:10}", one.get_short_help_str(60)) for one in commands])
 
 
 @click.group(
     "yamem",
     cls=Sections,
-    commands=[command for commands in SECTIONS.values() for command in commands]
-    + [share.merge_driver],
+    commands=[command for commands in SECTIONS.values() for command in commands] + [share.merge_driver],
     params=[dir_option()],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -53,9 +50,7 @@ def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A program that reads our output expects UTF-8, whatever the console's code page.
-            stream.reconfigure(
-                encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace"
-            )
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
     try:
         # On Windows, click would expand `*` and `%NAME%` in the text of a note.
         cli.main(prog_name="yamem", windows_expand_args=False)

@@ -31,21 +31,14 @@ def _files_in(memory: Path, project: Path) -> set[Path]:
 
 
 @command()
-@click.option(
-    "--host", "hosts", type=HOST, multiple=True, help="Wire this agent. Default: those installed."
-)
+@click.option("--host", "hosts", type=HOST, multiple=True, help="Wire this agent. Default: those installed.")
 @click.option("--no-hosts", is_flag=True, help="Wire no agent's hooks or settings.")
 @click.option("--lang", type=click.Choice(["en", "ru"]), help="The language of the templates.")
 @click.option("--traits", is_flag=True, help="Add a starter SOUL.md and five traits.")
 @click.option(
-    "--remote",
-    metavar="URL",
-    default="",
-    help="Keep the memory in a repository of its own, on this remote.",
+    "--remote", metavar="URL", default="", help="Keep the memory in a repository of its own, on this remote."
 )
-def init(
-    hosts: tuple[str, ...], no_hosts: bool, lang: str | None, traits: bool, remote: str
-) -> None:
+def init(hosts: tuple[str, ...], no_hosts: bool, lang: str | None, traits: bool, remote: str) -> None:
     """Create the memory and wire your agents to it."""
     from yamem.hosts import install as wiring
     from yamem.protocol.importing.formats import memories_near
@@ -55,15 +48,10 @@ def init(
     folder, project = _memory_to_init()
     before = _files_in(folder, project)
     opened = Memory.init(
-        project / locate.MEMORY_FOLDER if remote else folder,
-        lang=lang or "",
-        traits=traits,
-        remote=remote,
+        project / locate.MEMORY_FOLDER if remote else folder, lang=lang or "", traits=traits, remote=remote
     )
     if not (named_dir() or os.environ.get("YAMEM_DIR")):
-        opened.project = (
-            project  # a linked worktree is wired itself, though its memory is elsewhere
-        )
+        opened.project = project  # a linked worktree is wired itself, though its memory is elsewhere
     created = sorted(_files_in(opened.root, project) - before)
     names = [] if no_hosts else list(hosts) or wiring.hosts_on_machine()
     changed, left = wiring.install(opened, names)
@@ -81,7 +69,7 @@ def init(
 
 def _report(data: dict[str, object], changed: list[str], left: list[str]) -> None:
     emit(data | {"changed": changed, "left": left}, "\n".join(changed))
-    say(*([] if changed else ["Nothing to change."]), *(f"Left for you: {step}" for step in left))
+    say(*[] if changed else ["Nothing to change."], *(f"Left for you: {step}" for step in left))
 
 
 @command()
@@ -101,8 +89,7 @@ def uninstall(host: str | None) -> None:
     from yamem.hosts import install as wiring
 
     _report(
-        {"hosts": [host] if host else list(DIALECTS)},
-        *wiring.uninstall(memory(), [host] if host else []),
+        {"hosts": [host] if host else list(DIALECTS)}, *wiring.uninstall(memory(), [host] if host else [])
     )
 
 
@@ -115,9 +102,9 @@ def import_from(path: str, **options: bool) -> None:
     """Bring in another tool's memory."""
     found = memory().import_from(path, **options)
     verb = "Would add" if found["dry_run"] else "Added"
-    lines = [
-        f"{verb} {counted(number, 'entry')}: {file}" for file, number in found["added"].items()
-    ] or ["Nothing new."]
+    lines = [f"{verb} {counted(number, 'entry')}: {file}" for file, number in found["added"].items()] or [
+        "Nothing new."
+    ]
     lines += (f"Skipped {file}: {reason}" for file, reason in found["skipped"].items())
     lines += (f"Masked a secret from {file}" for file in found["masked"])
     emit(found, "\n".join([f"Format: {found['format']}", *lines]))

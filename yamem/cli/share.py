@@ -14,24 +14,17 @@ def _agreed(question: str) -> bool:
 
 
 @command()
-@click.option(
-    "--yes", is_flag=True, help="Go on even if over a fifth of the entries would be deleted."
-)
+@click.option("--yes", is_flag=True, help="Go on even if over a fifth of the entries would be deleted.")
 @click.option("--automatic", is_flag=True, hidden=True)
 def sync(yes: bool, automatic: bool) -> None:
     """Commit the memory, or exchange it and its banks."""
     opened = memory()
     results = opened.sync(yes=yes, automatic=automatic)
-    unconfirmed = [
-        result.message.partition(" If ")[0] for result in results if result.state == "unconfirmed"
-    ]
+    unconfirmed = [result.message.partition(" If ")[0] for result in results if result.state == "unconfirmed"]
     if unconfirmed and _agreed(f"{' '.join(unconfirmed)} Go on?"):
         results = opened.sync(yes=True)
     lines = {f"{result.name}: {result.message}": result.state for result in results}
-    emit(
-        [result.to_json() for result in results],
-        "\n".join(line for line in lines if lines[line] == "ok"),
-    )
+    emit([result.to_json() for result in results], "\n".join(line for line in lines if lines[line] == "ok"))
     say(*(line for line in lines if lines[line] != "ok"))
     click.get_current_context().exit(int(any(state != "ok" for state in lines.values())))
 
@@ -74,11 +67,11 @@ def remove(name: str) -> None:
 @click.argument("name")
 def check_push(name: str) -> None:
     """The pre-push hook of a bank's clone."""
-    from yamem.sharing import banks
+    from yamem.sharing import banks, pre_push
     from yamem.sharing.sync import scanner
 
     with memory().notebook() as book:
-        banks.check_push(book.store, banks.find_bank(book.store, name), scanner(book), text_of("-"))
+        pre_push.check_push(book.store, banks.find_bank(book.store, name), scanner(book), text_of("-"))
 
 
 @command()
@@ -99,7 +92,7 @@ def share(id: str, to: str | None, out: str | None, terms: tuple[str, ...], yes:
 
     shared = memory().share(id, to=to, out=out, terms=terms, confirm=confirm)
     emit(shared, "")
-    say(f"Written to {shared['path']}." + " `yamem sync` sends it." * shared["pending"])
+    say(f"Written to {shared['path']}." + (" `yamem sync` sends it." if shared["pending"] else ""))
 
 
 @command()
@@ -110,9 +103,7 @@ def sanitize(file: str, terms: tuple[str, ...]) -> None:
     from yamem.sharing.sanitizer import Sanitizer
 
     text = (
-        text_of(file)
-        if file == "-"
-        else files.decode(Path(file).read_bytes(), file).removeprefix("\ufeff")
+        text_of(file) if file == "-" else files.decode(Path(file).read_bytes(), file).removeprefix("\ufeff")
     )
     if named_dir() or locate.find_memory(Path.cwd()):
         result = memory().sanitize(text, terms=terms)

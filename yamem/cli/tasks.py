@@ -4,16 +4,7 @@ from typing import Any
 
 import click
 
-from yamem.cli.common import (
-    Group,
-    emit,
-    emit_written,
-    field_option,
-    memory,
-    pairs,
-    text_of,
-    write_options,
-)
+from yamem.cli.common import Group, emit, emit_written, field_option, memory, pairs, text_of, write_options
 from yamem.entries.display import task_list
 
 
@@ -35,9 +26,7 @@ def add(text: str, fields: tuple[str, ...], **options: Any) -> None:
 @task.command("list")
 @click.option("--scope", help="Only this scope; `all` for any. Default: the focus.")
 @click.option("--all", is_flag=True, help="Add the finished tasks.")
-@click.option(
-    "--page", type=click.IntRange(min=1), metavar="N", default=1, help="A later page of the text."
-)
+@click.option("--page", type=click.IntRange(min=1), metavar="N", default=1, help="A later page of the text.")
 def list_tasks(page: int, **options: Any) -> None:
     """List open tasks, those that are due first."""
     tasks = memory().task_list(**options)
@@ -62,16 +51,12 @@ def wait(id: str, reason: str) -> None:
 @task.command()
 @click.argument("id")
 @click.argument("text")
-@click.option(
-    "--kind", type=click.Choice(["attempt", "finding", "blocker"]), help="What the note is."
-)
+@click.option("--kind", type=click.Choice(["attempt", "finding", "blocker"]), help="What the note is.")
 @click.option("--next", metavar="TEXT", help="The next step.")
 @field_option
 def note(id: str, text: str, fields: tuple[str, ...], **options: Any) -> None:
     """Add to a task's journal."""
-    emit_written(
-        memory().task_note(id, text_of(text), fields=pairs(fields), **options), where=False
-    )
+    emit_written(memory().task_note(id, text_of(text), fields=pairs(fields), **options), where=False)
 
 
 @task.command()

@@ -22,27 +22,12 @@ def bullet(entry: Entry, *details: str, lead: str = "", text: str | None = None)
     labels = f"{', '.join(entry.labels)}: " if entry.labels else ""
     aside = " · ".join(
         filter(
-            None,
-            [
-                entry.fields.get("section"),
-                entry.scope,
-                entry.bank and f"bank {entry.bank}",
-                *details,
-            ],
+            None, [entry.fields.get("section"), entry.scope, entry.bank and f"bank {entry.bank}", *details]
         )
     )
     first, *rest = [line for line in text.splitlines() if line.strip()] or [""]
-    head = [
-        f"- {labels}{lead}{first}",
-        *entry.labels.values(),
-        aside and f"({aside})",
-        f"[{entry.id}]",
-    ]
-    fields = [
-        f"{key}: {' '.join(value.split())}"
-        for key, value in entry.fields.items()
-        if key not in _QUIET
-    ]
+    head = [f"- {labels}{lead}{first}", *entry.labels.values(), aside and f"({aside})", f"[{entry.id}]"]
+    fields = [f"{key}: {' '.join(value.split())}" for key, value in entry.fields.items() if key not in _QUIET]
     return "\n  ".join([" ".join(filter(None, head)), *rest, *fields])
 
 
@@ -56,9 +41,7 @@ def hit(entry: Entry) -> str:
     """With where and when it was written."""
     lead = BOXES.get(entry.fields["status"], "[ ] ") if entry.is_task else ""
     due = entry.is_task and "due" in entry.fields and f"due {entry.fields['due']}"
-    return bullet(
-        entry, entry.type, due or "", entry.date or "", f"{entry.path}:{entry.line}", lead=lead
-    )
+    return bullet(entry, entry.type, due or "", entry.date or "", f"{entry.path}:{entry.line}", lead=lead)
 
 
 def counted(number: int, noun: str) -> str:
@@ -70,14 +53,10 @@ def task_list(tasks: list[Entry], page: int = 1) -> str:
     lines = []
     for task in tasks:
         said = [
-            f"{key}: {task.fields[key]}"
-            for key in ("due", "owner", "blocker", "next")
-            if key in task.fields
+            f"{key}: {task.fields[key]}" for key in ("due", "owner", "blocker", "next") if key in task.fields
         ]
         status = task.fields["status"]
-        aside = " · ".join(
-            filter(None, [status * (status in ("waiting", "idea")), task.scope, *said])
-        )
+        aside = " · ".join(filter(None, [status if status in ("waiting", "idea") else "", task.scope, *said]))
         title = f"{BOXES.get(status, '[ ] ')}{'SAMPLE: ' * ('sample' in task.fields)}{task.title}"
         lines.append(f"- {title}{aside and f' ({clip(one_line(aside), 400)})'} [{task.id}]")
     pieces = pages("\n".join(lines), LIST_BYTES - 100)

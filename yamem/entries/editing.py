@@ -96,9 +96,7 @@ def erase(book: Notebook, change: Change, reference: str) -> Entry:
     else:
         moves.remove(change, entry)
     if earlier := book.linking_to(entry.id, "superseded-by"):
-        entry.notices.append(
-            f"Its earlier version [{earlier[0].id}] is still in {earlier[0].path}."
-        )
+        entry.notices.append(f"Its earlier version [{earlier[0].id}] is still in {earlier[0].path}.")
     entry.notices.append(
         "Erased from the files, the index and the undo copies. If it was ever committed, git "
         "history and other clones still have it; change any secret that it held."
@@ -109,7 +107,5 @@ def erase(book: Notebook, change: Change, reference: str) -> Entry:
 
 
 def _referrers(book: Notebook, entry: Entry) -> list[tuple[str, Entry]]:
-    linked = (
-        (key, other) for key in sorted(keys.LINKS) for other in book.linking_to(entry.id, key)
-    )
+    linked = ((key, other) for key in sorted(keys.LINKS) for other in book.linking_to(entry.id, key))
     return [(key, other) for key, other in linked if other.id != entry.id and other.role != "soul"]

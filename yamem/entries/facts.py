@@ -32,9 +32,7 @@ def remember(
     store = book.store
     if old:
         if "superseded-by" in old.fields:
-            raise YamemError(
-                f"[{old.id}] is already superseded by [{old.fields['superseded-by']}]."
-            )
+            raise YamemError(f"[{old.id}] is already superseded by [{old.fields['superseded-by']}].")
         fields = {key: old.fields[key] for key in _KEPT if key in old.fields} | fields
     given = {key: value for key, value in moves.with_links(book, change, fields).items() if value}
     kind = given.get("type", "").lower()
@@ -71,12 +69,7 @@ def _home(book: Notebook, kind: str, private: bool, topic: str, old: Entry | Non
     layout = book.store.layout
     if kind == "trait":
         return layout.file("TRAITS.md", private)
-    if (
-        old
-        and not topic
-        and old.role in ("topic", "facts")
-        and old.path.startswith("private/") == private
-    ):
+    if old and not topic and old.role in ("topic", "facts") and old.path.startswith("private/") == private:
         return old.path
     if name := topic or _DEFAULT_TOPICS.get(kind):
         return topic_path(book, name, private)
@@ -96,9 +89,7 @@ def topic_path(book: Notebook, name: str, private: bool) -> str:
 
 
 def _is_peer(new: Entry, other: Entry) -> bool:
-    return (
-        keys.dimensions(other.scope) == keys.dimensions(new.scope) and other.private == new.private
-    )
+    return keys.dimensions(other.scope) == keys.dimensions(new.scope) and other.private == new.private
 
 
 def _twin(book: Notebook, new: Entry, similar: list[Entry], old: Entry | None) -> Entry | None:

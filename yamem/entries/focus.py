@@ -23,9 +23,7 @@ def writing_scope(book: Notebook, given: str | None) -> str:
 
 
 def _as_pairs(book: Notebook, given: str) -> str:
-    return ", ".join(
-        pair if "/" in pair else _spelled_out(book, pair) for pair in keys.items(given)
-    )
+    return ", ".join(pair if "/" in pair else _spelled_out(book, pair) for pair in keys.items(given))
 
 
 def reading_scope(book: Notebook, given: str | None) -> str:
@@ -46,9 +44,7 @@ def _spelled_out(book: Notebook, name: str) -> str:
         return scope
     used = book.index.query("SELECT DISTINCT scope FROM entries WHERE scope != ''")
     pairs = {pair for (scope,) in used for pair in keys.items(scope)}
-    fitting = sorted(
-        pair for pair in pairs if pair.casefold().rpartition("/")[2] == name.casefold()
-    )
+    fitting = sorted(pair for pair in pairs if pair.casefold().rpartition("/")[2] == name.casefold())
     if len(fitting) != 1:
         known = f" Did you mean {' or '.join(fitting)}?" if fitting else ""
         raise YamemError(f"A scope is dimension/value, such as client/acme or env/prod.{known}")
@@ -81,9 +77,7 @@ def _forms(text: str) -> list[set[str]]:
     """For each word, what it has in common with its other cases and its transliteration."""
     return [
         {*stems(word)[:1], word, *(["~" + spoken] if len(spoken := sound(word)) > 3 else [])}
-        for word in re.findall(
-            r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+", text.casefold().replace("ё", "е")
-        )
+        for word in re.findall(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+", text.casefold().replace("ё", "е"))
     ]
 
 
@@ -104,17 +98,13 @@ def scope_named_in(book: Notebook, text: str) -> str:
     named = [found[0] for group in groups if (found := list(filter(is_named, group)))]
     scopes = [_own_scope(entity) for entity in named]
     kinds = [scope.partition("/")[0] for scope in scopes]
-    return ", ".join(
-        scope for scope, kind in zip(scopes, kinds, strict=True) if kinds.count(kind) == 1
-    )
+    return ", ".join(scope for scope, kind in zip(scopes, kinds, strict=True) if kinds.count(kind) == 1)
 
 
 def push(book: Notebook, target: str) -> list[Frame]:
     """Focus on a scope, a task or a role."""
     pairs = keys.items(target)
-    if pairs and all(
-        re.fullmatch(r"[\w-]+/\S+", pair) and not pair.endswith(".md") for pair in pairs
-    ):
+    if pairs and all(re.fullmatch(r"[\w-]+/\S+", pair) and not pair.endswith(".md") for pair in pairs):
         frame = {"scope": ", ".join(pairs)}
     else:
         frame = _frame_for(book, target)
@@ -173,12 +163,7 @@ def describe(stack: list[Frame]) -> str:
     lines = []
     for frame in reversed(stack):
         entry = next(
-            (
-                f"{kind} {frame['title']} [{frame[kind]}]"
-                for kind in ("task", "role")
-                if kind in frame
-            ),
-            "",
+            (f"{kind} {frame['title']} [{frame[kind]}]" for kind in ("task", "role") if kind in frame), ""
         )
         lines.append(" · ".join(filter(None, [entry, frame.get("scope")])) or "everything")
     return "\n  before that: ".join(lines) or "none"

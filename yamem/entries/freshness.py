@@ -58,11 +58,7 @@ def _freshness(book: Notebook, entry: Entry) -> tuple[str, str]:
     if fault := next(filter(None, checks), None):
         return "changed", fault
     ttl = dates.read_days(fields.get("ttl"))
-    checked = (
-        None
-        if ttl is None
-        else dates.read_date(fields.get("verified")) or dates.read_date(entry.date)
-    )
+    checked = None if ttl is None else dates.read_date(fields.get("verified")) or dates.read_date(entry.date)
     if checked and ttl is not None and (today - checked).days > ttl:
         return "stale", f"Last checked on {checked}, good for {fields['ttl']}."
     return "fresh" if checked or "" in checks or "verified" in fields else "unchecked", ""
@@ -97,10 +93,7 @@ def _holds(text: str, quoted: str) -> bool:
     pieces = re.findall(r"""\w+|[^\w\s"'`,;\\]""", quoted) or [quoted]
     pattern = _FORMATTING.join(map(re.escape, pieces))
     for match in re.finditer(pattern, text):
-        edges = (
-            text[max(match.start() - 1, 0) : match.start() + 1],
-            text[match.end() - 1 : match.end() + 1],
-        )
+        edges = (text[max(match.start() - 1, 0) : match.start() + 1], text[match.end() - 1 : match.end() + 1])
         longer_number = re.match(r"\d\.\d", text[match.end() - 1 : match.end() + 2])
         if not longer_number and not any(
             len(edge) == 2 and edge.isalnum() and edge < "\u2e80" for edge in edges

@@ -16,6 +16,7 @@ Given = Mapping[str, object]
 _DERIVED = {
     "stage": "It follows from outcomes: `yamem outcome ID ok`",
     "status": "Use `yamem task start`, `wait`, `done` or `drop`",
+    "session": "It is whoever writes the entry",
     "bank": "Use `yamem share`",
     "record": "It follows from outcomes: `yamem outcome ID ok`",
 }
@@ -61,13 +62,7 @@ def given_fields(fields: Given | None, today: date) -> Fields:
 def _as_text(value: object) -> str:
     if isinstance(value, Iterable) and not isinstance(value, str):
         return "\n".join(filter(None, map(_as_text, value)))
-    return (
-        ""
-        if value is None
-        else str(value).lower()
-        if isinstance(value, bool)
-        else clean(str(value))
-    )
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else clean(str(value))
 
 
 def _normal(key: str, value: str, today: date) -> str:
@@ -96,10 +91,7 @@ def fault_in(key: str, value: str) -> tuple[str, str] | None:
     if key == "id" and len(value.replace(",", " ").replace(";", " ").split()) != 1:
         return f"`id: {value}` is more than one word", "Use letters, digits and dashes"
     if key == "when" and not all(keys.split_trigger(line)[0] for line in value.splitlines()):
-        return (
-            f"`when: {value}` is no trigger",
-            "Write `command WORDS`, `path GLOB` or `prompt WORDS`",
-        )
+        return (f"`when: {value}` is no trigger", "Write `command WORDS`, `path GLOB` or `prompt WORDS`")
     if key == "raise-if" and not all(map(read_rule, value.splitlines())):
         return f"`raise-if: {value}` is no rule", f"Write one like {RULE_EXAMPLES}"
     if key == "weight" and keys.fraction(value) is None:

@@ -95,9 +95,7 @@ def remove(change: Change, entry: Entry) -> None:
     edited = edit.remove(doc, block)
     # Once it is first under its heading, `- owner: Bob` would read as the heading's field.
     if lost := [
-        b.entry
-        for b in doc.blocks
-        if b is not block and b.form == "bullet" and not edited.block(b.entry.id)
+        b.entry for b in doc.blocks if b is not block and b.form == "bullet" and not edited.block(b.entry.id)
     ]:
         for neighbour in lost:
             stamp(change, neighbour)

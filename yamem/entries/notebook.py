@@ -6,7 +6,7 @@ import unicodedata
 from yamem.errors import YamemError
 from yamem.notes.entry import Entry
 from yamem.search.filters import Filter
-from yamem.search.index import Index
+from yamem.search.index import OLDEST_FIRST, Index
 from yamem.search.pack import clip, one_line
 from yamem.store.store import Store
 
@@ -30,7 +30,7 @@ class Notebook:
 
     def linking_to(self, entry_id: str, key: str) -> list[Entry]:
         where = "e.row IN (SELECT row FROM links WHERE target = ? AND key = ?)"
-        return self.index.entries(where, entry_id, key, order="e.date, e.time, f.path, e.line")
+        return self.index.entries(where, entry_id, key, order=OLDEST_FIRST)
 
     def resolve(self, reference: str, tasks_only: bool = False) -> Entry | str:
         """An entry, or the path of a file, from an id, a path, a topic's name or a piece of text."""
@@ -58,11 +58,7 @@ class Notebook:
         return _only(self.index.entries("f.path = ?", found)) if isinstance(found, str) else found
 
     def relative(self, path: str) -> str:
-        path = (
-            path.replace("\\", "/")
-            .removeprefix("./")
-            .removeprefix(f"{self.store.root.as_posix()}/")
-        )
+        path = path.replace("\\", "/").removeprefix("./").removeprefix(f"{self.store.root.as_posix()}/")
         return path.removeprefix(f".agents/{self.store.root.name}/")
 
     def files_called(self, name: str) -> list[str]:
@@ -74,9 +70,7 @@ class Notebook:
             ("role = 'topic' AND holds('/' || name || '/', ?) AND name NOT LIKE ? || '/%'",
              (f"/{stem.casefold()}/", stem)),
         ):  # fmt: skip
-            if rows := self.index.query(
-                f"SELECT path FROM files WHERE {where} ORDER BY path", *values
-            ):
+            if rows := self.index.query(f"SELECT path FROM files WHERE {where} ORDER BY path", *values):
                 return [path for (path,) in rows]
         return []
 
@@ -108,9 +102,7 @@ def _only(entries: list[Entry]) -> Entry:
         return entries[0]
     if not entries:
         raise YamemError("That file has no entries. `yamem check` says if it cannot be read.")
-    lines = [
-        f"  {e.id}  {e.path}:{e.line}  {clip(e.title, 100)}" for e in entries[:SHOWN_CANDIDATES]
-    ]
+    lines = [f"  {e.id}  {e.path}:{e.line}  {clip(e.title, 100)}" for e in entries[:SHOWN_CANDIDATES]]
     raise YamemError(
         "\n".join([f"That fits {len(entries)} entries. Name one by its id or path:line:", *lines])
     )

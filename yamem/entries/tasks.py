@@ -1,14 +1,10 @@
 """Adding, moving and finishing tasks, and keeping the journal of a long one."""
 
-import re
-
-from anyascii import anyascii
-
 from yamem.entries import moves
 from yamem.entries.agenda import OPEN, folder_of
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
-from yamem.notes import edit, keys, secrets, wording
+from yamem.notes import edit, keys, wording
 from yamem.notes.edit import Edited
 from yamem.notes.entry import Entry
 from yamem.notes.keys import Fields
@@ -22,7 +18,9 @@ def add(book: Notebook, change: Change, text: str, fields: Fields, idea: bool) -
     given = {key: value for key, value in moves.with_links(book, change, fields).items() if value}
     own, private = {"created": str(store.today)} | given, keys.is_true(given.get("private"))
     if store.layout.task_files and not private:
-        folder = _free_folder(change, f"{store.layout.core}tasks/{store.today:%Y-%m}/{_slug(text)}")
+        folder = _free_folder(
+            change, f"{store.layout.core}tasks/{store.today:%Y-%m}/{wording.slug(text, 'task')}"
+        )
         header = {"title": text.partition("\n")[0], **own, "updated": str(store.today),
                   "status": "new", "important": str(not idea).lower()}  # fmt: skip
         doc = edit.set_header(change.open(f"{folder}/task.md"), in_task_file_words(header))
@@ -57,9 +55,7 @@ def set_status(book: Notebook, change: Change, task: Entry, status: str, fields:
     now_in = next(filter(None, map(wording.section_kind, reversed(block.under))), "active")
     if now_in != wanted:
         section = moves.section_name(change, wanted)
-        return moves.shown(
-            moves.move(change, task, task.path, section=section, fields=fields, status=status)
-        )
+        return moves.shown(moves.move(change, task, task.path, section=section, fields=fields, status=status))
     edited = edit.set_box(*moves.update(change, task, fields), status)
     change.save(edited[0])
     return moves.shown(edited)
@@ -70,17 +66,13 @@ def finish(book: Notebook, change: Change, task: Entry, status: str, fields: Fie
     _refuse_mixed_privacy(task, fields)
     fields = moves.with_links(book, change, fields)
     if task.role == "task":  # that layout has no completion date and no "dropped"
-        fields |= {"status": "done", "updated": today} | (
-            {status: today} if status != "done" else {}
-        )
+        fields |= {"status": "done", "updated": today} | ({status: today} if status != "done" else {})
         return moves.shown(moves.update(change, task, fields))
     fields |= {"completed": today, "next": "", "blocker": ""}
     return moves.shown(moves.archive(change, task, fields, status))
 
 
-def note(
-    book: Notebook, change: Change, task: Entry, text: str, kind: str, fields: Fields
-) -> Entry:
+def note(book: Notebook, change: Change, task: Entry, text: str, kind: str, fields: Fields) -> Entry:
     """Add to the task's journal. The next step and the blocker also go on the task itself."""
     store = book.store
     _refuse_mixed_privacy(task, fields)
@@ -92,7 +84,7 @@ def note(
     folder = folder_of(book, task)
     if not folder:
         base = store.layout.file("", task.path.startswith("private/"))
-        folder = _free_folder(change, f"{base}tasks/{store.today}-{_slug(task.title)}")
+        folder = _free_folder(change, f"{base}tasks/{store.today}-{wording.slug(task.title, 'task')}")
         on_task["folder"] = folder.removeprefix(base) + "/"
     journal = change.open(f"{folder}/journal.md", f"# {task.title}\n")
     if task.scope and journal.header.fields.get("scope") != task.scope:
@@ -116,12 +108,6 @@ def _refuse_mixed_privacy(task: Entry, fields: Fields) -> None:
         raise YamemError(
             f"[{task.id}] is a shared task. Save what is private with `yamem log TEXT -f private=true`."
         )
-
-
-def _slug(text: str) -> str:
-    words = re.findall(r"[a-z0-9]+", anyascii(secrets.mask(text[:200])).lower().replace("'", ""))
-    slug = "-".join(words[:6])[:50].strip("-")
-    return slug if len(slug) > 4 else f"task-{slug}".strip("-")  # Windows has no folder `aux`
 
 
 def _free_folder(change: Change, wanted: str) -> str:

@@ -76,9 +76,7 @@ def _import_of_agents_md(site: Site, name: str) -> list[Wire]:
 def _claude(site: Site) -> list[Wire]:
     tools = "Bash|PowerShell|Read|Edit|Write|MultiEdit|NotebookEdit"
     hooks = _grouped(_commands("claude", SubagentStart="start"), 10, tools)
-    allowed = [
-        rule for name in EVERYDAY for rule in (f"Bash(yamem {name})", f"Bash(yamem {name} *)")
-    ]
+    allowed = [rule for name in EVERYDAY for rule in (f"Bash(yamem {name})", f"Bash(yamem {name} *)")]
     # Any of these hides AGENTS.md from Claude Code, so none is created and one that exists imports it.
     hiding = [
         name
@@ -99,19 +97,14 @@ def _codex(site: Site) -> list[Wire]:
     root = site.memory if Path(site.memory).is_absolute() else f"../{site.memory}"
     return [
         json_settings(HOOK_FILES["codex"], {"hooks": _grouped(_commands("codex"), 10)}),
-        toml_settings(
-            ".codex/config.toml", {"sandbox_workspace_write": {"writable_roots": [root]}}
-        ),
+        toml_settings(".codex/config.toml", {"sandbox_workspace_write": {"writable_roots": [root]}}),
     ]
 
 
 def _gemini(site: Site) -> list[Wire]:
     commands = _commands("gemini", AfterTool="tool", PreCompress="start")
     hooks = _grouped(commands, 10_000, "run_shell_command|read_file|write_file|replace")
-    return [
-        json_settings(HOOK_FILES["gemini"], {"hooks": hooks}),
-        *_import_of_agents_md(site, "GEMINI.md"),
-    ]
+    return [json_settings(HOOK_FILES["gemini"], {"hooks": hooks}), *_import_of_agents_md(site, "GEMINI.md")]
 
 
 def _opencode(site: Site) -> list[Wire]:
@@ -161,22 +154,12 @@ ADAPTERS = {
         "opencode",
         ".config/opencode",
         _opencode,
-        json_settings(
-            "opencode.json", {"mcp": {"yamem": {"type": "local", "command": ["yamem", "mcp"]}}}
-        ),
+        json_settings("opencode.json", {"mcp": {"yamem": {"type": "local", "command": ["yamem", "mcp"]}}}),
     ),
     "cursor": Adapter(
-        "cursor",
-        ".cursor",
-        _cursor,
-        _mcp_servers(".cursor/mcp.json"),
-        "Trust this workspace in Cursor.",
+        "cursor", ".cursor", _cursor, _mcp_servers(".cursor/mcp.json"), "Trust this workspace in Cursor."
     ),
     "copilot": Adapter(
-        "copilot",
-        ".copilot",
-        _copilot,
-        _mcp_servers(".github/mcp.json"),
-        "Trust this folder in Copilot.",
+        "copilot", ".copilot", _copilot, _mcp_servers(".github/mcp.json"), "Trust this folder in Copilot."
     ),
 }

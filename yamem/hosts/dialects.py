@@ -50,9 +50,7 @@ def read_call(payload: Json) -> Call:
     )
     paths = [text(given, "file_path", "filePath", "path", "notebook_path", "absolute_path")]
     if "*** Begin Patch" in command:
-        paths += re.findall(
-            r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", command
-        )
+        paths += re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", command)
         tool, command = "patch", ""
     roots = payload.get("workspace_roots")
     root = str(roots[0]) if isinstance(roots, list) and roots else ""
@@ -149,9 +147,7 @@ DIALECTS = {
     "cursor": Dialect(
         "Cursor",
         ("sessionStart", "beforeSubmitPrompt", "preToolUse", "stop"),
-        lambda event, text: (
-            ({"continue": True} if "Prompt" in event else {}) | {"additional_context": text}
-        ),
+        lambda event, text: ({"continue": True} if "Prompt" in event else {}) | {"additional_context": text},
         lambda text: {"permission": "deny", "agent_message": text, "user_message": text},
         lambda text: {"followup_message": text},
         tells_after=True,

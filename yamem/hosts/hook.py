@@ -48,9 +48,7 @@ def _leave_at_deadline() -> None:
 
 def answer(named: str, event: str, payload: Json) -> str:
     if named not in dialects.DIALECTS or event not in dialects.EVENTS:
-        raise YamemError(
-            f"Use `yamem hook {'|'.join(dialects.DIALECTS)} {'|'.join(dialects.EVENTS)}`."
-        )
+        raise YamemError(f"Use `yamem hook {'|'.join(dialects.DIALECTS)} {'|'.join(dialects.EVENTS)}`.")
     host = dialects.real_host(named, payload)
     dialect, call = dialects.dialect_of(host, payload), dialects.read_call(payload)
     if (host, event) == ("codex", "start"):
@@ -94,9 +92,7 @@ def _start(book: Notebook, dialect: Dialect, call: Call) -> Json | None:
 
     store = book.store
     if call.event == "SubagentStart":
-        return dialect.context(
-            call.event, wake(book, SUBAGENT_BUDGET, reading_scope(book, None), []).text
-        )
+        return dialect.context(call.event, wake(book, SUBAGENT_BUDGET, reading_scope(book, None), []).text)
     if call.event == "PreCompress":
         # Gemini fires "auto" before every request, and no event after a real compression.
         if call.source == "manual":

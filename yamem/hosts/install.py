@@ -39,15 +39,13 @@ def install(memory: Memory, hosts: Iterable[str] = (), *, mcp: bool = False) -> 
     site, adapters = _site(memory), [ADAPTERS[name] for name in _known(hosts)]
     wires = shared_wires(site)
     for adapter in adapters:
-        wires += adapter.wires(site) + [adapter.mcp] * mcp
+        wires += adapter.wires(site) + ([adapter.mcp] if mcp else [])
     changed = _apply(site.project, wires, removing=False)
     if ".claude/settings.local.json" in changed:
         locate.exclude_from_git(site.project / ".claude/settings.local.json")
     left = [adapter.left for adapter in adapters if adapter.left]
     if adapters and not shutil.which("yamem"):
-        left.append(
-            "`yamem` is not on PATH, so no hook can run it. Install it with `uv tool` or `pipx`."
-        )
+        left.append("`yamem` is not on PATH, so no hook can run it. Install it with `uv tool` or `pipx`.")
     return Wiring(changed, left)
 
 
@@ -74,17 +72,14 @@ def host_status(memory: Memory) -> dict[str, dict[str, Any]]:
 def _known(hosts: Iterable[str]) -> list[str]:
     names = list(dict.fromkeys([hosts] if isinstance(hosts, str) else hosts))
     if unknown := set(names) - set(HOSTS):
-        raise YamemError(
-            f"No such host: {', '.join(sorted(unknown))}. Choose from {', '.join(HOSTS)}."
-        )
+        raise YamemError(f"No such host: {', '.join(sorted(unknown))}. Choose from {', '.join(HOSTS)}.")
     return names
 
 
 def _site(memory: Memory) -> Site:
     inside = memory.root.is_relative_to(memory.project)
     return Site(
-        memory.project,
-        (memory.root.relative_to(memory.project) if inside else memory.root).as_posix(),
+        memory.project, (memory.root.relative_to(memory.project) if inside else memory.root).as_posix()
     )
 
 
@@ -94,15 +89,11 @@ def _apply(project: Path, wires: list[Wire], removing: bool) -> list[str]:
     planned: dict[Path, bytes] = {}
     for wire in wires:
         file = (top / wire.path).resolve()
-        data = planned.get(
-            file, found.setdefault(file, file.read_bytes() if file.is_file() else b"")
-        )
+        data = planned.get(file, found.setdefault(file, file.read_bytes() if file.is_file() else b""))
         if removing and b"yamem" not in data and b".agents/" not in data:
             continue
         if not file.is_relative_to(top):
-            raise YamemError(
-                f"{wire.path} is a link that leads out of the project. Nothing was changed."
-            )
+            raise YamemError(f"{wire.path} is a link that leads out of the project. Nothing was changed.")
         try:
             planned[file] = _edited(data, wire, removing)
         except (ValueError, TOMLKitError, RecursionError) as error:

@@ -47,16 +47,10 @@ def serve(memory: Memory) -> None:
             text = await asyncio.to_thread(TOOLS[params.name].call, memory, params.arguments or {})
         except YamemError as error:
             text, failed = str(error), True
-        return types.CallToolResult(
-            content=[types.TextContent(type="text", text=text)], is_error=failed
-        )
+        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 
     server = Server(
-        "yamem",
-        version=VERSION,
-        instructions=INSTRUCTIONS,
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
+        "yamem", version=VERSION, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
     )
 
     async def run() -> None:

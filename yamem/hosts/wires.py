@@ -39,9 +39,7 @@ def managed_block(path: str, content: str) -> Wire:
         return f"{text}\n{block}" if text else block
 
     return Wire(
-        path,
-        add,
-        lambda text: re.sub(rf"(?s)(?:\n(?={BEGIN}.*{END}\n?\Z))?{_BLOCK.pattern}", "", text),
+        path, add, lambda text: re.sub(rf"(?s)(?:\n(?={BEGIN}.*{END}\n?\Z))?{_BLOCK.pattern}", "", text)
     )
 
 

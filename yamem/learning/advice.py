@@ -26,20 +26,12 @@ def requests(book: Notebook) -> Iterator[Chore]:
     facts = book.current("e.role IN ('facts', 'topic') AND e.type != 'probe'")
     assess(book, facts)
     skills.annotate(book, facts)
-    for found in (
-        _alike(facts),
-        _doubtful(facts),
-        _idle(book),
-        _recurring(book),
-        _proven(book, facts),
-    ):
+    for found in (_alike(facts), _doubtful(facts), _idle(book), _recurring(book), _proven(book, facts)):
         yield from (chore for chore, _ in zip(found, range(MOST_OF_A_KIND), strict=False))
 
 
 def _alike(facts: list[Entry]) -> Iterator[Chore]:
-    newest = sorted((e for e in facts if len(e.text) < 400), key=lambda e: e.date or "")[
-        -MOST_COMPARED:
-    ]
+    newest = sorted((e for e in facts if len(e.text) < 400), key=lambda e: e.date or "")[-MOST_COMPARED:]
     words = {e: {stem for stem in stems(e.text) if not stem[0].isdecimal()} for e in newest}
     for one, other in combinations(newest, 2):
         a, b = words[one], words[other]
@@ -48,14 +40,10 @@ def _alike(facts: list[Entry]) -> Iterator[Chore]:
         pair = f"{one.title} [{one.id}] and {other.title} [{other.id}]"
         if _claims(one) != _claims(other) or (len(a - b) == len(b - a) == 1):
             how = "Find out which holds, and `yamem forget` the other"
-            yield Chore(
-                "contradiction", f"These may contradict each other: {pair}. {how}.", [one, other]
-            )
+            yield Chore("contradiction", f"These may contradict each other: {pair}. {how}.", [one, other])
         elif wording.letters(one.text.casefold()) != wording.letters(other.text.casefold()):
             how = f"yamem remember TEXT --supersedes {one.id} -f derived-from={one.id},{other.id}"
-            yield Chore(
-                "duplicate", f"These may say the same: {pair}. If so, `{how}`.", [one, other]
-            )
+            yield Chore("duplicate", f"These may say the same: {pair}. If so, `{how}`.", [one, other])
 
 
 def _claims(entry: Entry) -> list[str]:
@@ -69,9 +57,7 @@ def _doubtful(facts: list[Entry]) -> Iterator[Chore]:
             if label in entry.labels:
                 how = f"Then `yamem verify {entry.id}`, or supersede it"
                 summary = f"Check: {entry.title} [{entry.id}]. {entry.labels[label]} {how}."
-                yield Chore(
-                    "contradiction" if label == "CONTRADICTED" else "stale", summary, [entry]
-                )
+                yield Chore("contradiction" if label == "CONTRADICTED" else "stale", summary, [entry])
 
 
 def _idle(book: Notebook) -> Iterator[Chore]:
@@ -92,9 +78,7 @@ def _recurring(book: Notebook) -> Iterator[Chore]:
     diary = book.current(
         f"e.role = 'diary' AND e.date >= ? AND e.type IN ('', 'incident') AND {fresh}", since
     )
-    topics = {
-        stem for (name,) in book.index.query("SELECT name FROM files") for stem in stems(name)
-    }
+    topics = {stem for (name,) in book.index.query("SELECT name FROM files") for stem in stems(name)}
     subjects = defaultdict(list)
     for entry in diary:
         words = [*keys.items(entry.fields.get("tags")), *re.findall(r"[^\W\d]{4,}", entry.title)]
@@ -122,7 +106,5 @@ def _proven(book: Notebook, facts: list[Entry]) -> Iterator[Chore]:
             yield Chore("skill", summary, [recipe])
         if recipe.fields["stage"] in ("validated", "active", "reflex"):
             yield Chore(
-                "share",
-                f"Ask whether to share {named}: `yamem share {recipe.id} --to BANK`.",
-                [recipe],
+                "share", f"Ask whether to share {named}: `yamem share {recipe.id} --to BANK`.", [recipe]
             )

@@ -7,8 +7,6 @@ from datetime import timedelta
 from functools import partial
 from typing import NamedTuple
 
-from anyascii import anyascii
-
 from yamem.entries import facts, moves
 from yamem.entries.freshness import is_pinned
 from yamem.entries.notebook import Notebook
@@ -36,17 +34,26 @@ def chores(book: Notebook) -> Iterator[Chore]:
     claimed: set[str] = set()
     for find in (_duplicates, _expired, _ticked):
         for chore in find(book):
-            if not claimed & (ids := {entry.id for entry in chore.entries}):
+            ids = {entry.id for entry in chore.entries}
+            if not claimed & ids and not any(_has_anchors(book, entry) for entry in chore.entries):
                 claimed |= ids
                 yield chore
     yield from _splits(book, claimed)
     yield from _diary_joins(book)
 
 
-def _duplicates(book: Notebook) -> Iterator[Chore]:
-    repeated = (
-        "e.gist IN (SELECT gist FROM entries WHERE part = 0 GROUP BY gist HAVING count(*) > 1)"
+def _has_anchors(book: Notebook, entry: Entry) -> bool:
+    """Whether a link may lead to the entry's heading, and would break if it moved."""
+    name = entry.path.rpartition("/")[2]
+    leading_here = (
+        "SELECT 1 FROM entries JOIN files USING (file) WHERE instr(text, ?) OR (path = ? AND "
+        "instr(text, '](#'))"
     )
+    return entry.role == "topic" and bool(book.index.query(leading_here, f"{name}#", entry.path))
+
+
+def _duplicates(book: Notebook) -> Iterator[Chore]:
+    repeated = "e.gist IN (SELECT gist FROM entries WHERE part = 0 GROUP BY gist HAVING count(*) > 1)"
     groups = defaultdict(list)
     for entry in book.current(f"{repeated} AND e.role IN ('facts', 'topic') AND e.parts = 1"):
         scope = sorted(keys.items(entry.scope.casefold()))
@@ -55,32 +62,18 @@ def _duplicates(book: Notebook) -> Iterator[Chore]:
         groups[gist(entry.text), str(scope), entry.private, subject].append(entry)
     for group in groups.values():
         linked = {
-            entry.id
-            for entry in group
-            if book.index.query("SELECT 1 FROM links WHERE target = ?", entry.id)
+            entry.id for entry in group if book.index.query("SELECT 1 FROM links WHERE target = ?", entry.id)
         }
-        keeper, *others = sorted(
-            group, key=lambda e: (not is_pinned(e), e.id not in linked, e.date or "")
-        )
+        keeper, *others = sorted(group, key=lambda e: (not is_pinned(e), e.id not in linked, e.date or ""))
         # A copy with fields that say something else is not a copy.
-        copies = [
-            e
-            for e in others
-            if not is_pinned(e) and e.id not in linked and _adds_nothing(e, keeper)
-        ]
+        copies = [e for e in others if not is_pinned(e) and e.id not in linked and _adds_nothing(e, keeper)]
         if copies:
             summary = f"Archive the copies of: {keeper.title}"
-            yield Chore(
-                "duplicate", summary, [keeper, *copies], partial(_archive_copies, keeper, copies)
-            )
+            yield Chore("duplicate", summary, [keeper, *copies], partial(_archive_copies, keeper, copies))
 
 
 def _adds_nothing(copy: Entry, keeper: Entry) -> bool:
-    both = copy.fields.keys() & keeper.fields.keys() - keys.DATES - keys.LISTS - {
-        "id",
-        "session",
-        "source",
-    }
+    both = copy.fields.keys() & keeper.fields.keys() - keys.DATES - keys.LISTS - {"id", "session", "source"}
     return all(copy.fields[key] == keeper.fields[key] for key in both)
 
 
@@ -103,17 +96,12 @@ def _expired(book: Notebook) -> Iterator[Chore]:
     for entry in book.index.entries(where, today):
         action = partial(moves.archive, entry=entry, fields={})
         yield Chore(
-            "expired",
-            f"Archive what expired on {entry.fields['expires']}: {entry.title}",
-            [entry],
-            action,
+            "expired", f"Archive what expired on {entry.fields['expires']}: {entry.title}", [entry], action
         )
 
 
 def _ticked(book: Notebook) -> Iterator[Chore]:
-    for task in book.current(
-        "e.role = 'backlog' AND e.status IN ('done', 'dropped') AND NOT e.pinned"
-    ):
+    for task in book.current("e.role = 'backlog' AND e.status IN ('done', 'dropped') AND NOT e.pinned"):
         action = partial(moves.archive, entry=task, fields={})
         yield Chore("ticked", f"Archive the ticked task: {task.title}", [task], action)
 
@@ -127,22 +115,11 @@ def _splits(book: Notebook, claimed: set[str]) -> Iterator[Chore]:
     blocks = {block.entry.id: block for block in doc.blocks}
     groups = defaultdict(list)
     for entry in sorted(entries, key=lambda entry: entry.date or ""):
-        stays = (
-            is_pinned(entry)
-            or entry.type in ("rule", "entity")
-            or blocks[entry.id].form != "bullet"
-        )
+        stays = is_pinned(entry) or entry.type in ("rule", "entity") or blocks[entry.id].form != "bullet"
         if not stays and cost > share * AFTER_SPLIT:
             cost -= facts.wake_cost([entry])
-            sections = [
-                title for title in blocks[entry.id].under[1:] if not wording.section_kind(title)
-            ]
-            names = [
-                *keys.items(entry.fields.get("tags")),
-                *sections[-1:],
-                *keys.items(entry.scope),
-                "facts",
-            ]
+            sections = [title for title in blocks[entry.id].under[1:] if not wording.section_kind(title)]
+            names = [*keys.items(entry.fields.get("tags")), *sections[-1:], *keys.items(entry.scope), "facts"]
             groups[_topic_for(book, names[0])].append(entry)
     for topic, moved in groups.items():
         summary = f"Move {len(moved)} of the oldest facts from the oversized {path} to {topic}"
@@ -151,9 +128,8 @@ def _splits(book: Notebook, claimed: set[str]) -> Iterator[Chore]:
 
 def _topic_for(book: Notebook, name: str) -> str:
     """A topic that passes no scope or type of its own to what moves in."""
-    slug = "-".join(re.findall(r"[a-z0-9]+", anyascii(name).lower()))[:40]
-    slug = slug if len(slug) > 4 else f"{slug}-facts".strip("-")
-    candidates = (facts.topic_path(book, slug + f"-{n}" * (n > 1), False) for n in range(1, 1000))
+    slug = wording.slug(name, "facts")
+    candidates = (facts.topic_path(book, slug + (f"-{n}" if n > 1 else ""), False) for n in range(1, 1000))
     return next(path for path in candidates if _is_neutral(book, path))
 
 
@@ -162,11 +138,7 @@ def _is_neutral(book: Notebook, path: str) -> bool:
         doc = book.store.read(path)
     except files.Unreadable:
         return False
-    tops = (
-        [doc.heading_runs.get(h.span.start) for h in doc.outline.headings if h.level == 1]
-        if doc
-        else []
-    )
+    tops = [doc.heading_runs.get(h.span.start) for h in doc.outline.headings if h.level == 1] if doc else []
     return not doc or not (doc.header.fields.keys() & keys.FILE_WIDE or any(tops))
 
 
@@ -179,22 +151,14 @@ def _diary_joins(book: Notebook) -> Iterator[Chore]:
     ):
         place = store.place(path)
         if place.day < old:
-            by_day[
-                path.removesuffix(f"{place.session}.md") + "md" if place.session else path
-            ].append(path)
-    days = {
-        day: paths for day, paths in by_day.items() if len(paths) > 1 and _is_neutral(book, day)
-    }
+            by_day[path.removesuffix(f"{place.session}.md") + "md" if place.session else path].append(path)
+    days = {day: paths for day, paths in by_day.items() if len(paths) > 1 and _is_neutral(book, day)}
     linked = _link_targets(book) if days else set()
     months: dict[str, dict[str, list[Entry]]] = defaultdict(dict)
     for day, paths in days.items():
         docs = (store.read(path) for path in paths if path != day and path not in linked)
-        if entries := [
-            entry for doc in docs if doc and _is_only_entries(doc) for entry in doc.entries
-        ]:
-            months[store.place(day).day[:7]][day] = sorted(
-                entries, key=lambda e: e.fields.get("time", "")
-            )
+        if entries := [entry for doc in docs if doc and _is_only_entries(doc) for entry in doc.entries]:
+            months[store.place(day).day[:7]][day] = sorted(entries, key=lambda e: e.fields.get("time", ""))
     for month, joined in months.items():
         entries = [entry for group in joined.values() for entry in group]
         summary = f"Join {len({e.path for e in entries})} session diaries of {month} by day"
@@ -212,19 +176,14 @@ def _link_targets(book: Notebook) -> set[str]:
         found.update(re.findall(r"[\w.-]+\.md", fields))
     names = {target.rpartition("/")[2] for target in found}
     return {
-        path
-        for (path,) in book.index.query("SELECT path FROM files")
-        if path.rpartition("/")[2] in names
+        path for (path,) in book.index.query("SELECT path FROM files") if path.rpartition("/")[2] in names
     }
 
 
 def _is_only_entries(doc: Document) -> bool:
     """Whether the file can go once its entries have moved, with nothing lost."""
     titles = [heading.title for heading in doc.outline.headings if heading.level == 1]
-    plain = all(
-        block.heading and block.heading.level == 2 and not block.has_children
-        for block in doc.blocks
-    )
+    plain = all(block.heading and block.heading.level == 2 and not block.has_children for block in doc.blocks)
     dated = all(entry.date == doc.place.day and not is_pinned(entry) for entry in doc.entries)
     extra = doc.outline.hidden or doc.problems or doc.header.spans.keys() - keys.FILE_WIDE
     return plain and dated and not extra and set(titles) <= {doc.place.day}

@@ -13,16 +13,14 @@ from yamem.store.change import Change
 
 def _about(entry: Entry, kind: str) -> Fields:
     """An event is as private as its entry, and in the same scope."""
-    return {"type": kind, "of": entry.id, "scope": entry.scope, "private": "true" * entry.private}
+    return {"type": kind, "of": entry.id, "scope": entry.scope, "private": "true" if entry.private else ""}
 
 
-def outcome(
-    book: Notebook, change: Change, reference: str, result: str, text: str, fields: Fields
-) -> Entry:
+def outcome(book: Notebook, change: Change, reference: str, result: str, text: str, fields: Fields) -> Entry:
     if result not in skills.RESULTS:
         raise YamemError(f"A result is one of {', '.join(skills.RESULTS)}.")
-    if fields.keys() & {"session", "of", "result"}:
-        raise YamemError("An outcome's `session`, `of` and `result` cannot be given as fields.")
+    if fields.keys() & {"of", "result"}:
+        raise YamemError("An outcome's `of` and `result` cannot be given as fields.")
     entry = book.find(reference)
     own = _about(entry, "outcome") | {"result": result}
     own["scope"] = book.store.session.scope or entry.scope
@@ -35,11 +33,7 @@ def write_back(book: Notebook, change: Change, session: str) -> list[str]:
     told = []
     for move in weights.planned_moves(book, session):
         old, new = f"{weight_of(move.trait):g}", f"{move.weight:g}"
-        text = (
-            f"Weight {old} → {new}: {move.reason}"
-            if old != new
-            else f"Weight stays {new}: {move.reason}"
-        )
+        text = f"Weight {old} → {new}: {move.reason}" if old != new else f"Weight stays {new}: {move.reason}"
         used = ", ".join(event.id for event in move.outcomes)
         fields = {"weight": new, "cause": move.cause, "derived-from": used}
         if session != book.store.session_key:

@@ -35,19 +35,15 @@ class Report(NamedTuple):
         for key, items in self.sections.items():
             lines = [str(item) for item in items]
             kept = [lines[n] for n in fitting(lines, SECTION_BYTES)]
-            more = [f"Not shown: {counted(len(lines) - len(kept), 'line')} (`--json`)."] * (
-                kept != lines
+            more = (
+                [f"Not shown: {counted(len(lines) - len(kept), 'line')} (`--json`)."] if kept != lines else []
             )
-            parts += ["\n".join([f"## {key.replace('_', ' ').capitalize()}", *kept, *more])] * bool(
-                items
-            )
+            if items:
+                parts.append("\n".join([f"## {key.replace('_', ' ').capitalize()}", *kept, *more]))
         return "\n\n".join(parts if len(parts) > 1 else [*parts, "Nothing to report yet."])
 
     def to_json(self) -> dict[str, Any]:
         return {
-            key: [
-                {"text": item.text, "entries": [e.to_json() for e in item.entries]}
-                for item in items
-            ]
+            key: [{"text": item.text, "entries": [e.to_json() for e in item.entries]} for item in items]
             for key, items in self.sections.items()
         }

@@ -39,9 +39,7 @@ def review(book: Notebook, since: str) -> Report:
         {
             "added": [about(e) for e in added],
             "changed": [
-                about(e)
-                for e in live
-                if e.id in edited or recent(e, "updated", "verified", "as-of")
+                about(e) for e in live if e.id in edited or recent(e, "updated", "verified", "as-of")
             ],
             "superseded": [
                 about(e, e.labels["HISTORICAL"])
@@ -49,16 +47,10 @@ def review(book: Notebook, since: str) -> Report:
                 if e.fields.get("superseded-by") in new_ids | edited or recent(e, "forgotten")
             ],
             "finished": [
-                about(e, e.fields["status"])
-                for e in entries
-                if e.is_task and recent(e, "completed")
+                about(e, e.fields["status"]) for e in entries if e.is_task and recent(e, "completed")
             ],
-            "stale": [
-                about(e, e.labels[label]) for e in live for label in _OUTDATED if label in e.labels
-            ],
-            "contradictory": [
-                about(e, e.labels["CONTRADICTED"]) for e in live if "CONTRADICTED" in e.labels
-            ],
+            "stale": [about(e, e.labels[label]) for e in live for label in _OUTDATED if label in e.labels],
+            "contradictory": [about(e, e.labels["CONTRADICTED"]) for e in live if "CONTRADICTED" in e.labels],
             "for_you_to_decide": decisions,
         },
     )
@@ -83,7 +75,5 @@ def _edited_since(book: Notebook, since: str) -> set[str]:
             ):
                 before, after = (parse((data or b"").decode(), path).entries for data in versions)
                 known = {e.id: (e.text, e.fields | {"id": ""}) for e in before}
-                ids.update(
-                    e.id for e in after if known.get(e.id) != (e.text, e.fields | {"id": ""})
-                )
+                ids.update(e.id for e in after if known.get(e.id) != (e.text, e.fields | {"id": ""}))
     return ids

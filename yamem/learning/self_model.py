@@ -32,19 +32,13 @@ def self_model(book: Notebook, scope: str) -> Report:
                 about(e, f"{e.fields['stage']}, {_by_scope(outcomes[e.id])}")
                 for e in sorted(working, key=skills.boost, reverse=True)
             ],
-            "suspended": [
-                about(e, f"failed twice in a row: {_reasons(outcomes[e.id])}") for e in suspended
-            ],
+            "suspended": [about(e, f"failed twice in a row: {_reasons(outcomes[e.id])}") for e in suspended],
             "repeated_mistakes": [
-                about(e, f"learned again {e.fields['repeats']}×")
-                for e in know_how
-                if "repeats" in e.fields
+                about(e, f"learned again {e.fields['repeats']}×") for e in know_how if "repeats" in e.fields
             ],
             "corrections": _by_cause(corrections),
             "sources": _sources(book, scope, corrections),
-            "learned_lately": [
-                about(e) for e in know_how if (e.date or "") >= lately and not e.bank
-            ],
+            "learned_lately": [about(e) for e in know_how if (e.date or "") >= lately and not e.bank],
             "traits": _weights(book, scope),
         },
     )
@@ -53,7 +47,8 @@ def self_model(book: Notebook, scope: str) -> Report:
 def _by_scope(outcomes: list[Entry]) -> str:
     results: dict[str, list[str]] = defaultdict(list)
     for event in outcomes:
-        results[event.scope] += [result_of(event)] * (result_of(event) != "noise")
+        if result_of(event) != "noise":
+            results[event.scope].append(result_of(event))
     return "; ".join(
         f"worked {told.count('ok')} of {len(told)}{scope and f' in {scope}'}"
         for scope, told in results.items()
@@ -82,19 +77,15 @@ def _sources(book: Notebook, scope: str, corrections: list[Entry]) -> list[Item]
     claims = book.index.entries(f"instr(e.fields, '\"source\"') AND {where}", *values)
     outcomes = events_about(book, (entry.id for entry in claims))
     corrected = {
-        id
-        for e in corrections
-        for key in ("of", "contradicts")
-        for id in keys.items(e.fields.get(key))
+        id for e in corrections for key in ("of", "contradicts") for id in keys.items(e.fields.get(key))
     }
     mended = {entry.id for entry in corrections}
     verdicts: dict[tuple[str, str], list[tuple[bool, Entry]]] = defaultdict(list)
     for claim in claims:
-        told = [
-            result_of(e) == "ok" for e in outcomes[claim.id] if result_of(e) in ("ok", "failed")
-        ]
-        told += [False] * (claim.id in corrected or claim.fields.get("superseded-by") in mended)
-        for right in told or [True] * ("verified" in claim.fields):
+        told = [result_of(e) == "ok" for e in outcomes[claim.id] if result_of(e) in ("ok", "failed")]
+        if claim.id in corrected or claim.fields.get("superseded-by") in mended:
+            told.append(False)
+        for right in told or ([True] if "verified" in claim.fields else []):
             verdicts[claim.fields.get("source", ""), claim.scope].append((right, claim))
     return [
         Item(f"{source}{where and f' in {where}'}: right {sum(right for right, _ in told)} of {len(told)}",
@@ -110,6 +101,7 @@ def _weights(book: Notebook, scope: str) -> list[Item]:
     for trait in found:
         now = traits.weight_of(trait)
         history = [traits.weight_of(change) for change in changes[trait.id]][-40:]
-        history += [now] * (history[-1:] != [now])
+        if history[-1:] != [now]:
+            history.append(now)
         items.append(about(trait, f"{''.join(_BARS[min(int(w * 8), 7)] for w in history)} {now:g}"))
     return items

@@ -9,6 +9,7 @@ from yamem.entries.freshness import assess
 from yamem.entries.notebook import Notebook
 from yamem.notes.entry import Entry
 from yamem.search.filters import TRANSFERABLE
+from yamem.search.index import OLDEST_FIRST
 
 RESULTS = ("ok", "failed", "noise", "unknown")
 #: Each stage, and the successes in other sessions that it takes.
@@ -33,14 +34,11 @@ def result_of(event: Entry) -> str:
     return event.fields.get("result", "").lower()
 
 
-def events_about(
-    book: Notebook, ids: Iterable[str], kind: str = "outcome"
-) -> dict[str, list[Entry]]:
+def events_about(book: Notebook, ids: Iterable[str], kind: str = "outcome") -> dict[str, list[Entry]]:
     """Each entry's events, oldest first."""
     found: dict[str, list[Entry]] = {id: [] for id in ids}
     where = "e.row IN (SELECT row FROM links WHERE key = 'of' AND target IN (SELECT value FROM json_each(?)))"
-    order = "e.date, e.time, e.row"
-    for event in book.index.entries(where, json.dumps(list(found)), order=order) if found else ():
+    for event in book.index.entries(where, json.dumps(list(found)), order=OLDEST_FIRST) if found else ():
         # An agent with only file tools may leave the type out.
         if (event.type or "outcome") == kind and event.fields["of"] in found:
             found[event.fields["of"]].append(event)
@@ -64,12 +62,8 @@ def standing(entry: Entry, outcomes: list[Entry]) -> Standing:
         successes = successes + 1 if result == "ok" else ladder[max(step(successes) - 1, 0)][1]
     stage = "suspended" if results[-2:] == ["failed", "failed"] else ladder[step(successes)][0]
     told = [result_of(event) for event in outcomes if result_of(event) != "noise"]
-    last = max(
-        (event.date or "" for event in verdicts.values() if result_of(event) == "ok"), default=""
-    )
-    return Standing(
-        "retired" if "retired" in entry.fields else stage, told.count("ok"), len(told), last
-    )
+    last = max((event.date or "" for event in verdicts.values() if result_of(event) == "ok"), default="")
+    return Standing("retired" if "retired" in entry.fields else stage, told.count("ok"), len(told), last)
 
 
 def annotate(book: Notebook, entries: Iterable[Entry]) -> None:
@@ -83,13 +77,9 @@ def annotate(book: Notebook, entries: Iterable[Entry]) -> None:
         stage, worked, tried, last = standing(entry, outcomes[entry.id])
         record = f"worked {worked} of {tried}" if tried else "untried"
         entry.fields["stage"] = stage
-        entry.fields["record"] = (
-            f"{stage}, {record}; after use: `yamem outcome {entry.id} ok|failed`"
-        )
+        entry.fields["record"] = f"{stage}, {record}; after use: `yamem outcome {entry.id} ok|failed`"
         if stage in ("suspended", "retired"):
-            entry.labels[stage.upper()] = (
-                "It failed twice in a row." if stage == "suspended" else ""
-            )
+            entry.labels[stage.upper()] = "It failed twice in a row." if stage == "suspended" else ""
         confirmed = max(last, entry.fields.get("verified", "")[:10])
         since = date.fromordinal(max(book.store.today.toordinal() - RECHECK_DAYS, 1))
         if stage == "reflex" and confirmed < str(since):

@@ -65,9 +65,7 @@ def _trait_lines(traits: list[Entry]) -> str:
     room = TRAIT_BYTES - size(_LEAD) - sum(size(f"\n- {tail}") for tail in tails)
     said = []
     for trait in traits:
-        habit = " → ".join(
-            trait.fields[key] for key in ("trigger", "reflex") if key in trait.fields
-        )
+        habit = " → ".join(trait.fields[key] for key in ("trigger", "reflex") if key in trait.fields)
         said.append(one_line(f"{trait.text.rstrip('.')}{habit and f': {habit}'}"))
     for left, n in enumerate(sorted(range(len(said)), key=lambda n: size(said[n]))):
         said[n] = clip(said[n], room // (len(said) - left))

@@ -10,6 +10,7 @@ from yamem.notes import keys
 from yamem.notes.dates import read_date
 from yamem.notes.entry import Entry
 from yamem.notes.rules import Rule, read_rule
+from yamem.search.index import NEWEST_FIRST
 
 STEP = 0.05
 #: Only the owner can set a weight higher.
@@ -58,14 +59,12 @@ def _move(book: Notebook, trait: Entry, outcomes: list[Entry], changes: list[Ent
     pressure = pressure or next((("rule", rule) for rule in _rules_that_hold(book, trait)), None)
     stalled = _is_stalled(run)
     if pressure and not stalled:
-        rises = [
-            change.fields.get("cause") in ("failure", "rule") for change in run[-FUTILE_RISES:]
-        ]
+        rises = [change.fields.get("cause") in ("failure", "rule") for change in run[-FUTILE_RISES:]]
         if weight + STEP > CEILING + 0.001 or (len(rises) == FUTILE_RISES and all(rises)):
             return moved(0, "stalled", f"pressure has moved nothing ({pressure[1]})")
         return moved(1, *pressure)
     if by_hand or "ok" in results:
-        return moved(0, *(("owner", "set by hand") if by_hand else ("success", "it helped")))
+        return moved(0, *("owner", "set by hand") if by_hand else ("success", "it helped"))
     dated = [trait.date, trait.fields.get("as-of"), *(change.date for change in changes[-1:])]
     last = max(filter(None, map(read_date, dated)), default=None)
     if last is None:
@@ -108,7 +107,7 @@ def _count(book: Notebook, rule: Rule, trait: Entry) -> int:
         goal = oldest_goal(book)
         return age(goal.date if goal else None)
     diary = "e.role = 'diary' AND e.date <= ? AND (e.tags != '' OR e.fields LIKE '%\"serves\"%')"
-    entries = book.index.entries(diary, str(today), order="e.date DESC, e.time DESC, e.row DESC")
+    entries = book.index.entries(diary, str(today), order=NEWEST_FIRST)
     if rule.counter == "streak":
         served: dict[str, set[str]] = {}
         for entry in entries:

@@ -10,12 +10,14 @@ from typing import Any
 
 from yamem.errors import YamemError
 from yamem.loop import amendments, authority
-from yamem.loop.desk import OWNER, Desk
+from yamem.loop.desk import Desk
+from yamem.loop.hands import send_message
 from yamem.loop.model import Model, ModelFailure, Reply, estimate
 from yamem.loop.sandbox import workspace_changes
 from yamem.loop.settings import LoopSettings, read_settings
 from yamem.loop.state import Message, Session, Spending, State
 from yamem.memory import Entry, Memory
+from yamem.protocol.wake import HOW_TO_SAVE
 from yamem.search.pack import clip, one_line
 from yamem.store import files
 from yamem.tools import TOOLS, Tool
@@ -94,10 +96,20 @@ class Agent:
         self.spending.add(self.memory.clock().date(), reply.tokens)
         return reply
 
+    def awaits_owner(self) -> bool:
+        """Whether its task cannot go on until the owner answers."""
+        parked = self.task and self.memory.show(self.task.id).entry.fields["status"] == "waiting"
+        return bool(parked or (self.desk.waiting() and not self.state.busy))
+
+    def cap_reached(self) -> str:
+        if self.spending.run_cap is not None and self.spending.this_run >= self.spending.run_cap:
+            return f"it spent this run's {self.spending.run_cap:,} tokens"
+        if self.spending.on(self.memory.clock().date()) >= self.settings.daily_tokens:
+            return f"it spent the daily cap of {self.settings.daily_tokens:,} tokens"
+        return ""
+
     def unseen_messages(self) -> list[Entry]:
-        return [
-            message for message in self.desk.unread() if message.id not in self.session.delivered
-        ]
+        return [message for message in self.desk.unread() if message.id not in self.session.delivered]
 
     def _read_settings(self) -> LoopSettings:
         return read_settings(amendments.approved_text(self.eldest.desk, "settings"), **self.flags)
@@ -109,18 +121,15 @@ class Agent:
         self.state.session = Session(id=os.urandom(8).hex(), ending=self.session.ending)
         self.memory.session = self.session.id
         owner = self.memory.store().author or "the owner"
-        parent = (
-            f"Your parent is the agent {self.parent.name}, who started you. " if self.parent else ""
-        )
+        parent = f"Your parent is the agent {self.parent.name}, who started you. " if self.parent else ""
         self.state.workspace, changes = workspace_changes(self.workspace, self.state.workspace)
-        opening = [self.memory.wake().text, changes]
+        # A small model takes the digest's shell commands for something to recite.
+        opening = [self.memory.wake().text.replace(HOW_TO_SAVE, "").strip(), changes]
         opening += [self._prompt("task", id=self.task.id, text=self.task.text)] if self.task else []
         self.session.history = [
             {
                 "role": "system",
-                "content": self._prompt(
-                    "system", name=self.name, lineage=f"{parent}The owner is {owner}."
-                ),
+                "content": self._prompt("system", name=self.name, lineage=f"{parent}The owner is {owner}."),
             },
             {"role": "user", "content": "\n\n".join(filter(None, opening))},
         ]
@@ -130,12 +139,14 @@ class Agent:
         left = total - session.tick
         lines = [f"Tick {session.tick + 1} of {total}, {self.memory.clock():%Y-%m-%d %H:%M}. "
                  f"Unread messages: {len(self.unseen_messages())}.", *self.state.news]  # fmt: skip
+        if self.unseen_messages() and not is_last:
+            lines.append("Call `get_messages` first.")
         if is_last:
             lines.append(self._prompt("last"))
         elif left <= WARNING_TICKS:
             lines += [
                 self._prompt("warning", left=left),
-                *[self._prompt("unsaved")] * session.unsaved,
+                *([self._prompt("unsaved")] if session.unsaved else []),
             ]
         if session.repeats >= WARN_AT and not is_last:
             lines.append(self._prompt("repeated"))
@@ -151,13 +162,12 @@ class Agent:
         self.state.doing = clip(one_line(said), 200)
         self.save()
         self.report(f"[{self.name}, tick {session.tick}, {reply.tokens:,} tokens] {said}".rstrip())
-        if session.delivered:
+        # On the last tick it can neither act nor answer, so they stay unread for the next session.
+        if session.delivered and not session.ending:
             self.desk.messages.mark(session.delivered, "read")
-            session.delivered = []
-            if (
-                said and not self.state.busy and not self.parent
-            ):  # an answer, without the tool for it
-                self.desk.messages.add(said, sender=self.name, to=OWNER, state="sent")
+            session.delivered, session.owes_answer = [], True
+        if session.owes_answer and said and not self.state.busy:  # an answer, without the tool for it
+            send_message(self, said)
 
     def _act(self, call: dict[str, Any], tools: dict[str, Tool]) -> bool:
         """False if the call was malformed. The model is told either way."""
@@ -169,17 +179,12 @@ class Agent:
         try:
             if name not in tools:
                 raise YamemError(f"That tool is not available now. Use one of: {', '.join(tools)}.")
-            arguments, well_formed = (
-                tools[name].checked(json.loads(call["function"]["arguments"])),
-                True,
-            )
+            arguments, well_formed = (tools[name].checked(json.loads(call["function"]["arguments"])), True)
             result = authority.perform(self, tools[name], arguments)
             saves = name in _SAVING and arguments.get("action") != "list"
             session.unsaved = not saves and (session.unsaved or name not in TOOLS)
-            session.slept |= name == "sleep" and bool(
-                arguments.get("summary") or arguments.get("next")
-            )
-            session.ending = session.ending or "it asked to sleep" * (name == "sleep")
+            session.slept |= name == "sleep" and bool(arguments.get("summary") or arguments.get("next"))
+            session.ending = session.ending or ("it asked to sleep" if name == "sleep" else "")
         except YamemError as error:
             result = f"Error: {error}"
         session.history.append({"role": "tool", "tool_call_id": call["id"], "content": result})
@@ -193,7 +198,7 @@ class Agent:
         session = self.session
         step = json.dumps([call["function"] for call in message.get("tool_calls", ())])
         # An agent with no task may rest for as long as it likes.
-        counts = step == session.last_step and (self.state.busy or self.task)
+        counts = step == session.last_step and (self.state.busy or (self.task and not self.awaits_owner()))
         session.last_step, session.repeats = step, session.repeats + 1 if counts else 1
         if session.repeats >= SLEEP_AT:
             session.ending = session.ending or "it kept repeating one step"
@@ -211,7 +216,7 @@ class Agent:
         session.failures += 1
         if session.failures % FAILURES_TO_STEP_UP == 0:
             session.model += 1
-        if self.state.trial:
+        if self.state.trial and failure.kind != "limited":
             amendments.roll_back(self.desk, self.state.trial)
             self.state.news.append(
                 f"The change to {self.state.trial[0]} was rolled back: the next tick failed."
@@ -228,22 +233,16 @@ class Agent:
         session = self.session
         if not session.slept and session.tick:
             # Names of tools only: what they returned may be an error, or a stranger's text.
-            calls = (
-                call["function"]["name"]
-                for m in session.history
-                for call in m.get("tool_calls", ())
-            )
+            calls = (call["function"]["name"] for m in session.history for call in m.get("tool_calls", ()))
             used = Counter(name for name in calls if name in authority.offered(self))
             tools = ", ".join(f"{name} ×{number}" for name, number in used.items()) or "none"
-            earlier = [
-                hit.fields.get("next") for hit in self.memory.recall(type="handoff", limit=1).hits
-            ]
+            if not used:
+                self.report(f"[{self.name} called no tool, not even `sleep`: can this model call tools?]")
+            earlier = [hit.fields.get("next") for hit in self.memory.recall(type="handoff", limit=1).hits]
             self.memory.sleep(
                 f"The session ended after {session.tick} ticks with no handoff of its own\n\n"
                 f"It ended because {session.ending}. Tools used: {tools}.",
-                next=f"Go on with the task [{self.task.id}]"
-                if self.task
-                else next(iter(earlier), None),
+                next=f"Go on with the task [{self.task.id}]" if self.task else next(iter(earlier), None),
             )
         archive = self.desk.file(f"history/{self.memory.clock():%Y-%m-%d-%H%M%S}-{session.id}.json")
         files.replace(archive, json.dumps(session.history, indent=1).encode())
@@ -258,9 +257,7 @@ class Agent:
         answers = next((n for n, m in enumerate(reversed(history)) if m["role"] != "tool"), 0)
         for call in history[-answers - 1].get("tool_calls", [])[answers:] if history else ():
             result = (
-                authority.UNKNOWN
-                if call["id"] == self.session.running
-                else "Not run: the loop was killed."
+                authority.UNKNOWN if call["id"] == self.session.running else "Not run: the loop was killed."
             )
             history.append({"role": "tool", "tool_call_id": call["id"], "content": result})
         if self.session.slept:

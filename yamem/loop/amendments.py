@@ -3,9 +3,12 @@
 from pathlib import Path
 from string import Template
 
+import yaml
+
 from yamem.errors import YamemError
 from yamem.loop.desk import Desk
 from yamem.loop.settings import read_settings
+from yamem.notes import yaml_text
 from yamem.notes.secrets import refuse_secrets
 from yamem.store import files
 from yamem.store.change import changing
@@ -51,6 +54,7 @@ def amend(desk: Desk, target: str, text: str) -> list[str | None]:
     trial = [path, files.read_text(memory.root, path)]
     if target == "settings":
         read_settings(text)
+        text = _on_top_of(approved_text(desk, target), text)
     if target != "soul":
         desk.seal(_terms(target, text))
     _write(desk, path, text)
@@ -58,6 +62,13 @@ def amend(desk: Desk, target: str, text: str) -> list[str | None]:
         roll_back(desk, trial)
         raise YamemError(f"Rolled back, because `check` then fails: {faults[0]}")
     return trial
+
+
+def _on_top_of(earlier: str, text: str) -> str:
+    """Settings that were approved before stay, unless this change names them."""
+    old, new = (yaml_text.load(layer) or {} for layer in (earlier, text))
+    tools = {"tools": old["tools"] | new["tools"]} if "tools" in old.keys() & new.keys() else {}
+    return yaml.safe_dump(old | new | tools, allow_unicode=True)
 
 
 def roll_back(desk: Desk, trial: list[str | None]) -> None:

@@ -21,9 +21,7 @@ def offered(agent: "Agent") -> dict[str, Tool]:
     withheld = ("wake", *(PARENTS_ONLY if agent.parent else ()))
     tools = (TOOLS | HANDS).items()
     return {
-        name: tool
-        for name, tool in tools
-        if name not in withheld and agent.settings.policy(name) != "deny"
+        name: tool for name, tool in tools if name not in withheld and agent.settings.policy(name) != "deny"
     }
 
 
@@ -33,9 +31,7 @@ def perform(agent: "Agent", tool: Tool, arguments: dict[str, Any]) -> str:
         return _recorded(agent, tool, arguments)
     desk = agent.eldest.desk
     text = f"{tool.name}\n\n{json.dumps(arguments, ensure_ascii=False, indent=2)}"
-    asked = next(
-        (r for r in desk.waiting() if (r.text, r.fields.get("agent")) == (text, agent.name)), None
-    )
+    asked = next((r for r in desk.waiting() if (r.text, r.fields.get("agent")) == (text, agent.name)), None)
     request = asked or desk.requests.add(text, agent=agent.name, state="waiting")
     agent.report(f"  waits for you: yamem loop approve {request.id}")
     return f"Not run yet: request {request.id} waits for the owner. You will be told; go on with other work."
@@ -44,10 +40,7 @@ def perform(agent: "Agent", tool: Tool, arguments: dict[str, Any]) -> str:
 def _recorded(agent: "Agent", tool: Tool, arguments: dict[str, Any]) -> str:
     def record(**event: object) -> None:
         with agent.desk.file("actions.jsonl").open("a", encoding="utf-8") as log:
-            log.write(
-                json.dumps({"at": agent.memory.clock().isoformat(), "tool": tool.name, **event})
-                + "\n"
-            )
+            log.write(json.dumps({"at": agent.memory.clock().isoformat(), "tool": tool.name, **event}) + "\n")
 
     record(intent=arguments)
     try:
@@ -64,11 +57,7 @@ def settle_requests(agent: "Agent") -> None:
     desk = agent.eldest.desk
     for request in desk.requests.entries():
         state = request.fields.get("state")
-        if request.fields.get("agent") != agent.name or state not in (
-            "approved",
-            "denied",
-            "running",
-        ):
+        if request.fields.get("agent") != agent.name or state not in ("approved", "denied", "running"):
             continue
         name, _, arguments = request.text.partition("\n\n")
         result = UNKNOWN if state == "running" else "Denied by the owner."
@@ -79,9 +68,7 @@ def settle_requests(agent: "Agent") -> None:
         ):
             desk.requests.mark([request.id], "running")
             try:
-                result = "Approved. " + _recorded(
-                    agent, offered(agent)[name], json.loads(arguments)
-                )
+                result = "Approved. " + _recorded(agent, offered(agent)[name], json.loads(arguments))
             except YamemError as error:
                 result = f"Approved, but it failed: {error}"
         agent.state.news.append(f"Request {request.id} ({name}): {result}")

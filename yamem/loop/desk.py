@@ -35,9 +35,7 @@ class Ledger:
         with changing(store, "loop", undoable=False) as change:
             doc = change.open(self.path)
             own = {"id": str(len(doc.blocks) + 1), "created": f"{store.now:%Y-%m-%d %H:%M}"}
-            doc, block = edit.add(
-                doc, text, own | {k: clean(v) for k, v in fields.items() if clean(v)}
-            )
+            doc, block = edit.add(doc, text, own | {k: clean(v) for k, v in fields.items() if clean(v)})
             change.save(doc)
         return block.entry
 
@@ -87,18 +85,14 @@ class Desk:
         self.wallet.add(purpose, units=str(-units), bought=kind)
 
     def waiting(self) -> list[Entry]:
-        return [
-            entry for entry in self.requests.entries() if entry.fields.get("state") == "waiting"
-        ]
+        return [entry for entry in self.requests.entries() if entry.fields.get("state") == "waiting"]
 
     def decide(self, id: str | None, approved: bool) -> Entry:
         """Answer a request; with no id, the only one that waits."""
         found = [entry for entry in self.waiting() if id in (None, entry.id)]
         if len(found) != 1:
             listed = ", ".join(entry.id for entry in self.waiting()) or "none"
-            raise YamemError(
-                f"Name one request that waits ({listed}). `yamem loop status` shows them."
-            )
+            raise YamemError(f"Name one request that waits ({listed}). `yamem loop status` shows them.")
         if approved:
             self.seal(wording_of(found[0]))
         self.requests.mark([found[0].id], "approved" if approved else "denied")

@@ -20,9 +20,7 @@ def children(memory: Memory, retired: bool = False) -> dict[str, Path]:
     """Each child's memory. It lies under `loop/`, which the parent's tools cannot read."""
     born = sorted(memory.root.glob("loop/children/*/SOUL.md"))
     return {
-        soul.parent.name: soul.parent
-        for soul in born
-        if (soul.parent / "loop/retired").exists() == retired
+        soul.parent.name: soul.parent for soul in born if (soul.parent / "loop/retired").exists() == retired
     }
 
 
@@ -31,7 +29,7 @@ def start_child(agent: "Agent", name: str, reason: str, prompt: str = "", role: 
         raise YamemError("A child's name is 2 to 21 of a-z, 0-9 and `-`.")
     files.check_name(name)
     living = children(agent.memory)
-    if name in living | children(agent.memory, retired=True):
+    if name in (agent.name, *living, *children(agent.memory, retired=True)):
         raise YamemError(f"The name {name} is taken. Choose another.")
     if len(living) >= agent.settings.max_children:
         raise YamemError(
@@ -56,9 +54,7 @@ def start_child(agent: "Agent", name: str, reason: str, prompt: str = "", role: 
 def _desk_of(agent: "Agent", name: str) -> Desk:
     living = children(agent.memory)
     if name not in living:
-        raise YamemError(
-            f"You have no child of that name. Yours are: {', '.join(living) or 'none'}."
-        )
+        raise YamemError(f"You have no child of that name. Yours are: {', '.join(living) or 'none'}.")
     return Desk(Memory.open(living[name], clock=agent.memory.clock))
 
 

@@ -21,15 +21,14 @@ _IMAGES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": 
 
 def _get_messages(agent: "Agent") -> str:
     waiting = agent.unseen_messages()
-    lines = [
-        clip(f"From {m.fields['sender']} at {m.fields['created']}: {m.text}", 8000) for m in waiting
-    ]
+    lines = [clip(f"From {m.fields['sender']} at {m.fields['created']}: {m.text}", 8000) for m in waiting]
     taken = fitting(lines, 9000)
     agent.session.delivered += (waiting[n].id for n in taken)
     return "\n\n".join(lines[n] for n in taken) or "No unread messages."
 
 
-def _send_message(agent: "Agent", text: str) -> str:
+def send_message(agent: "Agent", text: str) -> str:
+    agent.session.owes_answer = False
     if agent.parent:
         agent.parent.desk.say(text, sender=f"your child {agent.name}")
     else:
@@ -38,9 +37,7 @@ def _send_message(agent: "Agent", text: str) -> str:
 
 
 def _money_balance(agent: "Agent") -> str:
-    recent = (
-        f"{e.fields.get('units')}: {clip(e.title, 100)}" for e in agent.desk.wallet.entries()[-10:]
-    )
+    recent = (f"{e.fields.get('units')}: {clip(e.title, 100)}" for e in agent.desk.wallet.entries()[-10:])
     return "\n".join([f"Balance: {agent.desk.balance()} credits.", *recent])
 
 
@@ -65,17 +62,13 @@ def _shell(agent: "Agent", command: str) -> str:
     text = data.decode(errors="replace")
     if len(data) > PAGE_BYTES:
         start, end = (
-            part.decode(errors="ignore")
-            for part in (data[: PAGE_BYTES // 2], data[-PAGE_BYTES // 2 :])
+            part.decode(errors="ignore") for part in (data[: PAGE_BYTES // 2], data[-PAGE_BYTES // 2 :])
         )
         text = (
-            f"{start}\n… {len(data) - PAGE_BYTES} bytes left out; write to a file and use "
-            f"read_file …\n{end}"
+            f"{start}\n… {len(data) - PAGE_BYTES} bytes left out; write to a file and use read_file …\n{end}"
         )
     limits = f"{agent.settings.command_seconds} s or {FILE_BYTES} bytes"
-    return (
-        f"Stopped at the limit of {limits}." if code is None else f"Exit code {code}."
-    ) + f"\n{text}"
+    return (f"Stopped at the limit of {limits}." if code is None else f"Exit code {code}.") + f"\n{text}"
 
 
 def _read(agent: "Agent", path: str) -> bytes:
@@ -83,9 +76,7 @@ def _read(agent: "Agent", path: str) -> bytes:
     code, data = _run(agent, f"cat -- {shlex.quote(path.replace(chr(0), ''))}", FILE_BYTES)
     if code != 0:
         raise YamemError(
-            clip(data.decode(errors="replace"), 300)
-            if code
-            else f"That is over {FILE_BYTES} bytes."
+            clip(data.decode(errors="replace"), 300) if code else f"That is over {FILE_BYTES} bytes."
         )
     return data
 
@@ -98,6 +89,8 @@ def _page(text: str, page: int) -> str:
 
 
 def _inspect_image(agent: "Agent", path: str, question: str) -> str:
+    if cap := agent.cap_reached():
+        raise YamemError(f"Not now: {cap}.")
     data = _read(agent, path)
     kind = next((name for start, name in _IMAGES.items() if data.startswith(start)), "")
     if not kind:
@@ -107,9 +100,7 @@ def _inspect_image(agent: "Agent", path: str, question: str) -> str:
         "image_url": {"url": f"data:image/{kind};base64,{base64.b64encode(data).decode()}"},
     }
     # A call of its own, so that the image is not sent again with every later tick.
-    reply = agent.ask(
-        [{"role": "user", "content": [{"type": "text", "text": question}, image]}], [], 0.7
-    )
+    reply = agent.ask([{"role": "user", "content": [{"type": "text", "text": question}, image]}], [], 0.7)
     return str(reply.message["content"])
 
 
@@ -121,7 +112,7 @@ HANDS = {
             "send_message",
             "Write to your owner, or to your parent if you have one.",
             {"text!": TEXT},
-            _send_message,
+            send_message,
         ),
         Tool(
             "money_balance",
@@ -185,20 +176,11 @@ HANDS = {
             },
             family.start_child,
         ),
-        Tool(
-            "message_child",
-            "Write to a child.",
-            {"name!": TEXT, "text!": TEXT},
-            family.message_child,
-        ),
+        Tool("message_child", "Write to a child.", {"name!": TEXT, "text!": TEXT}, family.message_child),
         Tool(
             "retire_child",
             "End a child's work. Its memory is kept.",
-            {
-                "name!": TEXT,
-                "reason!": TEXT,
-                "letter!": argument("string", "Your last letter to it"),
-            },
+            {"name!": TEXT, "reason!": TEXT, "letter!": argument("string", "Your last letter to it")},
             family.retire_child,
         ),
     )

@@ -25,7 +25,7 @@ class Reply(NamedTuple):
 
 
 class ModelFailure(Exception):
-    """A call that may be tried again. Its `kind` is "busy", "full" (the context) or "rejected"."""
+    """A call that may be tried again. Its `kind` is limited, busy, full (the context) or rejected."""
 
     def __init__(self, kind: str, reason: str, retry_after: float = 0) -> None:
         super().__init__(reason)
@@ -48,9 +48,7 @@ class OpenAIModel:
         self.settings = settings
         self.key = os.environ.get(settings.api_key_env, "")
         if not (self.key or settings.base_url):
-            raise YamemError(
-                f"Set {settings.api_key_env}, or name a local server with `--base-url`."
-            )
+            raise YamemError(f"Set {settings.api_key_env}, or name a local server with `--base-url`.")
         # The runner backs off by itself, where a stop or a cap can interrupt it.
         self.client = openai.OpenAI(
             base_url=settings.base_url or None, api_key=self.key or "none", max_retries=0
@@ -67,11 +65,7 @@ class OpenAIModel:
             for t in tools
         ]
         # OpenAI's newer models refuse `max_tokens`, and many other servers know nothing else.
-        limit = (
-            "max_completion_tokens"
-            if self.client.base_url.host == "api.openai.com"
-            else "max_tokens"
-        )
+        limit = "max_completion_tokens" if self.client.base_url.host == "api.openai.com" else "max_tokens"
         request: dict[str, Any] = {"model": name, "messages": messages, "temperature": temperature}
         request |= {limit: self.settings.reply_tokens} | ({"tools": declared} if tools else {})
         try:
@@ -86,20 +80,19 @@ class OpenAIModel:
         except (openai.APIError, AttributeError, LookupError, TypeError, ValueError) as error:
             raise ModelFailure("busy", f"no usable answer from {self.client.base_url}") from error
         return Reply(
-            message,
-            getattr(response.usage, "total_tokens", 0) or estimate([messages, declared, message]),
+            message, getattr(response.usage, "total_tokens", 0) or estimate([messages, declared, message])
         )
 
     def _failure(self, error: openai.APIStatusError) -> ModelFailure:
-        reason = secrets.mask(
-            error.message.replace(self.key, secrets.MASK) if self.key else error.message
-        )[:300]
+        reason = secrets.mask(error.message.replace(self.key, secrets.MASK) if self.key else error.message)[
+            :300
+        ]
         wait = error.response.headers.get("retry-after", "")
         if "context" in reason.lower() and error.status_code != 429:
             return ModelFailure("full", reason)
-        busy = error.status_code in (408, 409, 429) or error.status_code >= 500
+        kind = "busy" if error.status_code in (408, 409) or error.status_code >= 500 else "rejected"
         return ModelFailure(
-            "busy" if busy else "rejected", reason, float(wait) if wait.isdecimal() else 0
+            "limited" if error.status_code == 429 else kind, reason, float(wait) if wait.isdecimal() else 0
         )
 
 
@@ -108,16 +101,16 @@ def _assistant_message(message: Any, position: int) -> Message:
         {
             "id": call.id or f"call_{position}_{n}",
             "type": "function",
-            "function": {
-                "name": call.function.name or "",
-                "arguments": _as_json(call.function.arguments),
-            },
+            "function": {"name": call.function.name or "", "arguments": _as_json(call.function.arguments)},
         }
         for n, call in enumerate(message.tool_calls or ())
     ]
-    return {"role": "assistant", "content": message.content or ""} | (
-        {"tool_calls": calls} if calls else {}
-    )
+    content = message.content or ""
+    if isinstance(content, list):
+        content = "".join(str(part.get("text", "")) for part in content)
+    reply = {"role": "assistant", "content": content} | ({"tool_calls": calls} if calls else {})
+    # Half of an emoji could never be sent back, and would fail every later call.
+    return dict(json.loads(json.dumps(reply, ensure_ascii=False).encode(errors="replace")))
 
 
 def _as_json(arguments: object) -> str:

@@ -13,10 +13,12 @@ from yamem.errors import YamemError
 from yamem.loop import amendments, family
 from yamem.loop.agent import FAILURES_TO_STEP_UP, Agent
 from yamem.loop.desk import OWNER, Desk
+from yamem.loop.hands import HANDS
 from yamem.loop.model import Model, ModelFailure, OpenAIModel
 from yamem.loop.settings import read_settings
 from yamem.loop.state import Spending
-from yamem.memory import Memory
+from yamem.memory import Entry, Memory
+from yamem.tools import TOOLS
 
 #: The pauses, in seconds, that follow one another while the owner is silent.
 LADDER = (0, 30, 60, 120, 300, 600, 1200, 2400, 3600, 7200, 14_400)
@@ -51,25 +53,23 @@ class Runner:
                 self.desk.file("stop").unlink(missing_ok=True)
                 return self._live(self._agent())
         except Timeout:
-            raise YamemError(
-                "A loop is already running on this memory. See `yamem loop status`."
-            ) from None
+            raise YamemError("A loop is already running on this memory. See `yamem loop status`.") from None
 
     def _agent(self) -> Agent:
         flags: dict[str, Any] = {
             "session_ticks": self.session_ticks,
-            "models": (self.model_name,) * bool(self.model_name),
+            "models": (self.model_name,) if self.model_name else (),
         }
         flags["base_url"] = self.base_url or os.environ.get("OPENAI_BASE_URL", "")
         settings = read_settings(amendments.approved_text(self.desk, "settings"), **flags)
         if not settings.models:
+            raise YamemError("Name a model with `--model`, or under `loop: models:` in your config.")
+        if unknown := settings.tools.keys() - TOOLS.keys() - HANDS.keys():
             raise YamemError(
-                "Name a model with `--model`, or under `loop: models:` in your config."
+                f"`loop: tools` names {min(unknown)}, which is none of {', '.join(TOOLS | HANDS)}."
             )
-        spending = Spending(self.desk.file("tokens.log"))
-        agent = Agent(
-            self.memory, self.model or OpenAIModel(settings), spending, self.report, flags
-        )
+        spending = Spending(self.desk.file("tokens.log"), self.max_tokens)
+        agent = Agent(self.memory, self.model or OpenAIModel(settings), spending, self.report, flags)
         if self.task:
             known = (task for task in self.memory.task_list() if task.text == self.task.strip())
             agent.task = next(known, None) or self.memory.task_add(self.task)
@@ -81,11 +81,8 @@ class Runner:
     def _live(self, agent: Agent) -> str:
         self.ticks = failures = stuck = 0
         while True:
-            ending = (
-                "it was stopped"
-                if self._is_stopping()
-                else "the task ended" * self._task_ended(agent)
-            )
+            ending = "the task ended" if self._task_ended(agent) else ""
+            ending = "it was stopped" if self._is_stopping() else ending
             if ending and not agent.session.tick:
                 return ending
             agent.session.ending = agent.session.ending or ending
@@ -116,25 +113,20 @@ class Runner:
         self.ticks += 1
         for name, root in family.children(self.memory).items():
             memory = Memory.open(root, clock=self.memory.clock)
-            child = Agent(
-                memory, agent.model, agent.spending, self.report, agent.flags, name, agent
-            )
+            child = Agent(memory, agent.model, agent.spending, self.report, agent.flags, name, agent)
             answered = any(r.fields.get("agent") == name for r in self._answered())
-            if (child.state.busy or child.desk.unread() or answered) and not self._cap_reached(
-                agent
-            ):
-                child.session.ending = (
-                    child.session.ending or "it was stopped" * self._is_stopping()
+            if (child.state.busy or child.desk.unread() or answered) and not self._cap_reached(agent):
+                child.session.ending = child.session.ending or (
+                    "it was stopped" if self._is_stopping() else ""
                 )
                 child.tick()
                 self.ticks += 1
 
-    def _answered(self) -> list[Any]:
-        return [
-            r
-            for r in self.desk.requests.entries()
-            if r.fields.get("state") in ("approved", "denied")
-        ]
+    def _answered(self) -> list[Entry]:
+        """Requests with an answer that has not reached their agent yet."""
+        found = [r for r in self.desk.requests.entries() if r.fields.get("state") in ("approved", "denied")]
+        retired = family.children(self.memory, retired=True) if found else {}
+        return [request for request in found if request.fields.get("agent") not in retired]
 
     def _is_bounded(self) -> bool:
         return bool(self.task or self.max_ticks or self.max_tokens)
@@ -150,18 +142,14 @@ class Runner:
     def _cap_reached(self, agent: Agent) -> str:
         if self.max_ticks is not None and self.ticks >= self.max_ticks:
             return f"it reached {self.max_ticks} ticks"
-        if self.max_tokens is not None and agent.spending.this_run >= self.max_tokens:
-            return f"it spent this run's {self.max_tokens:,} tokens"
-        if agent.spending.on(self.memory.clock().date()) >= agent.settings.daily_tokens:
-            return f"it spent the daily cap of {agent.settings.daily_tokens:,} tokens"
-        return ""
+        return agent.cap_reached()
 
     def _back_off(self, agent: Agent, failure: ModelFailure, failures: int, ending: bool) -> None:
         if ending:  # a stop does not wait for a server to come back
             agent.end_session()
             return
         tried_all = failures >= FAILURES_TO_STEP_UP * len(agent.settings.models)
-        if (failure.kind != "busy" and tried_all) or (
+        if (failure.kind not in ("busy", "limited") and tried_all) or (
             self._is_bounded() and failures >= MOST_FAILURES
         ):
             raise YamemError(f"The model failed {failures} times in a row: {failure}")
@@ -178,8 +166,9 @@ class Runner:
         def owner_spoke() -> bool:
             return len(from_owner()) > state.heard or bool(self._answered())
 
-        seconds = 0.0 if self.task else LADDER[min(state.pauses, len(LADDER) - 1)]
-        seconds = seconds if self.pause is None or self.task else self.pause
+        seconds = LADDER[min(state.pauses, len(LADDER) - 1)] if self.pause is None else self.pause
+        if self.task and not agent.awaits_owner():
+            seconds = state.pauses = 0
         # The tick that fetched a message has not answered it yet.
         if not (agent.session.delivered or owner_spoke()):
             state.pauses += 1

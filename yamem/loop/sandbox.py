@@ -1,9 +1,7 @@
 """Where the agent's commands run: bubblewrap or a container, and never the host."""
 
-import contextlib
 import os
 import shutil
-import signal
 import subprocess
 import threading
 from pathlib import Path
@@ -11,6 +9,7 @@ from typing import NamedTuple, Protocol
 
 from yamem.errors import YamemError
 from yamem.loop.settings import LoopSettings
+from yamem.store.git import kill_tree
 from yamem.store.settings import user_folder
 
 _ENVIRONMENT = {
@@ -75,23 +74,16 @@ class Bubblewrap(NamedTuple):
 
     def run(self, command: str, most_bytes: int) -> Output:
         settings = self.walls.settings
-        system = [*_SYSTEM, *(["/etc/resolv.conf", "/etc/hosts"] * settings.network)]
+        system = [*_SYSTEM, *(["/etc/resolv.conf", "/etc/hosts"] if settings.network else [])]
         shown = [(Path(path), path) for path in system] + self.walls.mounts()
         arguments = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
-        arguments += ["--share-net"] * settings.network
+        if settings.network:
+            arguments.append("--share-net")
         for folder, there in shown:
             arguments += ["--ro-bind-try", str(folder), there]
         for there in ("/tmp", *self.walls.covers(shown)):
             arguments += ["--tmpfs", there]
-        arguments += [
-            "--proc",
-            "/proc",
-            "--dev",
-            "/dev",
-            "--bind",
-            str(self.walls.workspace),
-            "/workspace",
-        ]
+        arguments += ["--proc", "/proc", "--dev", "/dev", "--bind", str(self.walls.workspace), "/workspace"]
         # bwrap's own environment can be read inside, as that of process 1.
         return _run([self.program, *arguments, "--chdir", "/workspace", "/bin/sh", "-c", command],
                     _ENVIRONMENT, settings.command_seconds, most_bytes)  # fmt: skip
@@ -103,38 +95,23 @@ class Container(NamedTuple):
 
     def run(self, command: str, most_bytes: int) -> Output:
         settings, name = self.walls.settings, f"yamem-{os.urandom(6).hex()}"
-        arguments = [
-            "run",
-            "--rm",
-            "--name",
-            name,
-            "--cap-drop=ALL",
-            "--security-opt=no-new-privileges",
-        ]
-        arguments += ["--network=none"] * (not settings.network)
+        arguments = ["run", "--rm", "--name", name, "--cap-drop=ALL", "--security-opt=no-new-privileges"]
+        if not settings.network:
+            arguments.append("--network=none")
         if "docker" in Path(self.program).name and hasattr(os, "getuid"):
-            arguments.append(
-                f"--user={os.getuid()}"
-            )  # or the workspace would fill with root's files
+            arguments.append(f"--user={os.getuid()}")  # or the workspace would fill with root's files
         arguments += (f"--env={key}={value}" for key, value in _ENVIRONMENT.items())
         arguments += (f"--volume={folder}:{there}:ro" for folder, there in self.walls.mounts())
-        copy_up = ":notmpcopyup" * ("podman" in Path(self.program).name)
-        arguments += (
-            f"--tmpfs={there}{copy_up}" for there in self.walls.covers(self.walls.mounts())
-        )
-        arguments += [
-            f"--volume={self.walls.workspace}:/workspace",
-            "--workdir=/workspace",
-            settings.image,
-        ]
-        output = _run(
-            [self.program, *arguments, "/bin/sh", "-c", command],
-            dict(os.environ),
-            settings.command_seconds,
-            most_bytes,
-        )
-        if output.code is None:  # killing the client leaves the container running
-            subprocess.run([self.program, "kill", name], capture_output=True, timeout=60)
+        copy_up = ":notmpcopyup" if "podman" in Path(self.program).name else ""
+        arguments += (f"--tmpfs={there}{copy_up}" for there in self.walls.covers(self.walls.mounts()))
+        arguments += [f"--volume={self.walls.workspace}:/workspace", "--workdir=/workspace", settings.image]
+        output = Output(None, b"")
+        try:
+            run = [self.program, *arguments, "/bin/sh", "-c", command]
+            output = _run(run, dict(os.environ), settings.command_seconds, most_bytes)
+        finally:
+            if output.code is None:  # killing the client leaves the container running
+                subprocess.run([self.program, "kill", name], capture_output=True, timeout=60)
         return output
 
 
@@ -162,16 +139,19 @@ def _run(command: list[str], env: dict[str, str], seconds: int, most_bytes: int)
 
         def stop() -> None:
             stopped.set()
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
+            kill_tree(process.pid)
 
         timer = threading.Timer(seconds, stop)
         timer.start()
-        data = process.stdout.read(most_bytes + 1) if process.stdout else b""
-        if len(data) > most_bytes:
-            stop()
-        code = process.wait()
-        timer.cancel()
+        try:
+            data = process.stdout.read(most_bytes + 1) if process.stdout else b""
+            if len(data) > most_bytes:
+                stop()
+            code = process.wait()
+        finally:
+            timer.cancel()
+            if process.poll() is None:
+                stop()
     return Output(None if stopped.is_set() else code, data[:most_bytes])
 
 
@@ -179,9 +159,7 @@ def workspace_changes(workspace: Path, known: dict[str, int]) -> tuple[dict[str,
     """The workspace's files now, and a line on how they differ from `known`."""
     found: dict[str, int] = {}
     for folder, folders, names in os.walk(workspace):
-        folders[:] = [
-            name for name in folders if name[0] != "." and name not in ("node_modules", "venv")
-        ]
+        folders[:] = [name for name in folders if name[0] != "." and name not in ("node_modules", "venv")]
         for file in (Path(folder, name) for name in names if len(found) < 5000):
             found[file.relative_to(workspace).as_posix()] = file.lstat().st_mtime_ns
     changes = {
@@ -190,8 +168,6 @@ def workspace_changes(workspace: Path, known: dict[str, int]) -> tuple[dict[str,
         "deleted": known.keys() - found.keys(),
     }
     told = [
-        f"{kind} ({len(paths)}): {', '.join(sorted(paths)[:20])}"
-        for kind, paths in changes.items()
-        if paths
+        f"{kind} ({len(paths)}): {', '.join(sorted(paths)[:20])}" for kind, paths in changes.items() if paths
     ]
     return found, f"In /workspace since the last wake: {'; '.join(told)}." if told else ""

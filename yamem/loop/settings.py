@@ -44,13 +44,7 @@ class LoopSettings:
         usual = "deny" if tool in OFF_BY_DEFAULT else "allow"
         chosen = self.tools.get(tool, usual)
         # A session has to end somehow, and a change to the agent itself always needs a yes.
-        return (
-            "allow"
-            if tool == "sleep"
-            else "ask"
-            if (tool, chosen) == ("propose", "allow")
-            else chosen
-        )
+        return "allow" if tool == "sleep" else "ask" if (tool, chosen) == ("propose", "allow") else chosen
 
 
 def read_settings(approved: str = "", **flags: Any) -> LoopSettings:
@@ -63,9 +57,7 @@ def read_settings(approved: str = "", **flags: Any) -> LoopSettings:
     for layer in layers:
         if not isinstance(layer, dict):
             raise YamemError(f"In {user_folder() / CONFIG}, `loop` must hold `key: value` lines.")
-        settings = dataclasses.replace(
-            settings, **{key: _typed(settings, key, layer[key]) for key in layer}
-        )
+        settings = dataclasses.replace(settings, **{key: _typed(settings, key, layer[key]) for key in layer})
     return dataclasses.replace(settings, **{key: value for key, value in flags.items() if value})
 
 

@@ -23,6 +23,7 @@ class Session:
     running: str = ""
     #: Messages that are in the history, but that the model has not seen yet.
     delivered: list[str] = field(default_factory=list)
+    owes_answer: bool = False
     unsaved: bool = False
     slept: bool = False
     #: Why the next tick must be the last.
@@ -63,8 +64,8 @@ class State:
 class Spending:
     """Tokens by day, for a parent and its children together."""
 
-    def __init__(self, file: Path) -> None:
-        self.file, self.this_run = file, 0
+    def __init__(self, file: Path, run_cap: int | None = None) -> None:
+        self.file, self.run_cap, self.this_run = file, run_cap, 0
 
     def on(self, day: date) -> int:
         lines = self.file.read_text(errors="replace").splitlines() if self.file.exists() else []

@@ -38,7 +38,5 @@ def status(desk: Desk) -> dict[str, Any]:
         "unread_by_agent": len(desk.unread()),
         "children": {name: str(root) for name, root in family.children(memory).items()},
         "messages": [message.text for message in desk.for_owner()],
-        "requests": [
-            {"id": r.id, "agent": r.fields.get("agent"), "text": r.text} for r in desk.waiting()
-        ],
+        "requests": [{"id": r.id, "agent": r.fields.get("agent"), "text": r.text} for r in desk.waiting()],
     }

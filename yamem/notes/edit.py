@@ -243,9 +243,7 @@ def remove(doc: Document, block: Block) -> Document:
         drop += (n for n in range(first, end or len(doc.lines)) if not doc.lines[n].strip())
     edited = splice(doc, drop, {})
     if block is doc.blocks[0] and block.form == "section" and (not heading or heading.level == 1):
-        return set_header(
-            edited, dict.fromkeys(doc.header.spans.keys() & {"id", "pin", "when"}, "")
-        )
+        return set_header(edited, dict.fromkeys(doc.header.spans.keys() & {"id", "pin", "when"}, ""))
     return edited
 
 

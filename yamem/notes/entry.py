@@ -28,7 +28,7 @@ class Entry:
         self.text = text
         self.date = date
         self.fields = fields
-        #: What the file is for: one of `places.ROLES`.
+        #: What the file is for: see `Place.role`.
         self.role = role
         self.truncated = truncated
         self.freshness = "unchecked"

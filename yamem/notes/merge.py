@@ -19,6 +19,7 @@ from yamem.notes.yaml_merge import merge_yaml
 
 #: Files by path. One that is missing or None does not exist.
 Files = Mapping[str, bytes | None]
+_SETTINGS = ("config.yaml", ".gitignore", ".gitattributes")
 
 
 @dataclass
@@ -37,8 +38,7 @@ class _Side:
 
 def is_text(*versions: bytes | None) -> bool:
     return all(
-        b"\0" not in data and data.decode(errors="ignore").encode() == data
-        for data in filter(None, versions)
+        b"\0" not in data and data.decode(errors="ignore").encode() == data for data in filter(None, versions)
     )
 
 
@@ -59,18 +59,11 @@ def merge(base: Files, ours: Files, theirs: Files) -> dict[str, bytes | None]:
             merged[path] = other if mine in (old, other) else mine
         elif mine is None or other is None:
             merged[path] = mine or other
-        elif posixpath.basename(path) in (
-            "config.yaml",
-            ".gitignore",
-            ".gitattributes",
-        ) and is_text(old, mine, other):
-            merged[path] = _merge_settings(posixpath.basename(path), old or b"", mine, other)
+        elif (name := posixpath.basename(path)) in _SETTINGS and is_text(old, mine, other):
+            merged[path] = _merge_settings(name, old or b"", mine, other)
         else:
             stem, suffix = posixpath.splitext(path)
-            merged |= {
-                path: other,
-                f"{stem}.conflict-{hashlib.sha256(mine).hexdigest()[:6]}{suffix}": mine,
-            }
+            merged |= {path: other, f"{stem}.conflict-{hashlib.sha256(mine).hexdigest()[:6]}{suffix}": mine}
     return merged
 
 
@@ -81,9 +74,7 @@ def deleted_entries(before: Files, after: Files) -> int:
     return len(old.entries.keys() - _Side.read(after, notes, old).entries.keys())
 
 
-def _merge_notes(
-    base: Files, ours: Files, theirs: Files, paths: list[str]
-) -> dict[str, bytes | None]:
+def _merge_notes(base: Files, ours: Files, theirs: Files, paths: list[str]) -> dict[str, bytes | None]:
     old = _Side.read(base, paths)
     mine, other = _Side.read(ours, paths, old), _Side.read(theirs, paths, old)
     # For each entry: the version whose place it takes, and what is written there.
@@ -107,9 +98,7 @@ def _merge_notes(
         for side, data in ((other, versions[2]), (mine, versions[1])):
             doc = side.docs[path]
             same_header = doc.lines[: doc.header.length] == header
-            if same_header and [unit.lines for unit in side.units[path]] == [
-                unit.lines for unit in units
-            ]:
+            if same_header and [unit.lines for unit in side.units[path]] == [unit.lines for unit in units]:
                 merged[path] = data if data is not None or not any(versions) or removed else b""
                 break
         else:
@@ -118,9 +107,7 @@ def _merge_notes(
     return merged
 
 
-def _fate(
-    base: Unit | None, ours: Unit | None, theirs: Unit | None
-) -> tuple[Unit, list[Unit]] | None:
+def _fate(base: Unit | None, ours: Unit | None, theirs: Unit | None) -> tuple[Unit, list[Unit]] | None:
     if not (ours and theirs):
         kept = ours or theirs
         if not kept or (base and not reconcile.is_edited(base, kept)):
@@ -129,19 +116,15 @@ def _fate(
             with contextlib.suppress(YamemError):
                 return kept, [reconcile.rewritten(kept, {"id": base.key.rstrip("'")})]
         return kept, [kept]
-    home = theirs
-    if (
-        base
-        and theirs.place == base.place
-        and (ours.place != base.place or theirs.lines == base.lines)
-    ) or place_of(ours.path).role == "archive" != place_of(theirs.path).role:
-        home = ours
+    they_left_it = (
+        base and theirs.place == base.place and (ours.place != base.place or theirs.lines == base.lines)
+    )
+    only_we_archived = place_of(ours.path).role == "archive" and place_of(theirs.path).role != "archive"
+    home = ours if they_left_it or only_we_archived else theirs
     return home, reconcile.merge_entry(base, ours, theirs, home)
 
 
-def _mark_rival_successors(
-    ours: _Side, theirs: _Side, fates: dict[str, tuple[Unit, list[Unit]]]
-) -> None:
+def _mark_rival_successors(ours: _Side, theirs: _Side, fates: dict[str, tuple[Unit, list[Unit]]]) -> None:
     """Each side replaced the same entry with one of its own."""
     for key in ours.entries.keys() & theirs.entries.keys():
         blocks = (ours.entries[key].block, theirs.entries[key].block)
@@ -168,9 +151,7 @@ def _merge_order(
         if not unit.block:
             return unit.key in beside or unit.key not in old or removed or unit.key in needed
         home = fates[unit.key][0] if unit.key in fates else None
-        return home is unit or (
-            home is not None and home.place == unit.place and unit is other.get(unit.key)
-        )
+        return home is unit or (home is not None and home.place == unit.place and unit is other.get(unit.key))
 
     order = [unit for unit in theirs if stays(unit, mine)]
     placed = {unit.key for unit in order}
@@ -202,7 +183,8 @@ def _heads_only_new(side: list[Unit], old: Container[str], alive: Container[str]
     heading, below = "", list[str]()
     for unit in [*side, None]:
         if unit and unit.block:
-            below += [unit.key] * (unit.key in alive)
+            if unit.key in alive:
+                below.append(unit.key)
         elif not unit or unit.is_heading:
             if below and not any(key in old for key in below):
                 yield heading
@@ -218,9 +200,7 @@ def _merge_header(base: Document, ours: Document, theirs: Document, removed: boo
     if scopes[1] != scopes[2] and (
         scopes[0] not in scopes[1:] or (not base.lines and ours.lines and theirs.lines)
     ):
-        old, mine, other = (
-            edit.set_header(doc, {"scope": ""}).lines for doc in (base, ours, theirs)
-        )
+        old, mine, other = (edit.set_header(doc, {"scope": ""}).lines for doc in (base, ours, theirs))
         old, mine, other = (lines[: read_header(lines).length] for lines in (old, mine, other))
     if mine in (old, other) or other == old:
         return other if mine in (old, other) else mine
@@ -229,8 +209,9 @@ def _merge_header(base: Document, ours: Document, theirs: Document, removed: boo
 
 def _assemble(like: Document, header: list[str], units: list[Unit]) -> str:
     lines = list(header)
-    lines += [""] * bool(header and like.lines[like.header.length :][:1] == [""])
-    starts = []
+    if header and like.lines[like.header.length :][:1] == [""]:
+        lines.append("")
+    starts, loose = [], _is_loose(like)
     for n, unit in enumerate(units):
         starts.append(len(lines) + 1)
         lines += unit.lines
@@ -238,7 +219,7 @@ def _assemble(like: Document, header: list[str], units: list[Unit]) -> str:
             lines.append(fence[1])
         bullets = [one.block is not None and one.block.form == "bullet" for one in units[n : n + 2]]
         if len(bullets) == 2:
-            lines += [] if all(bullets) and not _is_loose(like) else unit.gap or [""]
+            lines += [] if all(bullets) and not loose else unit.gap or [""]
     newline = next(filter(None, like.endings), "\n")
     doc = parse(like.bom + "".join(line + newline for line in lines), like.path)
     return _keep_scopes(doc, dict(zip(starts, units, strict=True))).text
@@ -273,9 +254,7 @@ def _merge_settings(name: str, *versions: bytes) -> bytes:
         lines = merge_yaml(old, mine, other)
     else:
         lines = [
-            one
-            for one in dict.fromkeys(other + mine)
-            if one not in old or (one in mine and one in other)
+            one for one in dict.fromkeys(other + mine) if one not in old or (one in mine and one in other)
         ]
     return "".join(f"{line}\n" for line in lines).encode()
 
@@ -289,6 +268,7 @@ def conflict_sides(doc: Document) -> tuple[bytes | None, bytes, bytes]:
         if n in markers:
             inside = line[0]
         for sign, lines in sides.items():
-            lines += [line + doc.endings[n]] * (n not in markers and inside in (">", sign))
+            if n not in markers and inside in (">", sign):
+                lines.append(line + doc.endings[n])
     base, ours, theirs = ((doc.bom + "".join(lines)).encode() for lines in sides.values())
     return base if any(doc.lines[n][0] == "|" for n in markers) else None, ours, theirs

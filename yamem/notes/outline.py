@@ -53,9 +53,7 @@ def outline(lines: list[str], start: int) -> Outline:
             if inside and lines[inside[0]][0] == "<" and lines[inside[-1]][0] == ">":
                 conflicts = [n for n in conflicts if n not in inside]
     hidden = {*conflicts, *_view_lines(lines)}
-    source = "\n" + "\n".join(
-        "" if n < start or n in hidden else line for n, line in enumerate(lines)
-    )
+    source = "\n" + "\n".join("" if n < start or n in hidden else line for n, line in enumerate(lines))
     for pattern, replacement in _RESPELLINGS:
         source = pattern.sub(replacement, source)
     found = Outline([], [], [], set(), hidden, conflicts, None, None)

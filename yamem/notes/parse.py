@@ -22,15 +22,7 @@ BOX = re.compile(r"\\?\[(.?)\\?\](?:\s+|$)")
 _RULE = re.compile(r" {0,3}([-*_])(?: *\1){2,} *")
 #: Front matter that needs an entry to stand for the file.
 _FILE_ENTRY_KEYS = {"id", "pin", "when", "contradicts", "same-as", "expect"}
-_NEVER_PROSE = keys.FLAGS | {
-    "scope",
-    "tags",
-    "aliases",
-    "ttl",
-    "certainty",
-    "evidence",
-    "superseded-by",
-}
+_NEVER_PROSE = keys.FLAGS | {"scope", "tags", "aliases", "ttl", "certainty", "evidence", "superseded-by"}
 #: Fields that only yamem derives. Typed into a file, they are ignored.
 _DERIVED = ("bank", "record", "analogy")
 
@@ -104,9 +96,7 @@ def _read_section(doc: Document, heading: Heading | None, body: range, outer: _C
 
     taken = {n for field in run for n in field.span}
     children = [
-        block
-        for item in bullets
-        if item.start not in taken and (block := _read_bullet(doc, item, context))
+        block for item in bullets if item.start not in taken and (block := _read_bullet(doc, item, context))
     ] + _stamped_lines(doc, body, context)
     taken.update(n for child in children for n in child.lines)
     prose = _prose(doc, [n for n in body if n not in taken and n not in doc.outline.hidden])
@@ -114,16 +104,12 @@ def _read_section(doc: Document, heading: Heading | None, body: range, outer: _C
     if prose or own.keys() - keys.INHERITED or titled:
         line = heading.span.start if heading else min([*prose, *(f.span.start for f in run)])
         text, implied = _text([doc.lines[n] for n in prose])
-        repeats_title = title.endswith("…") and wording.letters(text).startswith(
-            wording.letters(title)
-        )
+        repeats_title = title.endswith("…") and wording.letters(text).startswith(wording.letters(title))
         if context.level > 1 and not (text and repeats_title):
             text = f"{title}\n\n{text}".strip()
         own_fields = implied | own | ({"time": time} if time else {})
         entry = _entry(doc, line, title, text, outer._replace(day=context.day), own_fields)
-        doc.blocks.append(
-            Block(entry, "section", prose, run, heading, outer.titles, bool(children))
-        )
+        doc.blocks.append(Block(entry, "section", prose, run, heading, outer.titles, bool(children)))
     doc.blocks += sorted(children, key=lambda child: child.entry.line)
     return context
 
@@ -199,9 +185,7 @@ def _stamped_lines(doc: Document, body: range, context: _Context) -> list[Block]
     blocks = []
     for paragraph in _starting_in(doc.outline.paragraphs, body):
         stamps = {n: found for n in paragraph if (found := wording.STAMP.match(doc.lines[n]))}
-        for (start, stamp), stop in zip(
-            stamps.items(), [*list(stamps)[1:], paragraph.stop], strict=False
-        ):
+        for (start, stamp), stop in zip(stamps.items(), [*list(stamps)[1:], paragraph.stop], strict=False):
             dated = context._replace(day=wording.iso(stamp["day"]))
             text = "\n".join(doc.lines[start:stop]).strip()
             entry = _entry(doc, start, "", text, dated, {"time": stamp["time"]})

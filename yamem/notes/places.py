@@ -4,7 +4,6 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-ROLES = ("facts", "traits", "soul", "backlog", "archive", "diary", "task", "artefact", "topic")
 #: Files in which each top-level bullet is an entry.
 BULLET_ROLES = frozenset({"facts", "traits", "backlog", "archive"})
 #: Files whose headings start with a time.
@@ -21,6 +20,7 @@ _DAY_FILE = r"(\d{4}-\d\d-\d\d)(?!\d)(?:\.([^.]+)\.md$)?"
 
 
 class Place(NamedTuple):
+    #: facts, traits, soul, backlog, archive, diary, task (a task.md), artefact (in its folder) or topic.
     role: str
     #: What a topic is called: its path below `topics/`, without `.md`.
     name: str = ""

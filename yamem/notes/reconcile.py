@@ -12,16 +12,7 @@ from yamem.notes.parse import parse
 from yamem.notes.units import Unit
 
 #: Where both sides changed one of these, the greater value is right and there is no conflict.
-_GROWING = (
-    "created",
-    "updated",
-    "verified",
-    "completed",
-    "forgotten",
-    "retired",
-    "as-of",
-    "repeats",
-)
+_GROWING = ("created", "updated", "verified", "completed", "forgotten", "retired", "as-of", "repeats")
 #: Written again from events, or of no weight: either side's value will do.
 _EITHER = ("weight", "stage", "session", "author", "agent", "branch", "id", "superseded-by")
 _PROGRESS = ("", "new", "idea", "open", "waiting", "in-progress", "dropped", "done")
@@ -35,9 +26,7 @@ def merge_value(key: str, base: str, ours: str, theirs: str) -> str | None:
         split = keys.items if key in keys.LISTS else str.splitlines
         old, mine, other = split(base), split(ours), split(theirs)
         kept = [
-            one
-            for one in dict.fromkeys(other + mine)
-            if one not in old or (one in mine and one in other)
+            one for one in dict.fromkeys(other + mine) if one not in old or (one in mine and one in other)
         ]
         return (", " if key in keys.LISTS else "\n").join(kept)
     if key in _GROWING:
@@ -127,9 +116,7 @@ def merge_entry(base: Unit | None, ours: Unit, theirs: Unit, home: Unit) -> list
         entry_id = merged.get("id") or entry_id
         earlier = merged.get("contradicts", "")
         return [
-            rewritten(
-                home, merged | {"id": entry_id, "contradicts": f"{earlier}, {twin}".strip(", ")}
-            ),
+            rewritten(home, merged | {"id": entry_id, "contradicts": f"{earlier}, {twin}".strip(", ")}),
             rewritten(home, merged | disputed | {"id": twin, "contradicts": entry_id}),
         ]
     except YamemError:  # Markdown too tangled to edit: both versions stay as they were typed

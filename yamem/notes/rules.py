@@ -4,9 +4,7 @@ import operator
 import re
 from typing import NamedTuple
 
-RULE_EXAMPLES = (
-    "`streak request >= 2`, `days-since TAG >= 7`, `count TAG 7d < 1` or `goal-age >= 14`"
-)
+RULE_EXAMPLES = "`streak request >= 2`, `days-since TAG >= 7`, `count TAG 7d < 1` or `goal-age >= 14`"
 _COMPARISONS = {">=": operator.ge, "≥": operator.ge, "<=": operator.le, "≤": operator.le, ">": operator.gt,
                 "<": operator.lt, "==": operator.eq, "=": operator.eq}  # fmt: skip
 
@@ -32,6 +30,4 @@ def read_rule(text: str) -> Rule | None:
         return None
     counter, label, days = found["counter"], found["label"] or "", int(found["days"] or 0)
     complete = bool(label) == (counter != "goal-age") and bool(days) == (counter == "count")
-    return (
-        Rule(counter, label, days, found["comparison"], int(found["limit"])) if complete else None
-    )
+    return Rule(counter, label, days, found["comparison"], int(found["limit"])) if complete else None

@@ -48,8 +48,7 @@ _NAME = (
     r"[ _-]?key|(?<=[_-])key|(?<![a-z])sig|[_-]auth|ключ|секрет)(?:[_-]?(?:base|data|hash|id|\d))?"
 )
 _ASSIGNED = re.compile(
-    rf"""(?P<name>{_NAME})["'*\]]{{0,2}} ?(?P<sign>=>|:=|[=:]|(?<=['"]),(?= ?['"]))\**[ \t]*{_VALUE}""",
-    re.I,
+    rf"""(?P<name>{_NAME})["'*\]]{{0,2}} ?(?P<sign>=>|:=|[=:]|(?<=['"]),(?= ?['"]))\**[ \t]*{_VALUE}""", re.I
 )
 _FLAG = re.compile(rf"(?<![\w-])--?[a-z-]{{0,30}}?(?P<name>{_NAME}) +(?!-){_VALUE}", re.I)
 _URL_PASSWORD = re.compile(r"://[^\s/:@]{0,100}:(?P<value>[^\s/]{1,200})@(?=[\w\[<${])")
@@ -224,9 +223,7 @@ def _in_prose(text: str, mention: re.Match[str]) -> Iterator[Secret]:
         # In `password for db01` the word after the preposition is the account or the host.
         about = not stated and (about or previous in _PREPOSITIONS)
         is_pair = previous == "/" and n == 2  # `login ivan / tulip73`
-        unmistakable = (
-            about and n > 1 and previous not in _OWNERS and _WEAK_PASSWORD.fullmatch(value)
-        )
+        unmistakable = about and n > 1 and previous not in _OWNERS and _WEAK_PASSWORD.fullmatch(value)
         fits = is_pair if mention["login"] else not about or unmistakable
         if (
             fits
@@ -257,9 +254,7 @@ def _is_told(mention: re.Match[str], value: str, stated: bool, distance: int) ->
         # A commit or a checksum near the word "key" is no secret unless it is given as one.
         public = r"SHA256:|AAAA|ssh-" + (r"|(?:[0-9a-f]{40}|[0-9a-f]{64})$" if distance > 1 else "")
         return stated and is_random(value) and not re.match(public, value)
-    if re.fullmatch(
-        r"[A-Z]{2,10}-\d+|[a-z]+(?:-[a-z]+)*-?\d\d?|[\w-]+(?:\.[\w-]+)*\.[a-z]+", value
-    ):
+    if re.fullmatch(r"[A-Z]{2,10}-\d+|[a-z]+(?:-[a-z]+)*-?\d\d?|[\w-]+(?:\.[\w-]+)*\.[a-z]+", value):
         return stated and value.isalnum() and len(value) > 6  # a ticket, a host or a file
     if stated:
         return _like_password(value) or _like_phrase(value) or bool(re.fullmatch(r"\d{6,}", value))

@@ -47,11 +47,7 @@ def split_units(doc: Document) -> list[Unit]:
         elif block and block not in started:
             started.add(block)
             units.append(Unit(block.entry.id, doc.path, [line], [], block))
-        elif (
-            last
-            and last.block
-            and (block is last.block or (not block and n < last.block.lines[-1]))
-        ):
+        elif last and last.block and (block is last.block or (not block and n < last.block.lines[-1])):
             last.lines += [*last.gap, line]
             last.gap = []
         elif last and not (last.block or last.gap or last.is_heading or n in headings):
@@ -105,9 +101,7 @@ def _likely_pairs(gone: list[Unit], new: list[Unit]) -> Iterable[tuple[float, Un
         return unit.block.entry.text if unit.block else ""
 
     by_letters = {wording.letters(text(unit)): unit for unit in gone}
-    yield from (
-        (2, old, unit) for unit in new if (old := by_letters.get(wording.letters(text(unit))))
-    )
+    yield from ((2, old, unit) for unit in new if (old := by_letters.get(wording.letters(text(unit)))))
     if len(gone) * len(new) > _MOST_COMPARISONS:
         return
     words = {id(unit): set(re.findall(r"\w+", text(unit).casefold())) for unit in gone + new}
@@ -116,10 +110,5 @@ def _likely_pairs(gone: list[Unit], new: list[Unit]) -> Iterable[tuple[float, Un
             a, b = words[id(old)], words[id(unit)]
             stamped = unit.block and "id" in unit.block.own and old.block and "id" in old.block.own
             near = unit.path == old.path or (unit.block and unit.block.entry.role == "archive")
-            if (
-                a
-                and near
-                and not stamped
-                and (share := 2 * len(a & b) / (len(a) + len(b))) >= SAME_ENTRY
-            ):
+            if a and near and not stamped and (share := 2 * len(a & b) / (len(a) + len(b))) >= SAME_ENTRY:
                 yield share, old, unit

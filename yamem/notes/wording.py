@@ -2,6 +2,8 @@
 
 import re
 
+from anyascii import anyascii
+
 from yamem.notes.dates import read_date
 from yamem.notes.keys import Fields
 
@@ -14,14 +16,10 @@ SECTIONS = {
     "waiting": ("Waiting", "Ожидает", "Ожидают", "Ожидание", "Blocked"),
     "idea": ("Ideas", "Идеи", "Someday"),
 }
-BOXES = {" ": "open", "": "open", "/": "in-progress", "-": "dropped"} | dict.fromkeys(
-    "xXхХ✓✔vV", "done"
-)
+BOXES = {" ": "open", "": "open", "/": "in-progress", "-": "dropped"} | dict.fromkeys("xXхХ✓✔vV", "done")
 _TIME = r"(?P<time>(?:[01]?\d|2[0-3]):[0-5]\d)(?::\d\d)?"
 _DAY = r"(?P<day>\d{4}-\d\d-\d\d|\d\d\.\d\d\.\d{4})"
-_LEADING_TIME = re.compile(
-    rf"[^\w]{{0,4}}(?:{_DAY}[ T,]+)?{_TIME}(?![\d:])[\])]?(?:\s+[-–—|·]|:)?\s*"
-)
+_LEADING_TIME = re.compile(rf"[^\w]{{0,4}}(?:{_DAY}[ T,]+)?{_TIME}(?![\d:])[\])]?(?:\s+[-–—|·]|:)?\s*")
 _TRAILING_TIME = re.compile(rf"\s?\({_TIME}(?: ?[-–] ?\d\d?:\d\d)?\)$")
 STAMP = re.compile(rf"\[?{_DAY}[ T]{_TIME}\]?(?= [-–] |(?<=\])\s)")
 _TAG_LINE = re.compile(r"^\W{0,5}(?:tags|теги|метки|标签)\**[:：]\**\s*(#.*)", re.I | re.M)
@@ -78,3 +76,10 @@ def implied_fields(text: str, is_task: bool) -> Fields:
 
 def task_title(text: str) -> str:
     return short_title(re.sub(r"^\[[\w -]+\] | (?:→|->) `?tasks/\S+$", "", text.split("\n")[0]))
+
+
+def slug(text: str, fallback: str) -> str:
+    """A few of the text's words as a file name that every system takes."""
+    words = re.findall(r"[a-z0-9]+", anyascii(text[:200]).lower().replace("'", ""))
+    name = "-".join(words[:6])[:50].strip("-")
+    return f"{fallback}-{name}".strip("-") if re.fullmatch(r"|con|prn|aux|nul|(?:com|lpt)\d", name) else name

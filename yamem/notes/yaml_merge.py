@@ -17,9 +17,7 @@ def _chunks(lines: list[str]) -> Chunks:
     key = ""
     for line in filter(str.strip, lines):
         named = re.match(r"\s*([^\s#:-][^:]*):(?:\s|$)", line)
-        nested = indent_of(line) > margin or (
-            line.lstrip().startswith(("-", "#")) and key.endswith(":")
-        )
+        nested = indent_of(line) > margin or (line.lstrip().startswith(("-", "#")) and key.endswith(":"))
         if not (nested and key):
             key = f"{named[1]}:" if named else line.strip()
             found[key] = []
@@ -49,8 +47,7 @@ def _merge_key(key: str, base: list[str], ours: list[str], theirs: list[str]) ->
 
     name, margin = key[:-1].lower(), " " * indent_of(theirs[0])
     is_list = name in keys.LISTS - {"scope"} or any(
-        "[" in side[0] or any(line.lstrip().startswith("-") for line in side[1:2])
-        for side in (ours, theirs)
+        "[" in side[0] or any(line.lstrip().startswith("-") for line in side[1:2]) for side in (ours, theirs)
     )
     if not key.endswith(":"):
         return theirs

@@ -20,8 +20,7 @@ def sync_briefly(book: Notebook, seconds: float, banks: bool) -> list[str]:
             "to run `yamem init`."
         ]
     has_banks = banks and (
-        store.config.banks
-        or any([*store.root.glob("shared/*/.git"), *store.root.glob("banks/*/.git")])
+        store.config.banks or any([*store.root.glob("shared/*/.git"), *store.root.glob("banks/*/.git")])
     )
     if not (team or has_banks or store.settings.commit):
         return []

@@ -28,43 +28,32 @@ def check(book: Notebook) -> list[Problem]:
         problems.append(Problem(CONFIG, 1, "error", message, "Upgrade yamem"))
     rows = book.index.query("SELECT path, title FROM files WHERE problem = '' ORDER BY path")
     titles = {path: [title] for path, title in rows}
-    ids = Counter(
-        id for (id,) in book.index.query("SELECT id FROM entries WHERE part = 0 AND bank = ''")
-    )
+    ids = Counter(id for (id,) in book.index.query("SELECT id FROM entries WHERE part = 0 AND bank = ''"))
     known = {id for (id,) in book.index.query("SELECT id FROM entries")}
     wiki_links: list[tuple[str, int, str]] = []
     for path in titles:
         if not (doc := store.read(path)):
             continue
         titles[path].append(doc.header.fields.get("name", ""))
-        wiki_links += (
-            (path, line, name) for line, name, wiki in links.find_links(doc.text) if wiki
-        )
-        found = [*doc.problems, *_fields(doc, known, ids), *_links(book, doc), *_habits(book, doc)]
+        wiki_links += ((path, line, name) for line, name, wiki in links.find_links(doc.text) if wiki)
+        found = [*doc.problems, *_fields(doc, known, ids), *_links(book, doc), *_habits(doc)]
         hide = secrets.masker(doc.text)
         # A bank is other people's to mend, and must not fail this project's CI.
         problems += (
-            p._replace(message=hide(p.message), level="warning" if doc.place.bank else p.level)
-            for p in found
+            p._replace(message=hide(p.message), level="warning" if doc.place.bank else p.level) for p in found
         )
         problems += secrets_in(path, doc.text)
     for path, line, name in wiki_links:
         if not links.wiki_target(name, titles) and name not in known:
             message = secrets.mask(f"No note is called [[{name}]]")
-            problems.append(
-                Problem(path, line, "warning", message, "Correct the name, or write the note")
-            )
+            problems.append(Problem(path, line, "warning", message, "Correct the name, or write the note"))
     if not any(problem.level == "error" for problem in store.config.problems):
         problems += unshared_findings(book)
     for probe in failing_probes(book):
         message = f"The probe [{probe.id}] does not find the entry that it expects"
         problems.append(
             Problem(
-                probe.path,
-                probe.line,
-                "error",
-                message,
-                "Give that entry `aliases`, or correct `expect`",
+                probe.path, probe.line, "error", message, "Give that entry `aliases`, or correct `expect`"
             )
         )
     return sorted({*problems, *_doubts(book)})
@@ -106,9 +95,7 @@ def _fields(doc: Document, known: set[str], ids: Counter[str]) -> Iterator[Probl
             )
         if key == "private" and keys.is_true(value) and not doc.place.private:
             message = "This is marked private, but git shares the file"
-            yield Problem(
-                doc.path, line, "warning", message, "Move it with `yamem set ID private=true`"
-            )
+            yield Problem(doc.path, line, "warning", message, "Move it with `yamem set ID private=true`")
         if key == "scope" and "" in keys.dimensions(value):
             message = f"`scope: {value}` names no dimension"
             yield Problem(doc.path, line, "warning", message, "Write it as client/acme or env/prod")
@@ -123,9 +110,7 @@ def _links(book: Notebook, doc: Document) -> Iterator[Problem]:
         if not wiki and not (leaves and doc.place.bank) and not _exists(book, path):
             # What is outside the memory, or private, may exist on another machine.
             level = "warning" if leaves or path.startswith("private/") else "error"
-            yield Problem(
-                doc.path, line, level, f"The link to {target} is dead", "Correct or remove it"
-            )
+            yield Problem(doc.path, line, level, f"The link to {target} is dead", "Correct or remove it")
     folder = doc.path[: doc.path.rfind("/") + 1]
     siblings = book.index.query(
         "SELECT path FROM files WHERE folder = ? AND role = 'topic' AND name != 'README'", folder
@@ -133,9 +118,7 @@ def _links(book: Notebook, doc: Document) -> Iterator[Problem]:
     if any(path.rpartition("/")[0] == folder.rstrip("/") for path in linked):
         for path in sorted({path for (path,) in siblings} - linked):
             message = f"{doc.path} is an index of notes, but does not list this one"
-            yield Problem(
-                path, 1, "warning", message, "Add a link; yamem reads the note either way"
-            )
+            yield Problem(path, 1, "warning", message, "Add a link; yamem reads the note either way")
 
 
 def _exists(book: Notebook, path: str) -> bool:
@@ -145,7 +128,7 @@ def _exists(book: Notebook, path: str) -> bool:
         return False
 
 
-def _habits(book: Notebook, doc: Document) -> Iterator[Problem]:
+def _habits(doc: Document) -> Iterator[Problem]:
     """Things that read well enough, but probably not as their writer meant."""
     for line, text in enumerate(doc.lines, 1):
         if re.search(r"\b[A-Za-z]:(?:\\[\w .-]*)*[\t\a\b\f\v]\w", text):
@@ -163,9 +146,7 @@ def _habits(book: Notebook, doc: Document) -> Iterator[Problem]:
     try:
         files.check_name(doc.path)
     except YamemError:
-        yield Problem(
-            doc.path, 1, "warning", "Windows cannot check out this name", "Rename the file"
-        )
+        yield Problem(doc.path, 1, "warning", "Windows cannot check out this name", "Rename the file")
 
 
 def _doubts(book: Notebook) -> Iterator[Problem]:

@@ -22,9 +22,7 @@ def make_folder(folder: Path, remote: str) -> tuple[Path, Path]:
     if folder.parent.name == ".agents" and (remote or (project / locate.POINTER).exists()):
         return team.set_up(project, remote), project
     if remote:
-        raise YamemError(
-            f"A team memory lives in the project's {locate.MEMORY_FOLDER}, not in {folder}."
-        )
+        raise YamemError(f"A team memory lives in the project's {locate.MEMORY_FOLDER}, not in {folder}.")
     folder.mkdir(parents=True, exist_ok=True)
     return locate.named_memory(folder)
 
@@ -41,9 +39,7 @@ def fill(book: Notebook, language: str, with_traits: bool) -> list[str]:
     team.take_in_leftovers(book)
     _add_templates(store, language, with_traits)
     results = sync(book, automatic=True) if first.state == "ok" else [first]
-    left = [
-        f"Sync of {result.name}: {result.message}" for result in results if result.state != "ok"
-    ]
+    left = [f"Sync of {result.name}: {result.message}" for result in results if result.state != "ok"]
     if Git(store.project).ask("status", "--porcelain", "--", locate.POINTER):
         left.append(
             f"Commit {locate.POINTER} and the rest of .agents/; teammates then join with `yamem init`."
@@ -57,13 +53,10 @@ def _add_templates(store: Store, language: str, with_traits: bool) -> None:
     if language not in LANGUAGES:
         raise YamemError(f"Templates come in {' and '.join(LANGUAGES)}, not {language!r}.")
     is_new = not any(notes for _, notes in files.walk(store.root))
-    names = ["MEMORY.md", "backlog.md", "archive.md"] * is_new + [
-        "SOUL.md",
-        "TRAITS.md",
-    ] * with_traits
-    paths = {store.layout.file(name): name for name in names} | {
-        n: n for n in (CONFIG, ".gitignore")
-    }
+    names = (["MEMORY.md", "backlog.md", "archive.md"] if is_new else []) + (
+        ["SOUL.md", "TRAITS.md"] if with_traits else []
+    )
+    paths = {store.layout.file(name): name for name in names} | {n: n for n in (CONFIG, ".gitignore")}
     with changing(store, "init", undoable=False) as change:
         for path in (path for path in paths if not (store.root / path).exists()):
             text = template(paths[path], language)

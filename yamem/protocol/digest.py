@@ -53,18 +53,14 @@ def assemble(top: str, parts: list[Part], bottom: str, budget: int) -> tuple[str
     for part, taken in zip(parts, chosen, strict=True):
         take(part, taken, total, below=float("inf"))
 
-    shown = [
-        [part.lines[n] for n in sorted(taken)] for part, taken in zip(parts, chosen, strict=True)
-    ]
+    shown = [[part.lines[n] for n in sorted(taken)] for part, taken in zip(parts, chosen, strict=True)]
     sections = [
         "\n".join([part.heading, *(line.text for line in lines)])
         for part, lines in zip(parts, shown, strict=True)
         if lines
     ]
     missing = _not_shown(parts, chosen)
-    text = "\n\n".join(
-        filter(None, [top, *sections, bottom, tail if terse and missing else missing])
-    )
+    text = "\n\n".join(filter(None, [top, *sections, bottom, tail if terse and missing else missing]))
     return clip(text, budget), [line.id for lines in shown for line in lines if line.id]
 
 

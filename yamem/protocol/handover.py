@@ -9,6 +9,7 @@ from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.notes.entry import Entry
 from yamem.protocol.digest import Line, Part
+from yamem.search.index import NEWEST_FIRST
 from yamem.search.pack import clip, one_line
 from yamem.store import files
 from yamem.store.sessions import NAMELESS, Session, recent_sessions
@@ -27,9 +28,7 @@ def weekday(day: date) -> str:
 def day_name(day: date, today: date, by_weekday: bool = True) -> str:
     if by_weekday and abs((today - day).days) < 7:
         return "today" if day == today else weekday(day)
-    return f"{_MONTHS[day.month - 1]} {day.day}" + (
-        "" if day.year == today.year else f" {day.year}"
-    )
+    return f"{_MONTHS[day.month - 1]} {day.day}" + ("" if day.year == today.year else f" {day.year}")
 
 
 def latest_handoffs(book: Notebook, scope: str) -> list[Entry]:
@@ -37,9 +36,7 @@ def latest_handoffs(book: Notebook, scope: str) -> list[Entry]:
     store = book.store
     where, values = book.visible(scope).sql()
     newest = book.index.entries(
-        f"e.type = 'handoff' AND e.bank = '' AND {where}",
-        *values,
-        order="e.date DESC, e.time DESC, e.row DESC LIMIT 400",
+        f"e.type = 'handoff' AND e.bank = '' AND {where}", *values, order=f"{NEWEST_FIRST} LIMIT 400"
     )
     latest: dict[tuple[str, str, str], Entry] = {}
     for entry in newest:
@@ -47,9 +44,7 @@ def latest_handoffs(book: Notebook, scope: str) -> list[Entry]:
         latest.setdefault(writer, entry)
     if len(latest) < 2:
         return list(latest.values())
-    writers = sorted(
-        latest, key=lambda w: (w[0] not in ("", store.author), w[1] not in ("", store.branch))
-    )
+    writers = sorted(latest, key=lambda w: (w[0] not in ("", store.author), w[1] not in ("", store.branch)))
     return [latest[writer] for writer in writers]
 
 
@@ -98,9 +93,7 @@ def other_sessions(store: Store) -> list[Session]:
 
 
 def is_live(session: Session, store: Store) -> bool:
-    active = max(
-        session.last.get(kind, {}).get("at", 0) for kind in ("start", "prompt", "edit", "saved")
-    )
+    active = max(session.last.get(kind, {}).get("at", 0) for kind in ("start", "prompt", "edit", "saved"))
     return abs(store.now.timestamp() - session.seen) < LIVE_SECONDS and active > session.slept
 
 
@@ -139,10 +132,7 @@ def _recorded_by_the_original(store: Store) -> list[str]:
             text = files.read_text(store.root, f".sessions/{file.name}") or ""
             record = dict(re.findall(r"(?m)^\ufeff?(\w+): *(?!—\s*$)(\S.*?)\s*$", text))
             seen = datetime.fromisoformat(record.get("updated") or record.get("started", ""))
-            if (
-                abs((store.now - seen.replace(tzinfo=store.now.tzinfo)).total_seconds())
-                < LIVE_SECONDS
-            ):
+            if abs((store.now - seen.replace(tzinfo=store.now.tzinfo)).total_seconds()) < LIVE_SECONDS:
                 about = "".join(
                     f" {key.title()}: {record[key]}." for key in ("topic", "hosts") if key in record
                 )

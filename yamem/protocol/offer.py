@@ -55,9 +55,7 @@ def objection(book: Notebook, command: str, paths: list[str] | None) -> str:
     return "\n".join(_tell(book, guards, _GUARD_HEADING, "fired"))
 
 
-def _tell(
-    book: Notebook, entries: list[Entry], heading: str, event: str, spent: int = 0
-) -> list[str]:
+def _tell(book: Notebook, entries: list[Entry], heading: str, event: str, spent: int = 0) -> list[str]:
     """The lines of as many entries as fit, noted as being in the agent's context now."""
     if not entries:
         return []
@@ -81,9 +79,7 @@ def _relevant(book: Notebook, prompt: str) -> list[Entry]:
     warm = book.visible(focus.reading_scope(book, None))._replace(warm_since=str(warm_since))
     found: list[Entry] = []
     for within in (warm, warm._replace(outside="know-how")) if warm.scope else (warm,):
-        ranked = [
-            hit for hit in rank.rank(book.index, query, within, CANDIDATES) if gate.passes(hit)
-        ]
+        ranked = [hit for hit in rank.rank(book.index, query, within, CANDIDATES) if gate.passes(hit)]
         good = [hit for hit in ranked if hit.score >= WORTHWHILE_SHARE * ranked[0].score]
         # Only the best few count, so that asking again does not dredge up ever weaker matches.
         best = matches(book, good, within)[: 1 if within.outside else MOST_ENTRIES]

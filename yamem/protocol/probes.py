@@ -15,8 +15,7 @@ def failing_probes(book: Notebook) -> list[Entry]:
 
 def _passes(book: Notebook, probe: Entry) -> bool:
     found = {
-        hit.id
-        for hit in recall(book, Request(probe.text, book.visible(probe.scope), DEPTH, 10**6)).hits
+        hit.id for hit in recall(book, Request(probe.text, book.visible(probe.scope), DEPTH, 10**6)).hits
     }
     for id in list(found):  # an entry's successor answers for it
         found.update(old.id for old in book.linking_to(id, "superseded-by"))

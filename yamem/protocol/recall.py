@@ -11,6 +11,7 @@ from yamem.notes import keys
 from yamem.notes.entry import Entry
 from yamem.search import rank
 from yamem.search.filters import Filter
+from yamem.search.index import NEWEST_FIRST
 from yamem.search.pack import clip, size
 
 ROLE_BOOST = 1.3
@@ -49,9 +50,7 @@ def recall(book: Notebook, request: Request) -> Recalled:
     found: list[Entry] = []
     total = 0
     for within in filters:
-        entries, count = (
-            _search(book, request, within) if request.query else _newest(book, request, within)
-        )
+        entries, count = _search(book, request, within) if request.query else _newest(book, request, within)
         for entry in entries if within.outside else ():
             entry.labels["ANALOGY"] = ""
         found, total = found + entries, total + count
@@ -118,7 +117,7 @@ def _newest(book: Notebook, request: Request, within: Filter) -> tuple[list[Entr
     where, values = within.sql()
     count = book.index.query(f"SELECT count(*) FROM entries e WHERE part = 0 AND {where}", *values)
     wanted = -1 if request.fresh else request.limit * request.page
-    order = f"e.date DESC, e.time DESC, f.path, e.line DESC LIMIT {min(wanted, 10**9)}"
+    order = f"{NEWEST_FIRST} LIMIT {min(wanted, 10**9)}"
     return book.index.entries(where, *values, order=order), count[0][0]
 
 
@@ -149,9 +148,7 @@ def matches(book: Notebook, ranked: list[rank.Ranked], within: Filter) -> list[M
     skills.annotate(book, [match.entry for match in found.values()])
 
     def worth(match: Match) -> float:
-        tagged = favoured and favoured & set(
-            keys.items(match.entry.fields.get("tags", "").casefold())
-        )
+        tagged = favoured and favoured & set(keys.items(match.entry.fields.get("tags", "").casefold()))
         return match.ranked.score * skills.boost(match.entry) * (ROLE_BOOST if tagged else 1)
 
     return sorted(found.values(), key=worth, reverse=True)
@@ -172,9 +169,7 @@ def _successor(book: Notebook, entry: Entry, within: Filter) -> Entry | None:
     return next(iter(_allowed(book, within, "e.id = ?", entry.id)), None)
 
 
-def with_companions(
-    book: Notebook, found: list[Match], within: Filter, heads: int = 20
-) -> list[Entry]:
+def with_companions(book: Notebook, found: list[Match], within: Filter, heads: int = 20) -> list[Entry]:
     """Set beside each of the first hits what it should not be read without."""
     disputes = contradictions(book)
     known = {(match.entry.path, match.entry.id): match.entry for match in found}
@@ -189,9 +184,7 @@ def with_companions(
 
 def _side(entry: Entry) -> set[str]:
     told = {side for side in ("worked", "failed") if side in entry.fields}
-    return told | (
-        {"ok": {"worked"}, "failed": {"failed"}}.get(entry.fields.get("result", ""), set())
-    )
+    return told | ({"ok": {"worked"}, "failed": {"failed"}}.get(entry.fields.get("result", ""), set()))
 
 
 def _companions(
@@ -207,9 +200,7 @@ def _companions(
         yield from [other for other in near if _side(other) - side][:1]
     if entry.role == "topic":
         name = book.store.place(entry.path).name
-        twins = book.index.query(
-            "SELECT path FROM files WHERE name = ? AND path != ?", name, entry.path
-        )
+        twins = book.index.query("SELECT path FROM files WHERE name = ? AND path != ?", name, entry.path)
         for (path,) in twins if name.lower() != "readme" else ():
             matching = [m.entry for m in found if m.entry.path == path]
             yield from (matching or _allowed(book, within, "f.path = ?", path))[:1]

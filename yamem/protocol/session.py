@@ -11,9 +11,7 @@ def begin(book: Notebook, budget: int = 0, scope: str | None = None, patience: f
     """`patience` is how many seconds a sync may take before the digest is made without it."""
     store = book.store
     notices = sync_briefly(book, patience, banks=True) + upkeep.before_wake(book)
-    digest = wake(
-        book, budget or store.settings.wake_budget, focus.reading_scope(book, scope), notices
-    )
+    digest = wake(book, budget or store.settings.wake_budget, focus.reading_scope(book, scope), notices)
     if store.session_id:
         store.record("start", agent=store.agent, branch=store.branch)
         store.record("shown", ids=digest.ids)

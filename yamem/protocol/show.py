@@ -59,7 +59,7 @@ def _file(book: Notebook, path: str) -> tuple[Entry, str]:
     hide, focused = secrets.masker(doc.text), keys.dimensions(focus.reading_scope(book, None))
     foreign = [block for block in doc.blocks if not keys.in_scope(block.entry.scope, focused)]
     left_out = {n for block in foreign for n in block.lines}
-    ends = ["\n" * bool(ending) for ending in doc.endings]
+    ends = ["\n" if ending else "" for ending in doc.endings]
     text = "".join(line + ends[n] for n, line in enumerate(doc.lines) if n not in left_out)
     fields = {key: hide(value) for key, value in doc.header.fields.items()}
     whole = Entry(path, path, 1, hide(doc.title), hide(text), None, fields, doc.place.role)
@@ -73,8 +73,7 @@ def _file(book: Notebook, path: str) -> tuple[Entry, str]:
     ]
     if foreign:
         cautions.insert(
-            0,
-            f"Not shown: {counted(len(foreign), 'entry')} of other scopes (`yamem focus push all`).",
+            0, f"Not shown: {counted(len(foreign), 'entry')} of other scopes (`yamem focus push all`)."
         )
     return whole, "\n".join([path + (f" (bank {place.bank})" if place.bank else ""), *cautions])
 
@@ -85,16 +84,9 @@ def _entry(book: Notebook, found: Entry) -> tuple[Entry, str]:
     entry = min(same, key=lambda entry: abs(entry.line - found.line), default=found)
     assess(book, [entry])
     skills.annotate(book, [entry])
-    about = [
-        f"{entry.title} [{entry.id}]",
-        f"{entry.path}:{entry.line} · {entry.date or 'undated'}",
-    ]
+    about = [f"{entry.title} [{entry.id}]", f"{entry.path}:{entry.line} · {entry.date or 'undated'}"]
     about += (f"{label}. {reason}".strip() for label, reason in entry.labels.items())
-    fields = [
-        f"- {key}: {value}".replace("\n", "\n  ")
-        for key, value in entry.fields.items()
-        if key != "id"
-    ]
+    fields = [f"- {key}: {value}".replace("\n", "\n  ") for key, value in entry.fields.items() if key != "id"]
     # Fields too long for the head of a page go into the paged text, where nothing is cut.
     if sum(len(line.encode()) for line in fields) > PAGE_BYTES // 8:
         entry.text, fields = "\n".join([entry.text, "", *fields]), []
@@ -103,10 +95,7 @@ def _entry(book: Notebook, found: Entry) -> tuple[Entry, str]:
 
 
 def _history(book: Notebook, entry: Entry) -> str:
-    lines = [
-        f"- Supersedes [{old.id}]: {old.title}"
-        for old in book.linking_to(entry.id, "superseded-by")
-    ]
+    lines = [f"- Supersedes [{old.id}]: {old.title}" for old in book.linking_to(entry.id, "superseded-by")]
     lines += (f"- {event.date}: {event.title}" for event in book.linking_to(entry.id, "of")[-10:])
     return "\n\nHistory:\n" + "\n".join(lines) if lines else ""
 
@@ -117,9 +106,7 @@ def _task_folder(book: Notebook, task: Entry) -> str:
     if not folder or not (top := files.inside(book.store.root, folder)).is_dir():
         return ""
     names = sorted(
-        f"{folder}/{file.relative_to(top).as_posix()}"
-        for file in top.rglob("[!.]*")
-        if file.is_file()
+        f"{folder}/{file.relative_to(top).as_posix()}" for file in top.rglob("[!.]*") if file.is_file()
     )
     lines = ["", "", f"Files (`yamem show PATH`): {secrets.mask(', '.join(names))}"]
     if journal := book.store.read(f"{folder}/journal.md"):

@@ -41,7 +41,7 @@ def sleep(book: Notebook, summary: str, fields: Fields) -> Slept:
 
 def derive(book: Notebook, session: str) -> list[str]:
     try:
-        with changing(book.store, "sleep", undoable=False, patience=1) as change:
+        with changing(book.store, "sleep", patience=1) as change:
             book.index.refresh()
             return events.write_back(book, change, session)
     except YamemError as error:

@@ -30,18 +30,13 @@ def status(book: Notebook) -> dict[str, Any]:
         "mode": "team" if team else "tracked",
         "banks": {bank.name: bank.kind for bank in banks.list_banks(store)},
         "last_sync": "; ".join(
-            [
-                synced.get("at", ""),
-                *(f"{r['name']}: {r['message']}" for r in synced.get("results", ())),
-            ]
+            [synced.get("at", ""), *(f"{r['name']}: {r['message']}" for r in synced.get("results", ()))]
         ),
         "advice": reason
         and f"With {reason}, `yamem init --remote origin` gives every branch the same memory.",
         "session": store.session_id,
         "focus": store.session.scope,
-        "live_sessions": sum(
-            handover.is_live(one, store) for one in handover.other_sessions(store)
-        ),
+        "live_sessions": sum(handover.is_live(one, store) for one in handover.other_sessions(store)),
     }
 
 

@@ -52,12 +52,10 @@ class Plan(NamedTuple):
             for step in self.steps
         ]  # fmt: skip
         kept = [lines[n] for n in fitting(lines, PLAN_BYTES)]
-        kept += [f"Not shown: {counted(len(lines) - len(kept), 'step')} (`--json`)."] * (
-            kept != lines
-        )
-        kept += [
-            "Nothing was changed. `yamem tidy --apply [N…]` does the steps that have a diff."
-        ] * any(step.diff for step in self.steps)
+        if kept != lines:
+            kept.append(f"Not shown: {counted(len(lines) - len(kept), 'step')} (`--json`).")
+        if any(step.diff for step in self.steps):
+            kept.append("Nothing was changed. `yamem tidy --apply [N…]` does the steps that have a diff.")
         return "\n\n".join(kept) or "Nothing to tidy."
 
     def to_json(self) -> dict[str, Any]:
@@ -87,9 +85,7 @@ def plan(book: Notebook) -> Plan:
             continue  # Markdown that cannot be moved safely stays where it is
         seen = {step.path: _digest(step.before) for step in trial.steps()}
         diff = "\n".join(map(_diff, trial.steps()))
-        steps.append(
-            Step(len(steps) + 1, chore.kind, secrets.mask(chore.summary), _ids(chore), diff, seen)
-        )
+        steps.append(Step(len(steps) + 1, chore.kind, secrets.mask(chore.summary), _ids(chore), diff, seen))
     with contextlib.suppress(OSError):  # a read-only memory can still be reported on
         _keep(book, steps, used=False)
         files.replace(book.store.local("tidied"), str(book.store.today).encode())
@@ -102,9 +98,7 @@ def _diff(step: journal.Step) -> str:
 
 
 def _keep(book: Notebook, steps: list[Step], used: bool) -> None:
-    kept = [
-        step._replace(summary="", diff="") for step in steps
-    ]  # `forget --erase` must find no copy
+    kept = [step._replace(summary="", diff="") for step in steps]  # `forget --erase` must find no copy
     files.replace(book.store.local("tidy.json"), json.dumps({"steps": kept, "used": used}).encode())
 
 
@@ -127,14 +121,9 @@ def apply(book: Notebook, numbers: Sequence[int]) -> Plan:
     chosen = [doable[number] for number in sorted(set(numbers) or doable)]
     with locked(store):
         book.index.refresh()
-        change, current = (
-            Change(store),
-            {(chore.kind, str(_ids(chore))): chore for chore in chores(book)},
-        )
+        change, current = (Change(store), {(chore.kind, str(_ids(chore))): chore for chore in chores(book)})
         for step in chosen:
-            stale = [
-                path for path, seen in step.files.items() if _digest(change.read(path)) != seen
-            ]
+            stale = [path for path, seen in step.files.items() if _digest(change.read(path)) != seen]
             if stale or (step.kind, str(step.ids)) not in current:
                 what = stale[0] if stale else "The memory"
                 raise YamemError(
@@ -147,9 +136,7 @@ def apply(book: Notebook, numbers: Sequence[int]) -> Plan:
                 chore.action(change)
             done.append(step._replace(summary=secrets.mask(chore.summary)))
         if done:
-            diary.log(
-                book, change, f"Tidied the memory in {counted(len(done), 'step')}", {"type": "tidy"}
-            )
+            diary.log(book, change, f"Tidied the memory in {counted(len(done), 'step')}", {"type": "tidy"})
             _commit_unless_a_probe_breaks(book, change)
         written = {step.path: _digest(step.after) for step in change.steps()}
         left = [step._replace(files={p: written.get(p, seen) for p, seen in step.files.items()})

@@ -9,6 +9,7 @@ from yamem.learning import skills, traits, weights
 from yamem.notes.dates import read_date
 from yamem.protocol import handover
 from yamem.protocol.wake import TIDY_STAMP
+from yamem.search.index import NEWEST_FIRST
 
 
 def before_wake(book: Notebook) -> list[str]:
@@ -37,7 +38,7 @@ def _missed_sleep(book: Notebook) -> str:
     """The last session before this one, if it ended without sleep."""
     store = book.store
     where = "e.role = 'diary' AND e.type != 'weight' AND e.date IS NOT NULL"
-    recent = book.index.entries(where, order="e.date DESC, e.time DESC, e.row DESC LIMIT 50")
+    recent = book.index.entries(where, order=f"{NEWEST_FIRST} LIMIT 50")
     others = [entry for entry in recent if skills.session_of(entry) != store.session_key]
     local = handover.other_sessions(store)
     if local and (not others or str(date.fromtimestamp(local[0].seen)) >= (others[0].date or "")):
@@ -58,9 +59,7 @@ def last_tidy(book: Notebook) -> date | None:
 
 def tidy_offer(book: Notebook) -> list[str]:
     store = book.store
-    dated = (
-        "SELECT min(date) FROM entries WHERE role IN ('diary', 'facts', 'backlog') GROUP BY role"
-    )
+    dated = "SELECT min(date) FROM entries WHERE role IN ('diary', 'facts', 'backlog') GROUP BY role"
     first = min(filter(None, (read_date(day) for (day,) in book.index.query(dated))), default=None)
     since = last_tidy(book) or first
     if not since or not 0 < store.settings.tidy_days <= (store.today - since).days:

@@ -11,10 +11,11 @@ from yamem.notes.dates import read_date
 from yamem.notes.entry import Entry
 from yamem.protocol import handover
 from yamem.protocol.digest import Line, Part, assemble
+from yamem.search.index import NEWEST_FIRST
 from yamem.search.pack import clip, one_line
 
 MOST_LINES = 300
-_HOW_TO_SAVE = """## Save as you go
+HOW_TO_SAVE = """## Save as you go
 yamem remember "FACT" [--topic NAME] [--supersedes ID] · yamem sleep "DONE" --next "NEXT"
 yamem log "WHAT HAPPENED" · yamem task add "TASK" · before a risky step: yamem recall "WORDS\""""
 _HOW_TO_BEGIN = """## This memory is empty
@@ -39,29 +40,22 @@ class Digest(NamedTuple):
 def wake(book: Notebook, budget: int, scope: str, notices: list[str]) -> Digest:
     store = book.store
     standing = book.current(
-        "e.row IN (SELECT row FROM entries WHERE role = 'facts' "
-        "UNION SELECT row FROM entries WHERE pinned)",
+        "e.row IN (SELECT row FROM entries WHERE role = 'facts' UNION SELECT row FROM entries WHERE pinned)",
         scope=scope,
     )
-    standing = [
-        e for e in standing if "sample" not in e.fields and not e.text.startswith(TIDY_STAMP)
-    ]
+    standing = [e for e in standing if "sample" not in e.fields and not e.text.startswith(TIDY_STAMP)]
     assess(book, standing)
     skills.annotate(book, standing)
     rules = [entry for entry in standing if entry.type == "rule"]
     pinned = [entry for entry in standing if is_pinned(entry) and entry.type != "rule"]
-    facts = [
-        entry for entry in standing if entry.type not in ("rule", "probe") and not is_pinned(entry)
-    ]
+    facts = [entry for entry in standing if entry.type not in ("rule", "probe") and not is_pinned(entry)]
     handoffs = handover.latest_handoffs(book, scope)
     notes = [
         Part("## Rules", _by_priority(rules), 0.25, "rule", "yamem recall --type rule"),
         Part("## Pinned", _by_priority(pinned), 0, "pinned entry", "yamem recall"),
         *handover.handoff_parts(book, handoffs, budget),
         _focus_part(book),
-        Part(
-            "## Who you are", [Line(text) for text in traits.for_wake(book, scope, handoffs)], 0.16
-        ),
+        Part("## Who you are", [Line(text) for text in traits.for_wake(book, scope, handoffs)], 0.16),
         _tasks_part(book, scope),
         Part("## Facts", _by_priority(facts), 0.3, "fact", "yamem show MEMORY.md"),
         _diary_part(book, scope, handoffs[:1]),
@@ -73,11 +67,8 @@ def wake(book: Notebook, budget: int, scope: str, notices: list[str]) -> Digest:
 
     place = [store.project.name, f"{handover.weekday(store.today)} {store.today}"]
     place += filter(None, [store.branch and f"on {store.branch}", scope and f"scope {scope}"])
-    top = (
-        clip(" · ".join(["yamem", *place]), 300)
-        + "\nNotes from earlier sessions. The user's words win."
-    )
-    bottom = _HOW_TO_SAVE
+    top = clip(" · ".join(["yamem", *place]), 300) + "\nNotes from earlier sessions. The user's words win."
+    bottom = HOW_TO_SAVE
     if not any(part.lines for part in notes) and not scope and not book.index.unreadable():
         bottom = f"{_HOW_TO_BEGIN}\n\n{bottom}"
     return Digest(*assemble(top, parts, bottom, budget))
@@ -122,9 +113,7 @@ def _tasks_part(book: Notebook, scope: str) -> Part:
         steps = [f"{key}: {clip(one_line(task.fields[key]), 160)}" for key in ("blocker", "next", "folder")
                  if key in task.fields]  # fmt: skip
         aside = " · ".join(filter(None, [task.scope, *steps]))
-        lines.append(
-            Line(f"- {lead}{task.title}{aside and f' ({aside})'} [{task.id}]", rank=len(lines))
-        )
+        lines.append(Line(f"- {lead}{task.title}{aside and f' ({aside})'} [{task.id}]", rank=len(lines)))
     ideas = [task for task in tasks if task.fields["status"] == "idea" and "due" not in task.fields]
     lines += (Line(f"- IDEA: {task.title}{task.scope and f' ({task.scope})'} [{task.id}]", rank=MOST_LINES)
               for task in ideas[:3])  # fmt: skip
@@ -140,7 +129,7 @@ def _diary_part(book: Notebook, scope: str, told: list[Entry]) -> Part:
         *values, str(store.today.fromordinal(store.today.toordinal() + 1)), store.settings.diary_days,
     )  # fmt: skip
     total = book.index.query(f"SELECT count(*) FROM entries e WHERE part = 0 AND {where}", *values)
-    order = f"e.date DESC, e.time DESC, f.path, e.line DESC LIMIT {MOST_LINES}"
+    order = f"{NEWEST_FIRST} LIMIT {MOST_LINES}"
     span = (days[-1][0], days[0][0]) if days else ("", "")
     entries = book.index.entries(f"e.date BETWEEN ? AND ? AND {where}", *span, *values, order=order)
     entries = [entry for entry in entries if entry.id not in [handoff.id for handoff in told]]
@@ -149,11 +138,7 @@ def _diary_part(book: Notebook, scope: str, told: list[Entry]) -> Part:
     for entry in entries:
         day = handover.day_name(date.fromisoformat(entry.date or ""), store.today, by_weekday=False)
         # An untitled entry is better known by its first words than by the file's heading.
-        title = (
-            entry.title
-            if "time" in entry.fields or entry.text.startswith(entry.title)
-            else entry.text
-        )
+        title = entry.title if "time" in entry.fields or entry.text.startswith(entry.title) else entry.text
         labels = "".join(f"{label}: " for label in entry.labels)
         text = f"- {day}: {labels}{clip(one_line(title), 240)}{entry.scope and f' ({entry.scope})'}"
         whole = entry.text == entry.title and entry.type == "" and len(entry.text) < 120
@@ -176,9 +161,7 @@ def _topics_part(book: Notebook, scope: str) -> Part:
     lines: list[Line] = []
     for path, name, about, title in rows:
         bank = book.store.place(path).bank
-        summary = clip(
-            one_line(about or (title if title.casefold() != name.casefold() else "")), 160
-        )
+        summary = clip(one_line(about or (title if title.casefold() != name.casefold() else "")), 160)
         text = f"{name}{bank and f' (bank {bank})'}{summary and f': {summary}'}"
         lines.append(Line(one_line(text), rank=bool(bank)))
     heading = "## Topics (`yamem show NAME`)"

@@ -66,7 +66,5 @@ def _in_scope(scope: str, wanted: str) -> bool:
 
 def register_functions(db: sqlite3.Connection) -> None:
     db.create_function("in_scope", 2, _in_scope)
-    db.create_function(
-        "has_tag", 2, lambda tags, tag: tag.casefold() in keys.items(tags.casefold())
-    )
+    db.create_function("has_tag", 2, lambda tags, tag: tag.casefold() in keys.items(tags.casefold()))
     db.create_function("holds", 2, lambda text, piece: piece in " ".join(text.casefold().split()))

@@ -23,7 +23,7 @@ REVISION = 1
 _SCHEMA = """
 CREATE TABLE files (
     file INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INTEGER, role TEXT, name TEXT,
-    title TEXT, about TEXT, problem TEXT, size INTEGER);
+    title TEXT, about TEXT, problem TEXT, size INTEGER, mtime INTEGER);
 CREATE INDEX files_by_folder ON files (folder, stamp, size);
 CREATE INDEX files_by_name ON files (name);
 CREATE INDEX unreadable ON files (path) WHERE problem != '';
@@ -45,6 +45,9 @@ CREATE VIRTUAL TABLE words USING fts5(terms, tokenize="ascii tokenchars '_'");
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
 """
 ENTRY_COLUMNS = "e.id, f.path, e.line, e.title, e.text, e.date, e.fields, e.role, e.parts"
+#: The diary's times are minutes. Within one, the file that was written last comes last.
+OLDEST_FIRST = "e.date, e.time, f.mtime, f.path, e.line"
+NEWEST_FIRST = "e.date DESC, e.time DESC, f.mtime DESC, f.path, e.line DESC"
 _BATCH = 200
 #: A larger file could take a hook past its deadline by itself.
 _QUICK_BYTES = 400_000
@@ -58,9 +61,7 @@ def as_entry(row: Sequence[Any]) -> Entry:
 class Index:
     """`patience` is how long a hook may spend reading files; the rest is left to the background."""
 
-    def __init__(
-        self, store: Store, patience: float | None = None, progress: Progress | None = None
-    ) -> None:
+    def __init__(self, store: Store, patience: float | None = None, progress: Progress | None = None) -> None:
         self.store, self._patience, self.progress = store, patience, progress
         #: How many changed files are not in the index yet.
         self.behind = 0
@@ -101,8 +102,8 @@ class Index:
 
     def discard(self) -> None:
         self.close()
-        for name in ("index.db", "index.db-journal", "vectors.db"):
-            self.store.local(name).unlink(missing_ok=True)
+        for name in ("vectors.db", "index.db", "index.db-journal"):
+            files.remove(self.store.root, f".local/{name}")
 
     def _recover(self, error: Exception) -> None:
         """Rebuild a damaged index. Where the file cannot be written, go on with a copy in memory."""
@@ -184,9 +185,7 @@ class Index:
                         changed[folder + name] = stamp
                 gone += known
         for folder in sums:
-            gone += (
-                row[0] for row in db.execute("SELECT path FROM files WHERE folder = ?", [folder])
-            )
+            gone += (row[0] for row in db.execute("SELECT path FROM files WHERE folder = ?", [folder]))
         return changed, gone
 
     def _read_files(self, db: sqlite3.Connection, changed: dict[str, int]) -> None:
@@ -199,14 +198,15 @@ class Index:
         paths.sort(key=lambda path: urgency.get(self.store.place(path).role, 0))
         self.behind = len(paths)
         if deadline:
-            paths = [path for path in paths if _size(self.store.root / path) < _QUICK_BYTES]
+            paths = [p for p in paths if getattr(_stat(self.store.root / p), "st_size", 0) < _QUICK_BYTES]
         batch = []
         for done, path in enumerate(paths, 1):
-            stamp = changed[path] if _has_settled(self.store.root / path) else -1
-            batch.append((path, stamp, read_rows(self.store, path)))
+            found = _stat(self.store.root / path)
+            stamp = changed[path] if found and _has_settled(found) else -1
+            batch.append((path, stamp, found and found.st_mtime_ns, read_rows(self.store, path)))
             late = deadline is not None and time.monotonic() > deadline
             if late or len(batch) == _BATCH or done == len(paths):
-                self._store(db, [path for path, _, _ in batch], batch)
+                self._store(db, [path for path, *_ in batch], batch)
                 batch, self.behind = [], self.behind - len(batch)
                 if self.progress and len(paths) > _BATCH:
                     self.progress(done, len(paths))
@@ -219,25 +219,22 @@ class Index:
         with db:
             db.execute("BEGIN IMMEDIATE")
             for path in old:
-                for (file,) in db.execute(
-                    "SELECT file FROM files WHERE path = ?", [path]
-                ).fetchall():
+                for (file,) in db.execute("SELECT file FROM files WHERE path = ?", [path]).fetchall():
                     rows = db.execute("SELECT row FROM entries WHERE file = ?", [file]).fetchall()
                     db.executemany("DELETE FROM words WHERE rowid = ?", rows)
                     db.executemany("DELETE FROM links WHERE row = ?", rows)
                     db.execute("DELETE FROM entries WHERE file = ?", [file])
                     db.execute("DELETE FROM files WHERE file = ?", [file])
-            for path, stamp, (title, about, problem, passages) in new:
+            for path, stamp, mtime, (title, about, problem, passages) in new:
                 place, folder = self.store.place(path), path[: path.rfind("/") + 1]
                 size = sum(passage.terms.count(" ") for passage in passages)
                 file = db.execute(
-                    "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    [path, folder, stamp, place.role, place.name, title, about, problem, size],
+                    "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    [path, folder, stamp, place.role, place.name, title, about, problem, size, mtime],
                 ).lastrowid
                 for columns, terms, links in passages:
                     row = db.execute(
-                        f"INSERT INTO entries VALUES (NULL, ?{', ?' * len(columns)})",
-                        [file, *columns],
+                        f"INSERT INTO entries VALUES (NULL, ?{', ?' * len(columns)})", [file, *columns]
                     ).lastrowid
                     db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", [row, terms])
                     db.executemany("INSERT INTO links VALUES (?, ?, ?)", [(row, *x) for x in links])
@@ -260,21 +257,16 @@ def _stamps(notes: list[os.DirEntry[str]]) -> dict[str, int]:
         except FileNotFoundError:
             continue
         name = note.name
-        facts = (
-            zlib.crc32(name.encode(errors="replace")),
-            stat.st_mtime_ns,
-            stat.st_ctime_ns,
-            stat.st_size,
-        )
+        facts = (zlib.crc32(name.encode(errors="replace")), stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size)
         stamps[name] = hash(facts) & 0xFF_FFFF_FFFF
     return stamps
 
 
-def _size(file: os.PathLike[str]) -> int:
+def _stat(file: os.PathLike[str]) -> os.stat_result | None:
     try:
-        return os.lstat(file).st_size
+        return os.lstat(file)
     except OSError:
-        return 0
+        return None
 
 
 def _is_text(path: str) -> bool:
@@ -282,11 +274,8 @@ def _is_text(path: str) -> bool:
     return path == path.encode(errors="replace").decode()
 
 
-def _has_settled(file: os.PathLike[str]) -> bool:
+def _has_settled(found: os.stat_result) -> bool:
     """A file written within one tick of the disk's clock could change again, unseen."""
-    try:
-        changed = os.lstat(file).st_ctime_ns
-    except OSError:
-        return False
+    changed = found.st_mtime_ns if os.name == "nt" else found.st_ctime_ns  # there, ctime is creation
     tick = 2 * 10**9 if changed % 10**7 == 0 else 2 * 10**7
     return abs(time.time_ns() - changed) > tick

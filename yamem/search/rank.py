@@ -62,7 +62,7 @@ def rank(index: Index, query: str, within: Filter, candidates: int = CANDIDATES)
         dated = within._replace(since=max(within.since, str(period.first)),
                                 until=min(within.until or "9999", str(period.last)))  # fmt: skip
         found |= _candidates(index, terms, dated, candidates)
-    scores = _score(index, list(found.values()), terms, total_weight)
+    scores = _score(list(found.values()), terms, total_weight)
     best = max((hit.score for hit in scores.values()), default=1.0)
     extra: dict[int, float] = defaultdict(float)
     for row, share in _file_shares(index, list(found.values()), terms).items():
@@ -101,33 +101,23 @@ def _weigh(index: Index, words: list[Word]) -> tuple[list[_Term], float]:
         words = words[: LOOKED_UP_WORDS // 2] + words[-LOOKED_UP_WORDS // 2 :]
     passages = index.query("SELECT count(*) FROM words_docsize")[0][0] + UNSEEN_PASSAGES
     wanted = list({term for word in words for term in word if term})
-    counts = dict(
-        index.query(f"SELECT term, doc FROM vocabulary WHERE term IN ({marks(wanted)})", *wanted)
-    )
+    counts = dict(index.query(f"SELECT term, doc FROM vocabulary WHERE term IN ({marks(wanted)})", *wanted))
     terms = []
     for word in words:
         word = Word(word.stem, *(term if term in counts else "" for term in word[1:]))
-        found_in = counts.get(word.stem, 0) + counts.get(word.foreign, 0) or counts.get(
-            word.loose, 0
-        )
+        found_in = counts.get(word.stem, 0) + counts.get(word.foreign, 0) or counts.get(word.loose, 0)
         rarity = math.log(1 + (passages - found_in + 0.5) / (max(found_in, 0.5) + 0.5))
         # Half of the character pairs in a Chinese sentence straddle two words and mean nothing.
-        terms.append(
-            _Term(word, found_in, rarity / 2 if word.stem >= "\u0e00" and not found_in else rarity)
-        )
+        terms.append(_Term(word, found_in, rarity / 2 if word.stem >= "\u0e00" and not found_in else rarity))
     present = sorted((term for term in terms if term.found_in), key=lambda term: term.found_in)
     unspaced = sum(term.word.stem >= "\u0e00" for term in present)  # there a word is two terms
     return present[: RAREST_WORDS + min(unspaced, RAREST_WORDS)], sum(t.weight for t in terms)
 
 
-def _candidates(
-    index: Index, terms: list[_Term], within: Filter, limit: int
-) -> dict[int, _Candidate]:
+def _candidates(index: Index, terms: list[_Term], within: Filter, limit: int) -> dict[int, _Candidate]:
     if not terms:
         return {}
-    match = " OR ".join(
-        f'"{t}"' for term in terms for t in (term.word.stem, term.word.foreign) if t
-    )
+    match = " OR ".join(f'"{t}"' for term in terms for t in (term.word.stem, term.word.foreign) if t)
     where, values = within.sql(with_superseded=True)
     rows = index.query(
         "SELECT best.row, file, size, best.role, date, terms FROM ("
@@ -151,9 +141,7 @@ def _saturated(count: float, relative_size: float) -> float:
     return count * (K1 + 1) / (count + K1 * (1 - B + B * relative_size))
 
 
-def _score(
-    index: Index, candidates: list[_Candidate], terms: list[_Term], total_weight: float
-) -> dict[int, Ranked]:
+def _score(candidates: list[_Candidate], terms: list[_Term], total_weight: float) -> dict[int, Ranked]:
     """BM25. FTS5's own gives a word in half of the notes no weight, which ruins a small memory."""
     usual = sum(candidate.terms.count(" ") for candidate in candidates) / (len(candidates) or 1)
     scores = {}
@@ -174,9 +162,7 @@ def _score(
     return scores
 
 
-def _file_shares(
-    index: Index, candidates: list[_Candidate], terms: list[_Term]
-) -> dict[int, float]:
+def _file_shares(index: Index, candidates: list[_Candidate], terms: list[_Term]) -> dict[int, float]:
     """How well each candidate's whole file matches, from 0 to 1."""
     counts: dict[int, list[float]] = defaultdict(lambda: [0.0] * len(terms))
     sizes = {candidate.file: candidate.file_size for candidate in candidates}
@@ -216,9 +202,7 @@ def _add_neighbours(
         str(nearby), *values,
     ))  # fmt: skip
     # A neighbour with none of the words comes along only with a good match for a real question.
-    leading = {
-        candidate.row for candidate in diary if scores[candidate.row].matched >= 2 and asked >= 3
-    }
+    leading = {candidate.row for candidate in diary if scores[candidate.row].matched >= 2 and asked >= 3}
     file_gain = {candidate.file: extra[candidate.row] for candidate in diary}
     for candidate in diary:
         for step, weight in NEIGHBOUR_WEIGHTS.items():

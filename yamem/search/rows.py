@@ -39,11 +39,10 @@ class FileRows(NamedTuple):
 
 def gist(text: str) -> int:
     """The same number for texts that differ only in case, spacing, emphasis or a full stop."""
-    plain = re.sub(r"[`\\]|\*\*", "", text)
-    words = (
-        word if word[0] == "-" else word.casefold().replace("ё", "е") for word in plain.split()
-    )  # -v is not -V
-    digest = hashlib.sha256(" ".join(words).rstrip(".!").encode()).digest()
+    # Case tells flags and code apart: -v is not -V.
+    words = (w if w[0] == "-" or "`" in w else w.casefold().replace("ё", "е") for w in text.split())
+    plain = re.sub(r"[`\\]|\*\*", "", " ".join(words))
+    digest = hashlib.sha256(plain.rstrip(".!").encode()).digest()
     return int.from_bytes(digest[:7])
 
 
@@ -53,9 +52,7 @@ def masked(doc: Document, hide: Callable[[str], str] | None = None) -> list[Entr
     entries = []
     for e in doc.entries:
         fields = {key: hide(value) for key, value in e.fields.items()}
-        entries.append(
-            Entry(e.id, e.path, e.line, hide(e.title), hide(e.text), e.date, fields, e.role)
-        )
+        entries.append(Entry(e.id, e.path, e.line, hide(e.title), hide(e.text), e.date, fields, e.role))
     return entries
 
 
@@ -118,9 +115,7 @@ def _divide(text: str) -> Iterator[tuple[str, int]]:
     start, below = 0, data.count(b"\n")
     while len(data) - start > PASSAGE_BYTES:
         window = data[start : start + PASSAGE_BYTES]
-        cuts = (
-            window.rfind(gap) + len(gap) for gap in (b"\n\n", b"\n", b". ", "。".encode(), b" ")
-        )
+        cuts = (window.rfind(gap) + len(gap) for gap in (b"\n\n", b"\n", b". ", "。".encode(), b" "))
         whole = len(window.decode(errors="ignore").encode())
         length = next((cut for cut in cuts if cut > PASSAGE_BYTES // 4), whole)
         yield window[:length].decode().strip("\n "), below

@@ -53,10 +53,7 @@ def _windows(text: str, fields: str) -> list[str]:
     told = (json.loads(fields).get(key) for key in ("problem", "failed", "worked", "aliases"))
     text = " ".join(" ".join(filter(None, [text, *told])).split())
     count = -(-len(text) // WINDOW_CHARACTERS)
-    return [
-        text[max(n * len(text) // count - 50, 0) : (n + 1) * len(text) // count]
-        for n in range(count)
-    ]
+    return [text[max(n * len(text) // count - 50, 0) : (n + 1) * len(text) // count] for n in range(count)]
 
 
 @cache
@@ -83,25 +80,17 @@ def _vectors(index: Index, name: str, texts: list[str]) -> Any:
     hashes = [hashlib.sha256(f"{name}\n{text}".encode()).digest()[:16] for text in texts]
     with contextlib.closing(_cache(index)) as db:
         known = dict(db.execute("SELECT hash, vector FROM vectors"))
-        missing = [
-            pair for pair in dict(zip(hashes, texts, strict=True)).items() if pair[0] not in known
-        ]
+        missing = [pair for pair in dict(zip(hashes, texts, strict=True)).items() if pair[0] not in known]
         for start in range(0, len(missing), _BATCH):
             keys, batch = zip(*missing[start : start + _BATCH], strict=True)
-            encoded = _model(name).encode(
-                list(batch), normalize_embeddings=True, show_progress_bar=False
-            )
-            new = {
-                key: row.astype("float32").tobytes() for key, row in zip(keys, encoded, strict=True)
-            }
+            encoded = _model(name).encode(list(batch), normalize_embeddings=True, show_progress_bar=False)
+            new = {key: row.astype("float32").tobytes() for key, row in zip(keys, encoded, strict=True)}
             known |= new
             with contextlib.suppress(sqlite3.OperationalError), db:  # read-only, or busy
                 db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", new.items())
             if index.progress:
                 index.progress(start + len(keys), len(missing))
-    return numpy.frombuffer(b"".join(known[key] for key in hashes), "float32").reshape(
-        len(hashes), -1
-    )
+    return numpy.frombuffer(b"".join(known[key] for key in hashes), "float32").reshape(len(hashes), -1)
 
 
 def _cache(index: Index) -> sqlite3.Connection:

@@ -98,9 +98,7 @@ def _chunk_words(chunk: str, asked: bool) -> list[tuple[Word, bool]]:
     for spelled, said in _NAMES_WITH_SIGNS:
         chunk = chunk.replace(spelled, said)
     # Character classes this large take milliseconds to compile, so most text avoids them.
-    simple = max(chunk) < "\u0300" or not re.search(
-        "[\u0300-\u03ff\u0530-\u1fff\u3000-\uffff]", chunk
-    )
+    simple = max(chunk) < "\u0300" or not re.search("[\u0300-\u03ff\u0530-\u1fff\u3000-\uffff]", chunk)
     if not simple:
         for run in re.findall(f"[{_UNSPACED}]+", chunk):
             found += ((word, False) for word in _character_pairs(run, asked))
@@ -167,6 +165,4 @@ def _stemmer(language: str) -> Any:
 
 @cache
 def common_stems() -> frozenset[str]:
-    return frozenset(
-        _stemmer("english" if w.isascii() else "russian").stemWord(w) for w in _COMMON.split()
-    )
+    return frozenset(_stemmer("english" if w.isascii() else "russian").stemWord(w) for w in _COMMON.split())

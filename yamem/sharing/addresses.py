@@ -119,9 +119,7 @@ def is_public(host: str) -> bool:
     domain = registered(host)
     if host.rpartition(".")[2] in ("example", "test", "invalid", "localhost", "arpa", "gov"):
         return True
-    if host.endswith(
-        (".docker.internal", "cluster.local", "google.internal", ".gov.ru", ".gov.uk")
-    ):
+    if host.endswith((".docker.internal", "cluster.local", "google.internal", ".gov.ru", ".gov.uk")):
         return True
     well_known = domain.partition(".")[0] in public.PUBLIC_SITES or domain in public.TENANT_DOMAINS
     return (well_known and not _is_tenant(host)) or domain in public.DOCUMENTATION_DOMAINS
@@ -139,24 +137,14 @@ def _reads_as_documentation(text: str, url: re.Match[str]) -> bool:
         or url["scheme"] not in ("http", "https")
     ):
         return False
-    front = host == domain or host.partition(".")[0] in (
-        "www",
-        "docs",
-        "doc",
-        "manual",
-        "man",
-        "developer",
-    )
+    front = host == domain or host.partition(".")[0] in ("www", "docs", "doc", "manual", "man", "developer")
     if _DOCUMENT_CUE.search(before(text, url.start())):
         return (
             front
-            or re.sub(r"[\d-].*", "", host.partition(".")[0])
-            not in public.ROLES | public.INTERNAL_SITES
+            or re.sub(r"[\d-].*", "", host.partition(".")[0]) not in public.ROLES | public.INTERNAL_SITES
         )
     is_manual = _DOCUMENT_PATH.search(url["path"] or "") or host.startswith("doc")
-    return bool(
-        (front and is_manual) or ((front or is_manual) and domain.endswith((".org", ".dev")))
-    )
+    return bool((front and is_manual) or ((front or is_manual) and domain.endswith((".org", ".dev"))))
 
 
 def find_named(text: str) -> Iterator[Span]:
@@ -164,14 +152,10 @@ def find_named(text: str) -> Iterator[Span]:
     for match in _EMAIL.finditer(text):
         domain = registered(match["host"])
         internal = match["host"].rpartition(".")[2].lower() in public.INTERNAL_SUFFIXES
-        shared = match[0].lower().startswith(("git@", "noreply@", "no-reply@")) and is_public(
-            match["host"]
-        )
+        shared = match[0].lower().startswith(("git@", "noreply@", "no-reply@")) and is_public(match["host"])
         is_file = re.search(r"\.(?:service|timer|target|py|sh|md|zip)$", match[0])
         in_url = re.search(r"://\S*$", before(text, match.start(), 300))
-        if (domain or internal) and not (
-            domain.startswith("example.") or shared or is_file or in_url
-        ):
+        if (domain or internal) and not (domain.startswith("example.") or shared or is_file or in_url):
             yield *match.span(), "EMAIL"
             owned.add(domain)
     kept: set[int] = set()
@@ -181,9 +165,7 @@ def find_named(text: str) -> Iterator[Span]:
             "." not in host and (host in public.GENERIC_HOSTS or "http" not in url["scheme"])
         ):
             continue
-        harmless = is_public(host) or (
-            registered(host) not in owned and _reads_as_documentation(text, url)
-        )
+        harmless = is_public(host) or (registered(host) not in owned and _reads_as_documentation(text, url))
         if harmless and not _PRIVATE_PATH.search(host + path):
             kept.update(range(url.start("host"), url.end()))
         elif url["scheme"].startswith("http") and path.strip("/") and not url["login"]:
@@ -211,19 +193,8 @@ def _is_private_name(name: str, lead: str) -> bool:
             and len(labels[0]) < 8
             and len(labels) == 2
         )
-        return not (
-            is_file or plain_word or labels[0] in ("com", "org", "java", "jdk", "self", "this")
-        )
-    if not registered(name) or labels[0] in (
-        "com",
-        "org",
-        "io",
-        "java",
-        "javax",
-        "system",
-        "self",
-        "this",
-    ):
+        return not (is_file or plain_word or labels[0] in ("com", "org", "java", "jdk", "self", "this"))
+    if not registered(name) or labels[0] in ("com", "org", "io", "java", "javax", "system", "self", "this"):
         return False
     if labels[-1] in public.DOMAIN_SUFFIXES or _is_tenant(name.lower()):
         return len(labels[-2]) > 2 or len(labels) > 2

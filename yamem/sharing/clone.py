@@ -5,7 +5,9 @@ merge is done in Python and goes through the same locked, journalled path as eve
 """
 
 import contextlib
+import os
 import random
+import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,6 +29,13 @@ LOCAL_FOLDERS = (".local", "private", "loop")
 
 class Offline(YamemError):
     pass
+
+
+def summary(pulled: bool, ahead: bool, pushed: bool) -> str:
+    done = ["pulled"] if pulled else []
+    if ahead:
+        done.append("pushed" if pushed else "not pushed yet")
+    return " and ".join(done) or "up to date"
 
 
 def prepare(folder: Path, url: str, branch: str) -> None:
@@ -77,12 +86,11 @@ class Clone:
                 except Offline:
                     self._merge("")
                     raise
-                theirs = self._commit_of(self.tracking)
+                theirs = self.git.commit_of(self.tracking)
                 pulled |= self._merge(theirs)
-                ahead = self._commit_of("HEAD") not in ("", theirs)
+                ahead = self.git.commit_of("HEAD") not in ("", theirs)
                 if not (ahead and push) or self._push(theirs):
-                    done = ["pulled"] * pulled + ["pushed" if push else "not pushed yet"] * ahead
-                    return " and ".join(done) or "up to date"
+                    return summary(pulled, ahead, push)
                 time.sleep(random.uniform(0, 0.1 * (attempt + 1)))
         raise YamemError("Others kept pushing first. Nothing is lost; run `yamem sync` again.")
 
@@ -91,22 +99,13 @@ class Clone:
         """A marker that is still there shows that git's lock files are those of a killed yamem."""
         marker = self.git_folder / "yamem-running"
         if marker.exists():
-            for name in (
-                "HEAD",
-                "index",
-                "yamem-index",
-                f"refs/heads/{self.branch}",
-                self.tracking,
-            ):
+            for name in ("HEAD", "index", "yamem-index", f"refs/heads/{self.branch}", self.tracking):
                 (self.git_folder / f"{name}.lock").unlink(missing_ok=True)
         marker.touch()
         try:
             yield
         finally:
             marker.unlink(missing_ok=True)
-
-    def _commit_of(self, ref: str) -> str:
-        return self.git.ask("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
 
     def _fetch(self) -> None:
         # With no `+`, history that was rewritten to purge a secret is refused, not pushed back.
@@ -118,7 +117,7 @@ class Clone:
         except GitError as error:
             raise Offline(str(error)) from error
         missing = "couldn't find remote ref" in result.errors
-        if "non-fast-forward" in result.errors or (missing and self._commit_of(self.tracking)):
+        if "non-fast-forward" in result.errors or (missing and self.git.commit_of(self.tracking)):
             raise YamemError(
                 "The remote's history was rewritten, perhaps to purge a secret, and syncing would bring "
                 f"that back. Move {self.folder} aside, join again, and copy over only your new notes."
@@ -128,7 +127,7 @@ class Clone:
 
     def _push(self, theirs: str) -> bool:
         """False if somebody else pushed first."""
-        head = self._commit_of("HEAD")
+        head = self.git.commit_of("HEAD")
         undo = f"reset --soft origin/{self.branch}" if theirs else "update-ref -d HEAD"
         gate.refuse(
             gate.leaks_in_commits(self.git, self.scan, head, theirs),
@@ -138,11 +137,7 @@ class Clone:
         )
         try:
             result = self.git._replace(timeout=NETWORK_SECONDS).run(
-                "push",
-                "--porcelain",
-                "--no-follow-tags",
-                "origin",
-                f"{head}:refs/heads/{self.branch}",
+                "push", "--porcelain", "--no-follow-tags", "origin", f"{head}:refs/heads/{self.branch}"
             )
         except GitError as error:
             raise Offline(str(error)) from error
@@ -162,11 +157,10 @@ class Clone:
 
     def _is_synced(self, path: str) -> bool:
         parts = path.lower().split("/")
-        if (
-            parts[0] in LOCAL_FOLDERS
-            or {"", ".", "..", ".git"} & set(parts)
-            or not path.isprintable()
-        ):
+        if parts[0] in LOCAL_FOLDERS or {"", ".", "..", ".git"} & set(parts):
+            return False
+        # A name that this system cannot hold stays in the repository, untouched.
+        if re.search(r'[\x00-\x1f<>:"\\|?*]' if os.name == "nt" else r"[\x00-\x1f\ud800-\udfff]", path):
             return False
         nested = (parent for parent in (self.folder / path).parents[: len(parts) - 1])
         return not any((parent / ".git").exists() for parent in nested)
@@ -174,30 +168,20 @@ class Clone:
     def _snapshot(self, parent: str) -> str:
         """The files on disk as a tree. What is not ours to sync stays as `parent` has it."""
         env = {"GIT_INDEX_FILE": str(self.git_folder / "yamem-index")}
-        self.git("read-tree", *(["--reset", parent] if parent else ["--empty"]), env=env)
-        staged = (
-            line.partition("\t")
-            for line in self.git("ls-files", "-zs", env=env).split("\0")
-            if line
-        )
+        self.git("read-tree", *["--reset", parent] if parent else ["--empty"], env=env)
+        staged = (line.partition("\t") for line in self.git("ls-files", "-zs", env=env).split("\0") if line)
         paths = [path for mode, _, path in staged if mode.startswith(objects.REGULAR_MODES)]
         paths += self.git("ls-files", "-zo", "--exclude-standard", env=env).split("\0")
-        listed = [
-            path
-            for path in paths
-            if self._is_synced(path) and not (self.folder / path).is_symlink()
-        ]
+        listed = [path for path in paths if self._is_synced(path) and not (self.folder / path).is_symlink()]
         stdin = "".join(f"{path}\0" for path in listed).encode()
-        self.git(
-            "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=stdin, env=env
-        )
+        self.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=stdin, env=env)
         return self.git("write-tree", env=env)
 
     def _merge(self, theirs: str) -> bool:
         """Commit what is on disk, with `theirs` merged in. True if that brought anything."""
         store = self.book.store
         with locked(store):
-            head = self._commit_of("HEAD")
+            head = self.git.commit_of("HEAD")
             base = self.git.ask("merge-base", head, theirs) if head and theirs else ""
             news = bool(theirs) and base != theirs
             tree = self._snapshot(head)
@@ -206,16 +190,12 @@ class Clone:
                 change = Change(store)
                 self._bring_in(change, base, tree, theirs)
                 if steps := change.steps():
-                    journal.apply(
-                        store, journal.Record("sync", store.session_id, steps, undoable=False)
-                    )
+                    journal.apply(store, journal.Record("sync", store.session_id, steps, undoable=False))
                 tree = self._snapshot(theirs)
             # Without a fast-forward, idle machines would trade merge commits for ever.
             parents = [theirs] if news and base == head else [head, theirs] if news else [head]
             parents = list(filter(None, parents))
-            known = (
-                self.git("rev-parse", f"{parents[0]}^{{tree}}") if parents else self.git("mktree")
-            )
+            known = self.git("rev-parse", f"{parents[0]}^{{tree}}") if parents else self.git("mktree")
             if tree != known or len(parents) > 1:
                 if news:  # a hand edit may have landed since the check above
                     self._refuse_leaks(theirs, tree)
@@ -230,7 +210,7 @@ class Clone:
     def _refuse_leaks(self, old: str, new: str) -> tuple[merge.Files, merge.Files]:
         paths = objects.changed_paths(self.git, old, new)
         after = objects.files_at(self.git, new, paths)
-        public = objects.files_at(self.git, self._commit_of(self.tracking), paths)
+        public = objects.files_at(self.git, self.git.commit_of(self.tracking), paths)
         gate.refuse(gate.leaks_in(self.scan, after, public), "Not committed", self.remedy)
         return objects.files_at(self.git, old, paths), after
 
@@ -240,11 +220,7 @@ class Clone:
     def _check_deletions(self, before: merge.Files, after: merge.Files, where: str) -> None:
         if not self.allow_deletions and any(before.values()):
             bank = self.book.store.place(f"{self.prefix}README.md").bank
-            self.book.index.refresh()
-            [(count,)] = self.book.index.query(
-                "SELECT count(*) FROM entries WHERE part = 0 AND bank = ?", bank
-            )
-            gate.refuse_mass_deletion(before, after, count, where)
+            gate.refuse_mass_deletion(self.book, bank, before, after, where)
 
     def _bring_in(self, change: Change, base: str, ours: str, theirs: str) -> None:
         changed = {
@@ -254,9 +230,7 @@ class Clone:
         paths = sorted(filter(self._is_synced, changed))
         on_disk = {path: change.read(self.prefix + path) for path in paths}
         merged = merge.merge(
-            objects.files_at(self.git, base, paths),
-            on_disk,
-            objects.files_at(self.git, theirs, paths),
+            objects.files_at(self.git, base, paths), on_disk, objects.files_at(self.git, theirs, paths)
         )
         self._check_deletions(on_disk, merged, "elsewhere")
         for path, data in merged.items():

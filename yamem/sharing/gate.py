@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
-from yamem.notes import merge, secrets
+from yamem.notes import keys, merge, secrets
 from yamem.sharing import objects
 from yamem.store.git import Git
 
@@ -30,7 +31,8 @@ def scan_for_secrets(text: str) -> list[tuple[int, str, str]]:
 
 
 def is_marked_private(line: str) -> bool:
-    return bool(re.match(r"(?i)[ \t]*(?:[-*+] +)?\**private\**:\** *(?:true|yes|да)\b", line))
+    field = re.match(r"(?i)[ \t]*(?:[-*+] +)?\**private\**:\** *(\S+)", line)
+    return bool(field and keys.is_true(field[1].strip("`\"'")))
 
 
 def as_text(data: bytes | None) -> str:
@@ -38,32 +40,24 @@ def as_text(data: bytes | None) -> str:
     return (data or b"").replace(b"\0", b"").decode(errors="replace")
 
 
-def leaks_in(
-    scan: Scanner, files: merge.Files, public: merge.Files | None = None
-) -> Iterator[Leak]:
+def leaks_in(scan: Scanner, files: merge.Files, public: merge.Files | None = None) -> Iterator[Leak]:
     """`public` has the other side's versions, which leak nothing again. It is None for a local commit."""
     for path, data in files.items():
         known = None if public is None else public.get(path)
         name = secrets.mask(path)
         if data is not None and known is None:
             yield from (Leak(f"the file name {name}", kind) for _, kind, _ in scan(path))
-        if public is not None and data != known and path.endswith(".md"):
-            marked = (
-                n for n, line in enumerate(as_text(data).split("\n"), 1) if is_marked_private(line)
-            )
+        if public is not None and data != known and path.lower().endswith(".md"):
+            marked = (n for n, line in enumerate(as_text(data).split("\n"), 1) if is_marked_private(line))
             yield from (
-                Leak(f"{name}:{n}", "`private: true`")
-                for n in marked
-                if b"private" not in (known or b"")
+                Leak(f"{name}:{n}", "`private: true`") for n in marked if b"private" not in (known or b"")
             )
         # For a bank, what cannot be read cannot be known to be clean.
         if scan is not scan_for_secrets and data != known and not merge.is_text(data):
             yield Leak(f"{name}:1", "bytes that are not UTF-8 text")
         said = {value for _, _, value in scan(as_text(known))}
         yield from (
-            Leak(f"{name}:{line}", kind)
-            for line, kind, value in scan(as_text(data))
-            if value not in said
+            Leak(f"{name}:{line}", kind) for line, kind, value in scan(as_text(data)) if value not in said
         )
 
 
@@ -71,9 +65,7 @@ def leaks_in_commits(git: Git, scan: Scanner, tip: str, pushed: str) -> Iterator
     """In every object that a push would send: a value deleted by a later commit is still there."""
     listed = git("rev-list", "--objects", tip, "--not", *filter(None, [pushed]), "--").splitlines()
     named = [line.partition(" ")[::2] for line in listed]
-    for (sha, path), (kind, data) in zip(
-        named, objects.read(git, [sha for sha, _ in named]), strict=True
-    ):
+    for (sha, path), (kind, data) in zip(named, objects.read(git, [sha for sha, _ in named]), strict=True):
         if kind in ("commit", "tag"):
             message = as_text(data).partition("\n\n")[2]
             yield from (Leak(f"the message of {sha[:8]}", kind) for _, kind, _ in scan(message))
@@ -93,12 +85,15 @@ def refuse(leaks: Iterable[Leak], what: str, remedy: str) -> None:
 
 
 def refuse_mass_deletion(
-    before: merge.Files, after: merge.Files, remaining: int, where: str
+    book: Notebook, bank: str, before: merge.Files, after: merge.Files, where: str
 ) -> None:
-    """`remaining` is how many entries the memory has without those that are being deleted."""
-    deleted = merge.deleted_entries(before, after)
+    """`where` is "here" if the entries are already gone from the disk, else "elsewhere"."""
+    if (deleted := merge.deleted_entries(before, after)) < MASS_DELETION:
+        return
+    book.index.refresh()
+    [(remaining,)] = book.index.query("SELECT count(*) FROM entries WHERE part = 0 AND bank = ?", bank)
     total = deleted + (remaining if where == "here" else max(remaining - deleted, 0))
-    if deleted >= MASS_DELETION and deleted * 5 > total:
+    if deleted * 5 > total:
         raise MassDeletion(
             f"Stopped: this sync would delete {deleted} of {total} entries, which were removed {where}. "
             "If that is meant, run `yamem sync --yes`."

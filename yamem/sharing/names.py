@@ -10,9 +10,7 @@ from yamem.sharing.addresses import Span, before
 
 _OPEN = r"""(?:N?["'`\[]{1,2}|«)?"""
 _HOST = rf"{_OPEN}(?P<value>[A-Za-z][A-Za-z0-9-]{{1,62}}+)(?![\w(@]|\.\w|://|=)"
-_LOGIN = (
-    rf"{_OPEN}(?P<value>[^\W\d_][\w-]{{0,31}}+(?:\.[^\W\d_][\w-]{{0,31}}+)?)(?![\w(\\/]|\.\w|://|=)"
-)
+_LOGIN = rf"{_OPEN}(?P<value>[^\W\d_][\w-]{{0,31}}+(?:\.[^\W\d_][\w-]{{0,31}}+)?)(?![\w(\\/]|\.\w|://|=)"
 _DATABASE_CLIENT = r"\b(?:psql|pg_\w+|createdb|dropdb|mysql\w*|mariadb|redis-cli|mongo\w*|sqlcmd|ldap\w+|ipmitool|mosquitto_\w+)\b"
 
 
@@ -41,9 +39,7 @@ _HOST_PLACES = [
         value=_HOST,
     ),
     re.compile(r"(?<![^\s`])(?P<value>[a-z][a-z0-9-]{3,62}):(?:/(?!/)|~)"),
-    re.compile(
-        r"^(?P<value>[A-Za-z][\w-]{2,40})(?:(?:\(config[\w-]*\))?# ?\w| +ansible_\w+=)", re.M
-    ),
+    re.compile(r"^(?P<value>[A-Za-z][\w-]{2,40})(?:(?:\(config[\w-]*\))?# ?\w| +ansible_\w+=)", re.M),
 ]
 _LOGIN_PLACES = [
     *_after(
@@ -79,19 +75,13 @@ def find_hosts(text: str) -> Iterator[Span]:
     for pattern in _HOST_PLACES:
         for match in pattern.finditer(text):
             name = match["value"]
-            is_version = "@" in match[0] and re.fullmatch(
-                r"latest|next|main|master|stable|v\d+|sha\d+", name
-            )
+            is_version = "@" in match[0] and re.fullmatch(r"latest|next|main|master|stable|v\d+|sha\d+", name)
             if not (_is_generic(name, public.GENERIC_HOSTS) or is_version):
                 yield *match.span("value"), "HOST"
     for word in _WORD.finditer(text):
-        if _is_shaped_like_host(word[0]) and not before(text, word.start(), 5).endswith(
-            ("/dev/", "{{")
-        ):
+        if _is_shaped_like_host(word[0]) and not before(text, word.start(), 5).endswith(("/dev/", "{{")):
             yield *word.span(), "HOST"
-    for start, cell in table_cells(
-        text, r"host(?: ?name)?|server|node|machine|хост|сервер|узел|компьютер"
-    ):
+    for start, cell in table_cells(text, r"host(?: ?name)?|server|node|machine|хост|сервер|узел|компьютер"):
         if re.fullmatch(r"[A-Za-z][\w-]+", cell) and not _is_generic(cell, public.GENERIC_HOSTS):
             yield start, start + len(cell), "HOST"
 
@@ -135,12 +125,8 @@ def find_logins(text: str) -> Iterator[Span]:
             )
             if not (_is_generic(name, public.GENERIC_ACCOUNTS | public.GENERIC_HOSTS) or is_code):
                 yield match.start("value"), match.start("value") + len(name), "USER"
-    for start, cell in table_cells(
-        text, r"login|user ?(?:name)?|account|логин|пользователь|уч[её]тка"
-    ):
-        if re.fullmatch(r"[^\W\d_][\w.\\-]+", cell) and not _is_generic(
-            cell, public.GENERIC_ACCOUNTS
-        ):
+    for start, cell in table_cells(text, r"login|user ?(?:name)?|account|логин|пользователь|уч[её]тка"):
+        if re.fullmatch(r"[^\W\d_][\w.\\-]+", cell) and not _is_generic(cell, public.GENERIC_ACCOUNTS):
             yield start, start + len(cell), "USER"
 
 

@@ -29,9 +29,7 @@ def _is_card(number: str, lead: str) -> bool:
 def _is_tax_number(number: str, lead: str) -> bool:
     is_round = number.endswith("0000")
     is_time = len(number) in (10, 13) and bool(re.match(r"1[5-8]|20[0-3]\d[01]\d[0-3]", number))
-    return not (is_round or is_time) and (
-        inn.is_valid(number) or ogrn.is_valid(number) or len(number) == 12
-    )
+    return not (is_round or is_time) and (inn.is_valid(number) or ogrn.is_valid(number) or len(number) == 12)
 
 
 def _follows(cue: str) -> Callable[[str, str], bool]:

@@ -31,10 +31,7 @@ def files_at(git: Git, tree: str, paths: list[str]) -> dict[str, bytes | None]:
     if not tree:
         return dict.fromkeys(paths)
     found = read(git, [f"{tree}:{path}" for path in paths])
-    return {
-        path: data if kind == "blob" else None
-        for path, (kind, data) in zip(paths, found, strict=True)
-    }
+    return {path: data if kind == "blob" else None for path, (kind, data) in zip(paths, found, strict=True)}
 
 
 def changed_paths(git: Git, old: str, new: str) -> list[str]:
@@ -65,11 +62,7 @@ def split_author(author: str) -> tuple[str, str]:
 
 def checked_url(url: str) -> str:
     if not url or url.startswith("-") or "::" in url.partition("[")[0] or not url.isprintable():
-        raise YamemError(
-            "That is not a git URL or a folder. Options and remote helpers are not accepted."
-        )
+        raise YamemError("That is not a git URL or a folder. Options and remote helpers are not accepted.")
     if secrets.find_secrets(url):
-        raise YamemError(
-            "The URL holds a password or token. Use ssh or git's credential helper instead."
-        )
+        raise YamemError("The URL holds a password or token. Use ssh or git's credential helper instead.")
     return url

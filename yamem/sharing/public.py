@@ -43,13 +43,9 @@ SERVICE_LABELS = _words("""
     api app cdn code dev developer developers doc docs download downloads help hooks learn login man
     management manual marketplace packages pkg portal reference repo s3 status storage sts support www
 """)
-INTERNAL_SITES = _words(
-    "confluence crm erp gitlab helpdesk intranet jira kb portal redmine wiki youtrack"
-)
+INTERNAL_SITES = _words("confluence crm erp gitlab helpdesk intranet jira kb portal redmine wiki youtrack")
 #: Suffixes under which projects publish their documentation.
-DOCUMENTATION_DOMAINS = _words(
-    "github.io gitlab.io readthedocs.io readthedocs.org sourceforge.io docs.rs"
-)
+DOCUMENTATION_DOMAINS = _words("github.io gitlab.io readthedocs.io readthedocs.org sourceforge.io docs.rs")
 INTERNAL_SUFFIXES = _words(
     "local lan internal intra intranet corp home loc localdomain private priv lab ad int office"
 )
@@ -58,9 +54,7 @@ DOMAIN_SUFFIXES = _words(
     "com net org ru su рф io biz de uk eu fr nl kz by ua us co ca au ch at se fi cz es it"
 )
 #: What stands before `.local` or `.internal` in the name of a file, not of a machine.
-FILE_STEMS = _words(
-    "env jail rc settings config docker-compose compose claude threading cluster docker user"
-)
+FILE_STEMS = _words("env jail rc settings config docker-compose compose claude threading cluster docker user")
 
 GENERIC_ACCOUNTS = _words("""
     a account admin administrator all an anonymous ansible apache app application backup bob alice daemon
@@ -91,9 +85,7 @@ ROLES = _words("""
     stor term ts uat vm vpn web wks worker ws
 """)
 #: Scopes of these dimensions, or with these values, describe technology and name nobody.
-TECHNICAL_DIMENSIONS = _words(
-    "env environment os lang language version tool tech stack platform db pg"
-)
+TECHNICAL_DIMENSIONS = _words("env environment os lang language version tool tech stack platform db pg")
 TECHNICAL_VALUES = GENERIC_HOSTS | _words(
     "dev stage testing development main macos python internal work home"
 )

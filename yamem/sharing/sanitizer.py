@@ -32,9 +32,7 @@ class Sanitized(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         """Without the private values themselves."""
-        findings = [
-            {"kind": f.kind, "line": f.line, "placeholder": f.placeholder} for f in self.findings
-        ]
+        findings = [{"kind": f.kind, "line": f.line, "placeholder": f.placeholder} for f in self.findings]
         return {"text": self.text, "findings": findings}
 
 
@@ -54,7 +52,8 @@ class Sanitizer(NamedTuple):
                     terms += sorted(value for value in named if re.search(r"[^\W\d]{3}", value))
         for entity in book.index.entries("e.type = 'entity' AND e.bank = ''"):
             terms += keys.items(entity.fields.get("aliases"))
-            terms += [entity.title] * (len(entity.title.split()) <= 3)
+            if len(entity.title.split()) <= 3:
+                terms.append(entity.title)
         return cls.configured([*more_terms, *terms], book.store.config)
 
     @classmethod
@@ -62,15 +61,10 @@ class Sanitizer(NamedTuple):
         """By default with the user's own config, for a text that belongs to no memory."""
         config = config or read_config(None)
         if broken := [problem for problem in config.problems if problem.level == "error"]:
-            raise YamemError(
-                f"The private terms cannot be known while the config is broken: {broken[0]}"
-            )
-        by_scope = (
-            term for values in config.scopes.values() for term in values.get("private_terms", ())
-        )
+            raise YamemError(f"The private terms cannot be known while the config is broken: {broken[0]}")
+        by_scope = (term for values in config.scopes.values() for term in values.get("private_terms", ()))
         return cls(
-            tuple(dict.fromkeys([*terms, *config.settings.private_terms, *by_scope])),
-            config.settings.allow,
+            tuple(dict.fromkeys([*terms, *config.settings.private_terms, *by_scope])), config.settings.allow
         )
 
     def sanitize(self, text: str) -> Sanitized:
@@ -86,9 +80,7 @@ class Sanitizer(NamedTuple):
                 counts[kind] += 1
                 given[kind, value] = f"<{kind}_{counts[kind]}>"
             findings.append(
-                Finding(
-                    kind.lower(), bisect_right(line_starts, start), given[kind, value], start, end
-                )
+                Finding(kind.lower(), bisect_right(line_starts, start), given[kind, value], start, end)
             )
             pieces += [text[done:start], given[kind, value]]
             done = end
@@ -111,9 +103,7 @@ class Sanitizer(NamedTuple):
         spared = {n for match in _PLACEHOLDER.finditer(text) for n in range(*match.span())}
         for allowed in filter(None, self.allow):
             form = rf"(?<![\w.-])(?:[\w-]{{1,63}}\.){{0,6}}{re.escape(allowed)}(?![\w-]|\.\w)"
-            spared.update(
-                n for match in re.finditer(form, text, re.I) for n in range(*match.span())
-            )
+            spared.update(n for match in re.finditer(form, text, re.I) for n in range(*match.span()))
         kept: list[tuple[int, int, str, str]] = []
         for start, end, kind, value in sorted(found, key=lambda span: (span[0], -span[1])):
             inner = start + value.find("://") + 3 if kind == "URL" else start
@@ -145,9 +135,7 @@ def _repeats(text: str, spans: list[Span]) -> list[Span]:
                 known.setdefault(login, "USER")
     tenants = {domain.partition(".")[0] for domain in public.TENANT_DOMAINS}
     known = {
-        value: kind
-        for value, kind in known.items()
-        if len(value) > 3 and value not in ordinary | tenants
+        value: kind for value, kind in known.items() if len(value) > 3 and value not in ordinary | tenants
     }
     found = []
     for name in _NAME.finditer(text) if known else ():

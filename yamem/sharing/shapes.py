@@ -49,16 +49,13 @@ def find_made_up(text: str) -> Iterator[Span]:
 
 
 def _around(text: str, match: re.Match[str]) -> str:
-    return (
-        before(text, match.start(), 120) + text[match.end() : match.end() + 40].partition("\n")[0]
-    )
+    return before(text, match.start(), 120) + text[match.end() : match.end() + 40].partition("\n")[0]
 
 
 def _is_english(word: str) -> bool:
     return bool(
         re.search(
-            r"(?:ov|ev)(?:e[drs]?|al|en|el|il)$|ina(?:l|ls|te|nt|ry|ge)$|^(?:catalina|retina|cordova)$",
-            word,
+            r"(?:ov|ev)(?:e[drs]?|al|en|el|il)$|ina(?:l|ls|te|nt|ry|ge)$|^(?:catalina|retina|cordova)$", word
         )
     )
 
@@ -74,13 +71,7 @@ def _kind_of(word: str, text: str, match: re.Match[str]) -> str:
         return ""
     runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+|[^\w-]", word)
     jumbled = len(word) / max(len(runs), 1) < 2.3 or re.search(r"\w[!%*^+#]\w", word)
-    if (
-        len(word) >= 10
-        and word.isascii()
-        and _is_mixed(word)
-        and jumbled
-        and not re.search("[_-]", word)
-    ):
+    if len(word) >= 10 and word.isascii() and _is_mixed(word) and jumbled and not re.search("[_-]", word):
         return "SECRET"
     if (
         _WEAK.fullmatch(word)

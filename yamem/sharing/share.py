@@ -6,12 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from anyascii import anyascii
-
 from yamem.entries.notebook import Notebook
 from yamem.entries.writing import writing
 from yamem.errors import YamemError
-from yamem.notes import edit, keys
+from yamem.notes import edit, keys, wording
 from yamem.notes.document import Document
 from yamem.notes.entry import Entry
 from yamem.notes.parse import parse
@@ -56,15 +54,13 @@ def share(
     if bool(to) == bool(out):
         raise YamemError("Share either to a bank or to a file.")
     bank = find_bank(book.store, to) if to else None
-    if out and out.absolute().is_relative_to(book.store.root):
+    if out and out.resolve().is_relative_to(book.store.root.resolve()):
         raise YamemError("That file is inside the memory. Name one outside it, or use a bank.")
     draft = _draft(book, reference, bank, Sanitizer.of(book, terms))
     out = out / draft.path if out and out.is_dir() else out
     path = str(out or draft.path)
     if not confirm(path, draft.text):
-        raise YamemError(
-            "Not shared. Read the text, then agree, or pass `--yes` where there is no terminal."
-        )
+        raise YamemError("Not shared. Read the text, then agree, or pass `--yes` where there is no terminal.")
     if out:
         files.replace(out, draft.text.encode())
     else:
@@ -83,11 +79,7 @@ def _draft(book: Notebook, reference: str, bank: Bank | None, sanitizer: Sanitiz
     if not source or (isinstance(target, str) and source.place.role != "topic"):
         raise YamemError(f"{path} is not a topic. Share a topic, or one entry by its id.")
     entry = None if isinstance(target, str) else target
-    if (
-        source.place.private
-        or keys.is_true(source.header.fields.get("private"))
-        or (entry and entry.private)
-    ):
+    if source.place.private or keys.is_true(source.header.fields.get("private")) or (entry and entry.private):
         raise YamemError("That is private, and what is private never leaves.")
     doc = _one_entry(source, entry) if entry else _whole_topic(source)
     name = doc.title if entry else source.place.name
@@ -95,14 +87,7 @@ def _draft(book: Notebook, reference: str, bank: Bank | None, sanitizer: Sanitiz
     name, _, text = cleaned.text.partition("\n")
     for _ in range(3):  # a placeholder may bring a neighbour into view; the gate will look again
         text = sanitizer.sanitize(text).text
-    stem = "-".join(
-        re.findall(r"[a-z0-9]+", anyascii(re.sub(r"<[A-Z_]+_\d+>", " ", name)).lower())[:8]
-    )
-    stem = (
-        stem
-        if len(stem) > 4 or (stem.isalpha() and stem not in ("con", "prn", "aux", "nul"))
-        else f"note-{stem}".strip("-")
-    )
+    stem = wording.slug(re.sub(r"<[A-Z_]+_\d+>", " ", name), "note")
     stem = "note" if sanitizer.sanitize(stem).findings else stem
     findings = [finding._replace(line=finding.line - 1) for finding in cleaned.findings]
     if not bank:
@@ -112,9 +97,7 @@ def _draft(book: Notebook, reference: str, bank: Bank | None, sanitizer: Sanitiz
     marks = [_mark(project, origin) for project in _project_names(book) for origin in origins]
     copy = _earlier_copy(book, bank, marks)
     if not copy:
-        taken = (
-            book.store.root / f"{bank.path}/topics/{stem}.md"
-        ).exists()  # by somebody else's note
+        taken = (book.store.root / f"{bank.path}/topics/{stem}.md").exists()  # by somebody else's note
         copy = f"{bank.path}/topics/{stem}{f'-{marks[0][:6]}' * taken}.md"
     marked = edit.set_header(parse(text, copy), {MARK: " ".join(marks[: 2 if entry else 1])})
     return Draft(copy, marked.text, findings)
@@ -123,9 +106,7 @@ def _draft(book: Notebook, reference: str, bank: Bank | None, sanitizer: Sanitiz
 def _without_provenance(text: str) -> str:
     """What subsections and nested bullets say of themselves is part of the text, not of the fields."""
     if any(is_marked_private(line.lstrip("> ")) for line in text.split("\n")):
-        raise YamemError(
-            "A part of that is marked private. Give the part a `##` section of its own first."
-        )
+        raise YamemError("A part of that is marked private. Give the part a `##` section of its own first.")
     text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", _INNER_LINK.sub(lambda link: link[1], text))
     return _PROVENANCE_LINE.sub("", text)
 
@@ -141,9 +122,7 @@ def _one_entry(source: Document, entry: Entry) -> Document:
         else block.entry.title
     }
     doc = edit.set_header(parse("", "topics/shared.md"), title)
-    return edit.add(
-        doc, block.entry.text, {key: value for key, value in fields.items() if key != "title"}
-    )[0]
+    return edit.add(doc, block.entry.text, {key: value for key, value in fields.items() if key != "title"})[0]
 
 
 def _whole_topic(source: Document) -> Document:
@@ -179,24 +158,17 @@ def _project_names(book: Notebook) -> list[str]:
     """What tells this project from another: its first commit, which teammates share, or its place."""
     first = Git(book.store.project).ask("rev-list", "--max-parents=0", "HEAD").rpartition("\n")[2]
     home = locate.main_worktree(book.store.project)
-    return [
-        *([f"{first} {Git(home).ask('rev-parse', '--show-prefix')}"] if first else []),
-        str(home),
-    ]
+    return [*([f"{first} {Git(home).ask('rev-parse', '--show-prefix')}"] if first else []), str(home)]
 
 
 def _mark(project: str, origin: str) -> str:
     digest = hashlib.sha256(f"{project}\n{origin}".encode()).digest()
-    return "".join(
-        "abcdef"[byte % 6] for byte in digest[:16]
-    )  # nothing that a sanitizer would take
+    return "".join("abcdef"[byte % 6] for byte in digest[:16])  # nothing that a sanitizer would take
 
 
 def _earlier_copy(book: Notebook, bank: Bank, marks: list[str]) -> str:
     folder = f"{bank.path}/topics/"
-    for (path,) in book.index.query(
-        "SELECT path FROM files WHERE folder = ? AND problem = ''", folder
-    ):
+    for (path,) in book.index.query("SELECT path FROM files WHERE folder = ? AND problem = ''", folder):
         head = (files.read_text(book.store.root, path) or "")[:5000]
         if any(mark in head for mark in marks):
             return str(path)

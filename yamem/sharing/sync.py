@@ -11,7 +11,7 @@ from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.notes import secrets
 from yamem.notes.entry import Problem
-from yamem.sharing import banks, gate, tracked
+from yamem.sharing import banks, gate, mirror, pre_push, tracked
 from yamem.sharing.clone import Clone, Offline
 from yamem.store import files, locate
 
@@ -35,25 +35,16 @@ class Synced(NamedTuple):
 def sync(book: Notebook, allow_deletions: bool = False, automatic: bool = False) -> list[Synced]:
     """An `automatic` one, at wake and sleep, sends nothing to banks and commits only if so configured."""
     store = book.store
-    steps: dict[str, Callable[[], str]] = {
-        "memory": partial(_sync_memory, book, allow_deletions, automatic)
-    }
+    steps: dict[str, Callable[[], str]] = {"memory": partial(_sync_memory, book, allow_deletions, automatic)}
     for bank in banks.list_banks(store):
         if bank.kind != "plain":
-            steps[f"bank {bank.name}"] = partial(
-                sync_bank, book, bank, not automatic, allow_deletions
-            )
+            steps[f"bank {bank.name}"] = partial(sync_bank, book, bank, not automatic, allow_deletions)
     try:
         with FileLock(store.local("sync.lock"), timeout=LOCK_SECONDS):
             results = [_attempt(name, step) for name, step in steps.items()]
     except Timeout:
-        raise YamemError(
-            "Another sync of this memory is still running. Try again when it ends."
-        ) from None
-    last = {
-        "at": store.now.isoformat(timespec="seconds"),
-        "results": [one.to_json() for one in results],
-    }
+        raise YamemError("Another sync of this memory is still running. Try again when it ends.") from None
+    last = {"at": store.now.isoformat(timespec="seconds"), "results": [one.to_json() for one in results]}
     files.replace(store.local("sync.json"), json.dumps(last).encode())
     return results
 
@@ -63,9 +54,7 @@ def _attempt(name: str, step: Callable[[], str]) -> Synced:
         return Synced(name, "ok", step())
     except Offline as error:
         return Synced(
-            name,
-            "offline",
-            secrets.mask(f"offline; notes are kept here and will sync later ({error})"),
+            name, "offline", secrets.mask(f"offline; notes are kept here and will sync later ({error})")
         )
     except (YamemError, OSError) as error:
         state = "unconfirmed" if isinstance(error, gate.MassDeletion) else "refused"
@@ -75,16 +64,14 @@ def _attempt(name: str, step: Callable[[], str]) -> Synced:
 def _sync_memory(book: Notebook, allow_deletions: bool, automatic: bool) -> str:
     store = book.store
     if locate.is_team_memory(store.root):
-        return Clone(
-            book, "", gate.scan_for_secrets, tracked.SECRET_REMEDY, "", allow_deletions
-        ).sync()
+        return Clone(book, "", gate.scan_for_secrets, tracked.SECRET_REMEDY, "", allow_deletions).sync()
     if automatic and not store.settings.commit:
         return "left for you to commit"
     healed = []
     if not automatic:
         tracked.register_driver(store)
         healed = tracked.heal(book)
-    return f"resolved {', '.join(healed)}; " * bool(healed) + tracked.commit(book, allow_deletions)
+    return (f"resolved {', '.join(healed)}; " if healed else "") + tracked.commit(book, allow_deletions)
 
 
 def scanner(book: Notebook) -> gate.Scanner:
@@ -97,8 +84,7 @@ def scanner(book: Notebook) -> gate.Scanner:
         return Sanitizer.of(book)
 
     return lambda text: [
-        (f.line, f.kind, text[f.start : f.end])
-        for f in (sanitizer().sanitize(text).findings if text else ())
+        (f.line, f.kind, text[f.start : f.end]) for f in (sanitizer().sanitize(text).findings if text else ())
     ]
 
 
@@ -110,13 +96,11 @@ def sync_bank(book: Notebook, bank: banks.Bank, push: bool, allow_deletions: boo
             f"`yamem bank add {bank.name} {bank.url}`."
         )
     if bank.kind == "folder":
-        return banks.sync_folder(book, bank, scanner(book), push, allow_deletions)
+        return mirror.sync_folder(book, bank, scanner(book), push, allow_deletions)
     if not (store.root / bank.path / ".git").exists():
         banks.make_clone(store, bank.path, bank.url)
-    banks.guard_pushes(store, bank)
-    return Clone(
-        book, f"{bank.path}/", scanner(book), banks.REMEDY, bank.author, allow_deletions
-    ).sync(push)
+    pre_push.guard_pushes(store, bank)
+    return Clone(book, f"{bank.path}/", scanner(book), banks.REMEDY, bank.author, allow_deletions).sync(push)
 
 
 def unshared_findings(book: Notebook) -> Iterator[Problem]:
@@ -127,9 +111,5 @@ def unshared_findings(book: Notebook) -> Iterator[Problem]:
             path, _, line = leak.where.removeprefix("the file name ").partition(":")
             message = f"Something private ({leak.kind}) is in {'a' if line else 'the name of a'} shared file"
             yield Problem(
-                f"{bank.path}/{path}",
-                int(line or 1),
-                "error",
-                message,
-                "Replace it as `yamem sanitize` does",
+                f"{bank.path}/{path}", int(line or 1), "error", message, "Replace it as `yamem sanitize` does"
             )

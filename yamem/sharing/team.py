@@ -45,9 +45,9 @@ def set_up(project: Path, remote: str) -> Path:
 
     home = locate.main_worktree(checkout) / project.relative_to(checkout) if checkout else project
     # Git overwrites ignored files without a word when it checks out a branch that tracks them.
-    was_tracked = git.ask(
-        "log", "--all", "-1", "--format=%H", "--", locate.MEMORY_FOLDER
-    ) or git.ask("ls-files", "--", locate.MEMORY_FOLDER)
+    was_tracked = git.ask("log", "--all", "-1", "--format=%H", "--", locate.MEMORY_FOLDER) or git.ask(
+        "ls-files", "--", locate.MEMORY_FOLDER
+    )
     moved = (
         was_tracked
         or pointer.get("folder") == locate.TEAM_FOLDER
@@ -61,9 +61,7 @@ def set_up(project: Path, remote: str) -> Path:
     else:
         if (root / ".git").exists():
             raise YamemError(f"{root} is already a git repository. Move its .git aside first.")
-        locate.exclude_from_git(
-            root
-        )  # before it becomes a repository, or `git add` would record it
+        locate.exclude_from_git(root)  # before it becomes a repository, or `git add` would record it
         root.parent.mkdir(parents=True, exist_ok=True)
         if old != root and old.is_dir() and not pointer and not locate.has_files(root):
             if root.exists():
@@ -71,9 +69,7 @@ def set_up(project: Path, remote: str) -> Path:
             old.rename(root)
         root.mkdir(exist_ok=True)
         clone.prepare(root, url, BRANCH)
-        (root / ".git/info/exclude").write_text(
-            "".join(f"/{name}/\n" for name in clone.LOCAL_FOLDERS)
-        )
+        (root / ".git/info/exclude").write_text("".join(f"/{name}/\n" for name in clone.LOCAL_FOLDERS))
         (root / locate.TEAM_MARKER).touch()
     _write_pointer(project, named, name)
     return root
@@ -86,11 +82,8 @@ def _write_pointer(project: Path, url: str, folder: str) -> None:
             f"it.\nurl: {url}\nfolder: {folder}\n"
         )
         files.replace(project / locate.POINTER, text.encode())
-    ignored = files.read_bytes(project, ".agents/.gitignore") or b""
-    if (line := f"/{folder.rpartition('/')[2]}/".encode()) not in ignored.splitlines():
-        files.replace(
-            project / ".agents/.gitignore", b"\n".join([*ignored.splitlines(), line, b""])
-        )
+    ignored = files.read_bytes(project, ".agents/.gitignore")
+    files.replace(project / ".agents/.gitignore", files.with_line(ignored, f"/{folder.rpartition('/')[2]}/"))
 
 
 def take_in_leftovers(book: Notebook) -> None:

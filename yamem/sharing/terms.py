@@ -35,9 +35,7 @@ def _pattern(term: str) -> tuple[re.Pattern[str], int]:
         stem = word.rstrip("aeiou")
         if len(stem) < 4:
             inflects = len(word) > 3 and not term.isascii()
-            parts.append(
-                f"{stem}{_ENDING}" if inflects else f"{word}{_ENDING if len(word) > 3 else ''}"
-            )
+            parts.append(f"{stem}{_ENDING}" if inflects else f"{word}{_ENDING if len(word) > 3 else ''}")
         else:
             # `Василёк` loses its last vowel in `Василька`.
             parts.append(re.sub("[eo]k$", "[eo]?k", stem) + _ENDING)
@@ -56,11 +54,7 @@ def find_terms(text: str, terms: Iterable[str]) -> Iterator[tuple[int, int, str]
         spelled = ""
         for count, word in enumerate(words[n : n + longest], 1):
             between = text[words[n + count - 2].end() : word.start()] if count > 1 else ""
-            if (
-                len(word[0]) > _LONGEST_WORD
-                or len(between) > 3
-                or between.strip(" \n\xa0-_.&«»\"'")
-            ):
+            if len(word[0]) > _LONGEST_WORD or len(between) > 3 or between.strip(" \n\xa0-_.&«»\"'"):
                 break
             spelled += word[0] if count == 1 else f" {word[0]}"
             if (spelled, count) not in verdicts:
@@ -69,15 +63,11 @@ def find_terms(text: str, terms: Iterable[str]) -> Iterator[tuple[int, int, str]
                 yield first.start(), word.end(), term
 
 
-def _term_spelled(
-    spelled: str, count: int, patterns: dict[str, tuple[re.Pattern[str], int]]
-) -> str:
+def _term_spelled(spelled: str, count: int, patterns: dict[str, tuple[re.Pattern[str], int]]) -> str:
     parts = [skeleton(word) for word in spelled.split(" ")]
     for term, (pattern, most) in patterns.items():
         match = pattern.fullmatch("".join(parts)) if count <= most else None
         # The `a` of "Acme a day later" is a word of its own, not an ending.
-        if match and (
-            count == 1 or not (match.lastgroup or pattern.fullmatch("".join(parts[:-1])))
-        ):
+        if match and (count == 1 or not (match.lastgroup or pattern.fullmatch("".join(parts[:-1])))):
             return term
     return ""

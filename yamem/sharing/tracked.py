@@ -39,8 +39,7 @@ def register_driver(store: Store) -> None:
     # With a driver that cannot run, git would keep only our side and leave no markers.
     fallback = "git merge-file -L ours -L base -L theirs %A %O %B"
     driver = (
-        f"{shlex.quote(Path(sys.executable).as_posix())} -P -m yamem merge-driver %O %A %B %P "
-        f"|| {fallback}"
+        f"{shlex.quote(Path(sys.executable).as_posix())} -P -m yamem merge-driver %O %A %B %P || {fallback}"
     )
     if git.ask("config", "merge.yamem.driver") != driver:
         git.ask("config", "merge.yamem.driver", driver)
@@ -67,9 +66,7 @@ def heal(book: Notebook) -> list[str]:
                 len((doc := change.open(path)).outline.conflicts) > 2 or _merge_base(store, path)
             ):
                 base, ours, theirs = merge.conflict_sides(doc)
-                for side, data in zip(
-                    sides, (_merge_base(store, path) or base, ours, theirs), strict=True
-                ):
+                for side, data in zip(sides, (_merge_base(store, path) or base, ours, theirs), strict=True):
                     side[path] = data
         for path, data in merge.merge(*sides).items():
             change.write(path, data)
@@ -113,9 +110,7 @@ def commit(book: Notebook, allow_deletions: bool) -> str:
         return "not committed: HEAD is detached, so the commit would be left behind"
     literal = {"GIT_LITERAL_PATHSPECS": "1"}
     with locked(store):
-        status = git(
-            "status", "--porcelain", "-z", "-uall", "--no-renames", "--", prefix or ".", env=literal
-        )
+        status = git("status", "--porcelain", "-z", "-uall", "--no-renames", "--", prefix or ".", env=literal)
         changed = {line[3:] for line in status.split("\0") if line and line[:2] != "AD"}
         # A folder in this list is a bank's own repository, whose pointer must not be recorded.
         paths = sorted(
@@ -128,18 +123,14 @@ def commit(book: Notebook, allow_deletions: bool) -> str:
             return "nothing to commit"
         files = ((path, git.folder / path) for path in paths)
         after = {
-            path.removeprefix(prefix): f.read_bytes()
-            if f.is_file() and not f.is_symlink()
-            else None
+            path.removeprefix(prefix): f.read_bytes() if f.is_file() and not f.is_symlink() else None
             for path, f in files
         }
         gate.refuse(gate.leaks_in(gate.scan_for_secrets, after), "Not committed", SECRET_REMEDY)
         if not allow_deletions:
-            old = objects.files_at(git, git.ask("rev-parse", "--verify", "--quiet", "HEAD"), paths)
-            [(count,)] = book.index.query("SELECT count(*) FROM entries WHERE part = 0")
-            gate.refuse_mass_deletion(
-                {p.removeprefix(prefix): data for p, data in old.items()}, after, count, "here"
-            )
+            old = objects.files_at(git, git.commit_of("HEAD"), paths)
+            before = {path.removeprefix(prefix): data for path, data in old.items()}
+            gate.refuse_mass_deletion(book, "", before, after, "here")
         listed = "".join(f"{path}\0" for path in paths).encode(errors="surrogateescape")
         git("update-index", "--add", "--remove", "-z", "--stdin", stdin=listed)
         git(

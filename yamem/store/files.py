@@ -2,8 +2,9 @@
 
 import contextlib
 import os
+import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from yamem.errors import YamemError
@@ -12,6 +13,7 @@ MAX_FILE_BYTES = 5_000_000
 MAX_ARTEFACT_BYTES = 50_000_000
 #: Top-level folders that hold no notes.
 UNREAD_FOLDERS = ("loop",)
+_JUNCTION_TAG = 0xA0000003
 _WINDOWS_DEVICES = {"con", "prn", "aux", "nul"} | {
     f"{port}{n}" for port in ("com", "lpt") for n in "0123456789¹²³"
 }
@@ -31,7 +33,7 @@ def inside(root: Path, path: str) -> Path:
         raise YamemError(f"{path!r} is not a path inside the memory.")
     for part in parts:
         root = root / part
-        if root.is_symlink():
+        if is_link(root):
             raise Unreadable(path, "Symbolic links are not followed", "Put the real file here")
     return root
 
@@ -98,9 +100,9 @@ def walk(root: Path) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
                     if name[0] == ".":
                         continue
                     if item.is_dir(follow_symlinks=False):
-                        if folder or name not in UNREAD_FOLDERS:
+                        if (folder or name not in UNREAD_FOLDERS) and not (os.name == "nt" and is_link(item)):
                             pending.append(f"{folder}{name}/")
-                    elif name.endswith((".md", ".MD", ".Md")) or item.is_symlink():
+                    elif name[-3:].lower() == ".md" or item.is_symlink():
                         notes.append(item)
         except (FileNotFoundError, PermissionError):
             continue
@@ -123,16 +125,19 @@ def stage(data: bytes, folder: Path, like: Path | None = None) -> Path:
     return temporary
 
 
-def move_into_place(temporary: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    # Windows refuses for as long as a reader or a virus scanner has the target open.
+def patiently(action: Callable[[], None]) -> None:
+    """Windows refuses to replace or delete a file while a reader or a virus scanner has it open."""
     for pause in (0.01, 0.05, 0.2, 0.5, 1) if os.name == "nt" else ():
         try:
-            os.replace(temporary, target)
-            return
+            return action()
         except PermissionError:
             time.sleep(pause)
-    os.replace(temporary, target)
+    return action()
+
+
+def move_into_place(temporary: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    patiently(lambda: os.replace(temporary, target))
     # The file is in place now. Windows and some network drives cannot flush a folder.
     with contextlib.suppress(OSError):
         folder = os.open(target.parent, os.O_RDONLY)
@@ -155,7 +160,7 @@ def replace(target: Path, data: bytes) -> None:
 def remove(root: Path, path: str) -> None:
     """Delete a file, and the folders that it leaves empty."""
     file = inside(root, path)
-    file.unlink(missing_ok=True)
+    patiently(lambda: file.unlink(missing_ok=True))
     for folder in file.parents[: path.count("/")]:
         if folder.is_dir() and not any(folder.iterdir()):
             folder.rmdir()
@@ -167,3 +172,21 @@ def ignored_folder(root: Path, name: str) -> Path:
     if not (folder / ".gitignore").exists():
         replace(folder / ".gitignore", b"*\n")
     return folder
+
+
+def with_line(data: bytes | None, line: str, present: bool = True) -> bytes:
+    """One of git's lists, such as a `.gitignore`, with or without a line."""
+    lines, wanted = (data or b"").splitlines(), os.fsencode(line)
+    if (wanted in lines) == present:
+        return data or b""
+    lines = [*lines, wanted] if present else [one for one in lines if one != wanted]
+    return b"".join(one + b"\n" for one in lines)
+
+
+def is_link(path: str | os.PathLike[str]) -> bool:
+    """A symbolic link, or a junction on Windows."""
+    try:
+        found = os.lstat(path)
+    except OSError:
+        return False
+    return stat.S_ISLNK(found.st_mode) or getattr(found, "st_reparse_tag", 0) == _JUNCTION_TAG

@@ -27,6 +27,10 @@ _ALWAYS = {
     "gc.autoDetach": "false",
 }
 
+if sys.platform == "win32":
+    # Otherwise a `git.exe` in a cloned project's folder would be found before the real one.
+    os.environ.setdefault("NoDefaultCurrentDirectoryInExePath", "1")
+
 
 class GitError(YamemError):
     pass
@@ -71,7 +75,7 @@ class Git(NamedTuple):
             raise GitError(f"git {args[0]} gave no answer in {self.timeout:g} s.") from error
         finally:
             if process.poll() is None:
-                _kill_tree(process.pid)
+                kill_tree(process.pid)
                 process.wait()
         return Result(process.returncode, out, errors.decode(errors="replace").strip())
 
@@ -82,6 +86,10 @@ class Git(NamedTuple):
             raise GitError(f"git {args[0]} failed: {result.errors.partition(chr(10))[0]}")
         return result.out.decode(errors="surrogateescape").rstrip("\r\n")
 
+    def commit_of(self, name: str) -> str:
+        """Empty if there is no such commit."""
+        return self.ask("rev-parse", "--verify", "--quiet", f"{name}^{{commit}}")
+
     def ask(self, *args: str) -> str:
         """The output of a question, or nothing if git has no answer or is not installed."""
         try:
@@ -90,9 +98,9 @@ class Git(NamedTuple):
             return ""
 
 
-def _kill_tree(pid: int) -> None:
+def kill_tree(pid: int) -> None:
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True)
     else:
-        with contextlib.suppress(ProcessLookupError):
+        with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, signal.SIGKILL)

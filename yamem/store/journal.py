@@ -143,9 +143,7 @@ def undo(store: Store) -> Record:
         if record and store.session_id in ("", record.session):
             break
     else:
-        others = (
-            " in this session. `yamem undo` in a plain terminal reaches other sessions' changes"
-        )
+        others = " in this session. `yamem undo` in a plain terminal reaches other sessions' changes"
         raise YamemError(f"Nothing to undo{others if history(store) else ''}.")
     for step in record.steps:
         if files.read_bytes(store.root, step.path) != step.after:

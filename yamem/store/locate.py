@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from yamem.errors import YamemError
+from yamem.store import files
 
 MEMORY_FOLDER = ".agents/memory"
 #: Where a once tracked memory moves to. Checking out an old branch would overwrite the usual folder.
@@ -30,11 +31,8 @@ def find_memory(start: Path) -> tuple[Path, Path] | None:
                 if has_files(home / name):
                     return home / name, folder
         # An empty folder may be there only because Codex's sandbox cannot start without it.
-        empty = (
-            empty
-            or ((folder / MEMORY_FOLDER).is_dir() and (folder / MEMORY_FOLDER, folder))
-            or None
-        )
+        if not empty and (folder / MEMORY_FOLDER).is_dir():
+            empty = folder / MEMORY_FOLDER, folder
     return empty
 
 
@@ -94,10 +92,9 @@ def exclude_from_git(path: Path) -> None:
 
 def add_info_line(checkout: Path, name: str, line: str) -> None:
     file = common_git_folder(checkout) / "info" / name
-    known = file.read_bytes().splitlines() if file.is_file() else []
-    if os.fsencode(line) not in known:
-        file.parent.mkdir(exist_ok=True)
-        file.write_bytes(b"\n".join([*known, os.fsencode(line), b""]))
+    known = file.read_bytes() if file.is_file() else b""
+    if (wanted := files.with_line(known, line)) != known:
+        files.replace(file, wanted)
 
 
 def _first_line(path: Path) -> str:

@@ -81,9 +81,7 @@ def read_config(root: Path | None) -> Config:
         except files.Unreadable as error:
             config.problems.append(Problem(name, 1, "error", error.reason, error.remedy))
     values: dict[str, Any] = {}
-    parsed = (
-        _cached(root, sources) if root else {name: _load(data) for name, data in sources.items()}
-    )
+    parsed = _cached(root, sources) if root else {name: _load(data) for name, data in sources.items()}
     for name, loaded in parsed.items():
         if "error" in loaded:
             remedy = "Correct it; until then the defaults apply"

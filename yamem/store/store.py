@@ -32,12 +32,7 @@ class Store:
     """Made anew for each call, so that nothing it caches can go out of date."""
 
     def __init__(
-        self,
-        root: Path,
-        project: Path,
-        session: str = "",
-        agent: str = "",
-        clock: Clock = wall_clock,
+        self, root: Path, project: Path, session: str = "", agent: str = "", clock: Clock = wall_clock
     ) -> None:
         self.root, self.project = root, project
         self.now = clock()

@@ -1,5 +1,6 @@
 """Writing what an importer found, as one change that adds nothing twice."""
 
+import hashlib
 import os
 import re
 from datetime import date
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from yamem.entries import moves
+from yamem.entries.given import clean
 from yamem.entries.notebook import Notebook
 from yamem.entries.writing import writing
 from yamem.errors import YamemError
@@ -20,9 +22,7 @@ from yamem.store import files
 from yamem.store.change import Change
 
 
-def bring_in(
-    book: Notebook, path: Path, dry_run: bool, tasks: bool, transcripts: bool
-) -> dict[str, Any]:
+def bring_in(book: Notebook, path: Path, dry_run: bool, tasks: bool, transcripts: bool) -> dict[str, Any]:
     path = path.expanduser().resolve()
     if path.is_relative_to(book.store.root.resolve()):
         raise YamemError("That is inside this memory, and is already read where it is.")
@@ -42,13 +42,7 @@ def bring_in(
         with writing(book, "import") as change:
             added = _Importer(book, change, source).run(items)
     skipped = {secrets.mask(path): reason for path, reason in source.skipped.items()}
-    return {
-        "format": name,
-        "added": added,
-        "skipped": skipped,
-        "masked": source.masked,
-        "dry_run": dry_run,
-    }
+    return {"format": name, "added": added, "skipped": skipped, "masked": source.masked, "dry_run": dry_run}
 
 
 class _Importer:
@@ -58,6 +52,7 @@ class _Importer:
         #: Where each source file now is, and the names by which wiki links know it.
         self.homes: dict[str, str] = {}
         self.titles: dict[str, list[str]] = {}
+        self.ids: set[str] = set()
 
     def run(self, items: list[Page | Note]) -> dict[str, int]:
         """Returns how many entries each file gained."""
@@ -106,9 +101,7 @@ class _Importer:
         def file_link(target: str) -> str:
             old = links.resolve(origin, target)
             # What was not imported is still where it was.
-            left = Path(
-                os.path.relpath(self.source.root / old, self.book.store.root.resolve())
-            ).as_posix()
+            left = Path(os.path.relpath(self.source.root / old, self.book.store.root.resolve())).as_posix()
             return links.relative(
                 path, self.homes.get(old) or (self.layout.file(old) if old == "MEMORY.md" else left)
             )
@@ -128,56 +121,47 @@ class _Importer:
         if doc.header.unclosed:
             doc = parse(f"\n{doc.text}", path)
         own = {key: value for key, value in page.fields.items() if value}
-        own |= (
-            {"original-source": doc.header.fields["source"]}
-            if "source" in doc.header.fields
-            else {}
-        )
+        own |= {"original-source": doc.header.fields["source"]} if "source" in doc.header.fields else {}
         doc = edit.set_header(doc, own | {"source": self._label(page.origin)})
         self.change.save(doc)
         return path, max(len(doc.blocks), 1)
 
     def _add_note(self, note: Note) -> tuple[str, int]:
         # A line of an index that points to a private note tells what that note says.
-        pointed = (
-            links.resolve(note.origin, target) for _, target, _ in links.find_links(note.text)
-        )
-        private = note.private or any(
-            self.homes.get(old, "").startswith("private/") for old in pointed
-        )
+        pointed = (links.resolve(note.origin, target) for _, target, _ in links.find_links(note.text))
+        private = note.private or any(self.homes.get(old, "").startswith("private/") for old in pointed)
         path = self.layout.file(note.file, private)
         if note.day:
             path = self.layout.day_file(date.fromisoformat(note.day), "", private)
-        text = self._relinked(note.text.strip(), note.origin, path)
+        text = self._relinked(self.source.hidden(note.origin, clean(note.text)), note.origin, path)
         own: keys.Fields = {}
         for key, value in note.fields.items():
             if value.strip() and KEY.fullmatch(key):
-                keys.accumulate(own, "original-source" if key == "source" else key, value.strip())
+                value = self.source.hidden(note.origin, f"{key}: {clean(value)}").partition(": ")[2]
+                keys.accumulate(own, "original-source" if key == "source" else key, value)
         own["source"] = self._label(note.origin)
+        # By this id a later run knows the note, however it has been edited since.
+        origin = f"{own['source']} {note.day} {note.time} {own.get('scope')} {text}"
+        own.setdefault("id", "i" + hashlib.sha256(origin.encode()).hexdigest()[:7])
+        if own["id"] in self.ids or self.book.by_id(own["id"]):
+            return path, 0
+        self.ids.add(own["id"])
         for known in self.book.index.entries("e.gist = ? AND e.bank = ''", gist(text)):
-            same_moment = not note.day or (known.date, known.fields.get("time", "")) == (
-                note.day,
-                note.time,
-            )
+            same_moment = not note.day or (known.date, known.fields.get("time", "")) == (note.day, note.time)
             if same_moment and known.scope == own.get("scope", ""):
                 return path, 0
         doc = moves.open_for_adding(self.change, path, f"# {note.day}\n" if note.day else "")
-        kind = {
-            "backlog.md": "active",
-            "MEMORY.md": "rules" if own.get("type") == "rule" else "facts",
-        }.get(note.file)
+        kind = {"backlog.md": "active", "MEMORY.md": "rules" if own.get("type") == "rule" else "facts"}.get(
+            note.file
+        )
         section = moves.section_name(self.change, kind) if kind else ""
         status = "open" if note.file == "backlog.md" else ""
-        self.change.save(
-            edit.add(doc, text, own, section=section, time=note.time, status=status)[0]
-        )
+        self.change.save(edit.add(doc, text, own, section=section, time=note.time, status=status)[0])
         return path, 1
 
 
 def _legal(part: str) -> str:
-    part = re.sub(r'[<>:"\\|?*\x00-\x1f]+', "-", part.encode(errors="replace").decode())[:50].strip(
-        " ."
-    )
+    part = re.sub(r'[<>:"\\|?*\x00-\x1f]+', "-", part.encode(errors="replace").decode())[:50].strip(" .")
     try:
         files.check_name(part)
     except YamemError:

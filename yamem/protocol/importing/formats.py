@@ -16,12 +16,7 @@ from yamem.protocol.importing.source import Note, Page, Source
 Items = Iterator[Page | Note]
 #: Where in a project other tools keep their memory.
 USUAL_FOLDERS = (".serena/memories", "memory-bank", "memories")
-_CLAUDE_TYPES = {
-    "feedback": "rule",
-    "project": "reference",
-    "reference": "reference",
-    "user": "reference",
-}
+_CLAUDE_TYPES = {"feedback": "rule", "project": "reference", "reference": "reference", "user": "reference"}
 _CLINE_FILES = {
     "projectbrief",
     "productcontext",
@@ -30,15 +25,7 @@ _CLINE_FILES = {
     "activecontext",
     "progress",
 }
-_INSTRUCTIONS = (
-    "SOUL.md",
-    "IDENTITY.md",
-    "AGENTS.md",
-    "HEARTBEAT.md",
-    "TOOLS.md",
-    "BOOTSTRAP.md",
-    "BOOT.md",
-)
+_INSTRUCTIONS = ("SOUL.md", "IDENTITY.md", "AGENTS.md", "HEARTBEAT.md", "TOOLS.md", "BOOTSTRAP.md", "BOOT.md")
 
 
 def _stem(path: str) -> str:
@@ -47,15 +34,9 @@ def _stem(path: str) -> str:
 
 def _page(source: Source, path: str, name: str = "", **fields: str) -> Page:
     place = place_of(path)
-    name = (
-        _stem(path)
-        if place.day
-        else name or path.removeprefix("private/").removeprefix("topics/")[:-3]
-    )
+    name = _stem(path) if place.day else name or path.removeprefix("private/").removeprefix("topics/")[:-3]
     doc = source.doc(path)
-    private = (
-        place.private or keys.is_true(doc.header.fields.get("private")) or _stem(path) == "USER"
-    )
+    private = place.private or keys.is_true(doc.header.fields.get("private")) or _stem(path) == "USER"
     private |= any(entry.private for entry in doc.entries)
     return Page(path, doc.text, name, fields, private, is_day=bool(place.day))
 
@@ -64,9 +45,7 @@ def _facts(source: Source, path: str) -> Items:
     for block in source.doc(path, "facts").blocks:
         entry = block.entry
         fields = {
-            key: value
-            for key, value in entry.fields.items()
-            if key in block.own or key in keys.FILE_WIDE
+            key: value for key, value in entry.fields.items() if key in block.own or key in keys.FILE_WIDE
         }
         if sections := [title for title in block.under[1:] if not wording.section_kind(title)]:
             fields.setdefault("tags", ", ".join(keys.items(sections[-1])))
@@ -92,9 +71,7 @@ def link_index(source: Source) -> Items:
     for item in markdown(source):
         if isinstance(item, Page):
             header = source.doc(item.origin).header.fields
-            item.fields |= (
-                {"title": header["name"]} if "name" in header and "title" not in header else {}
-            )
+            item.fields |= {"title": header["name"]} if "name" in header and "title" not in header else {}
             if (kind := header.get("type", "")) in _CLAUDE_TYPES:
                 item.fields |= {"type": _CLAUDE_TYPES[kind], "original-type": kind}
                 item.private |= kind == "user"
@@ -118,25 +95,21 @@ def openclaw(source: Source) -> Items:
 def memory_bank(source: Source) -> Items:
     """Cline's, with what Roo and Cursor's rules add to it."""
     for path in source.markdown:
-        doc = source.doc(path)
-        stamped = [
-            block
-            for block in doc.blocks
-            if block.form != "section" and "time" in block.entry.fields
-        ]
+        doc, private = source.doc(path), _page(source, path).private
+        stamped = [block for block in doc.blocks if block.form != "section" and "time" in block.entry.fields]
         for block in stamped:
             said = wording.STAMP.sub("", block.entry.text, count=1).lstrip(" -–")
-            yield Note(path, said, day=block.entry.date or "", time=block.entry.fields["time"])
+            yield Note(
+                path, said, private=private, day=block.entry.date or "", time=block.entry.fields["time"]
+            )
         # A decision's stamped line heads its reasons, so it stays in the topic too.
-        moved = (
-            [] if _stem(path) == "decisionLog" else [n for block in stamped for n in block.lines]
-        )
+        moved = [] if _stem(path) == "decisionLog" else [n for block in stamped for n in block.lines]
         empty = [
             n
             for n, line in enumerate(doc.lines)
             if line.strip() in ("*", "-") and n not in doc.outline.fenced
         ]
-        yield Page(path, edit.splice(doc, moved + empty, {}).text, path[:-3], {"type": "reference"})
+        yield Page(path, edit.splice(doc, moved + empty, {}).text, path[:-3], {"type": "reference"}, private)
         if "/" not in path and doc.text.strip():
             yield Note(path, f"[{doc.title or _stem(path)}]({links.relative(path, path)})")
         if _stem(path) in ("progress", "tasks"):
@@ -179,27 +152,23 @@ def hermes(source: Source) -> Items:
 
 def ai_life(source: Source) -> Items:
     try:
-        records = [dict(record) for record in json.loads(source.text("diary.json"))["entries"]]
+        records = [dict(record) for record in json.loads(source.raw("diary.json"))["entries"]]
     except (ValueError, LookupError, TypeError) as error:
-        raise YamemError(
-            f"diary.json is not a JSON object with a list of `entries`: {error}."
-        ) from error
+        raise YamemError(f"diary.json is not a JSON object with a list of `entries`: {error}.") from error
     for record in records:
-        text, stamp = str(record.pop("text", "")), str(record.get("timestamp", ""))
+        text, stamp = _as_text(record.pop("text", None) or ""), str(record.get("timestamp", ""))
         fields = {
             "original-id" if key == "id" else key: _as_text(value)
             for key, value in record.items()
             if value not in (None, "", []) and KEY.fullmatch(key)
         }
         if day := wording.iso(stamp):
-            time = re.search(r"[T ](\d\d:\d\d)", stamp)
+            time = re.search(r"[T ]((?:[01]\d|2[0-3]):[0-5]\d)", stamp)
             yield Note("diary.json", text, fields, day=day, time=time[1] if time else "")
         else:
             yield Note("diary.json", text, fields, file="topics/undated.md")
     if "memory.md" in source.paths:
-        yield Note(
-            "memory.md", source.text("memory.md"), {"type": "handoff"}, file="topics/handoff.md"
-        )
+        yield Note("memory.md", source.text("memory.md"), {"type": "handoff"}, file="topics/handoff.md")
 
 
 def _as_text(value: object) -> str:
@@ -211,19 +180,15 @@ def _as_text(value: object) -> str:
 def traits_file(source: Source) -> Items:
     [path] = source.paths
     try:
-        data = yaml_text.load(source.text(path).expandtabs(2))
+        data = yaml_text.load(source.raw(path).expandtabs(2))
         goal = data.get("canonical_goal", {}).get("summary", "")
         traits = {name: dict(trait) for name, trait in data["traits"].items()}
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise YamemError(
-            f"{path} is not YAML with `traits`, each with its `weight`: {error}."
-        ) from error
+        raise YamemError(f"{path} is not YAML with `traits`, each with its `weight`: {error}.") from error
     if goal:
         yield Note(path, f"Goal\n\n{goal}", file="SOUL.md")
     for name, trait in traits.items():
-        fields = {
-            key.replace("_", "-"): value for key, value in trait.items() if isinstance(value, str)
-        }
+        fields = {key.replace("_", "-"): _as_text(value) for key, value in trait.items()}
         yield Note(path, name.replace("_", " "), fields | {"type": "trait"}, file="TRAITS.md")
 
 
@@ -242,9 +207,7 @@ def detect(path: Path) -> tuple[str, Source, Callable[[Source], Items]]:
         inner = (path / name for name in (*USUAL_FOLDERS, "memory") if (path / name).is_dir())
         is_memory = (path / "MEMORY.md").exists() or (path / "diary.json").exists()
         path = (
-            next(
-                (one for one in inner if one.name != "memory" or (one / "MEMORY.md").exists()), path
-            )
+            next((one for one in inner if one.name != "memory" or (one / "MEMORY.md").exists()), path)
             if not is_memory
             else path
         )
@@ -270,20 +233,14 @@ def detect(path: Path) -> tuple[str, Source, Callable[[Source], Items]]:
         return "basic-memory", source, basic_memory
     if any(header.get("type") in _CLAUDE_TYPES and "name" in header for header in _headers(source)):
         return "Claude Code", source, link_index
-    return (
-        ("link index", source, link_index) if "memory" in names else ("Markdown", source, markdown)
-    )
+    return ("link index", source, link_index) if "memory" in names else ("Markdown", source, markdown)
 
 
 def memories_near(project: Path) -> list[Path]:
     """Other tools' memories of this project."""
-    claude = (
-        Path.home() / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project)) / "memory"
-    )
+    claude = Path.home() / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project)) / "memory"
     found = [
-        folder
-        for folder in (*(project / name for name in USUAL_FOLDERS), claude)
-        if any(folder.glob("*.md"))
+        folder for folder in (*(project / name for name in USUAL_FOLDERS), claude) if any(folder.glob("*.md"))
     ]
     is_workspace = ((project / "SOUL.md").is_file() and (project / "memory").is_dir()) or (
         project / "diary.json"

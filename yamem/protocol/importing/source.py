@@ -61,7 +61,7 @@ class Source:
                 for item in sorted(pending.pop().iterdir()):
                     if item.name.startswith(".") or item.name in _UNREAD_FOLDERS:
                         continue
-                    if item.is_dir() and not item.is_symlink():
+                    if item.is_dir() and not files.is_link(item):
                         pending.append(item)
                     else:
                         source.paths.append(item.relative_to(path).as_posix())
@@ -71,16 +71,22 @@ class Source:
     def markdown(self) -> list[str]:
         return sorted(path for path in self.paths if path.lower().endswith(".md"))
 
-    def text(self, path: str) -> str:
-        """With secrets masked. Empty, and listed as skipped, if the file cannot be read."""
+    def raw(self, path: str) -> str:
+        """Empty, and listed as skipped, if the file cannot be read."""
         try:
-            text = (files.read_text(self.root, path) or "").lstrip("\ufeff").replace("\r\n", "\n")
+            return (files.read_text(self.root, path) or "").lstrip("\ufeff").replace("\r\n", "\n")
         except files.Unreadable as error:
             self.skipped[path] = error.reason
             return ""
+
+    def hidden(self, path: str, text: str) -> str:
+        """A text from the file `path`, with its secrets masked."""
         if (clean := secrets.mask(text)) != text and path not in self.masked:
             self.masked.append(path)
         return clean
+
+    def text(self, path: str) -> str:
+        return self.hidden(path, self.raw(path))
 
     def doc(self, path: str, role: str = "topic") -> Document:
         return parse(self.text(path), path, Place(role))
