@@ -1,7 +1,7 @@
 """The shapes of tokens, keys and passwords. Every pattern takes linear time."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from yamem.errors import YamemError
@@ -100,31 +100,46 @@ _ORDINARY = re.compile(
     r"|[\w.+-]{3,}@[\w-]{2,}(?:\.[a-z]{2,})+",
     re.I,
 )
-# The patterns above are slow on prose. These quick ones pick the lines that are worth their time.
-_NAMES = "pass|pw|secret|token|key|psk|pin|cred|auth|community|sig|парол|токен|ключ|секрет"
-_ASSIGNMENT_CUE = re.compile(rf"""(?:{_NAMES})[\w"'*\]-]{{0,14}} ?[=:,]""")
-_COMMAND_CUE = re.compile(
-    r" -| /|/[rp]|net us|-secures|identified |password|pass |auth[ o]|community |secret |chpasswd|htpasswd"
+# The patterns above are slow on prose, so they are tried only near one of these.
+_NAME_CUES = "pass pw secret token key psk pin cred auth community sig bearer login".split()
+_NAME_CUES += "парол пасс токен ключ секрет пин кред кодовое логин".split()
+_COMMAND_CUES = (
+    " -",
+    " /",
+    "/p",
+    "/rp",
+    "net us",
+    "-secures",
+    "identified ",
+    "pass",
+    "auth",
+    "community ",
+    "secret ",
 )
-_MENTION_CUE = re.compile(rf"{_NAMES}|bearer|пасс|пин|кред|кодовое|login|логин")
+_SIGN_NEARBY = re.compile(r"""[\w"'*\]-]{1,26} ?[=:,]""")
+_SHORTEST_TOKEN = 15
 
 
 def find_secrets(text: str) -> list[Secret]:
     """Secrets in order of position, none overlapping."""
-    found = [Secret(*m.span("value"), "token") for m in _TOKENS.finditer(text)
-             if not re.search("x{8}|X{8}", m["value"])]  # fmt: skip
+    found = []
+    if any(map(_TOKENS.search, [word for word in text.split() if len(word) >= _SHORTEST_TOKEN])):
+        tokens = (match for match in _TOKENS.finditer(text) if not re.search("x{8}|X{8}", match["value"]))
+        found = [Secret(*match.span("value"), "token") for match in tokens]
     for key in _PRIVATE_KEY.finditer(text) if "PRIVATE KEY" in text else ():
         lines = re.finditer(r"(?<!\\)[A-Za-z0-9+/=]{4,}|(?<=\\n)[A-Za-z0-9+/=]{4,}", key["value"])
         at = key.start("value")
         found += (Secret(at + line.start(), at + line.end(), "private key") for line in lines)
     lowered = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
-    commands = _lines_with(_COMMAND_CUE, lowered)
+    names = _positions(_NAME_CUES, lowered)
+    commands = _lines_at(_positions(_COMMAND_CUES, lowered), text)
+    assignments = _lines_at([at for at in names if _SIGN_NEARBY.match(lowered, at)], text)
     found += _accepted(_URL_PASSWORD, text, [(0, len(text))], lambda value, _: len(value) > 2)
     found += _accepted(_COMMANDS, text, commands, _is_argument)
     found += _accepted(_FLAG, text, commands, lambda value, match: _fits(match["name"], value))
-    found += _accepted(_ASSIGNED, text, _lines_with(_ASSIGNMENT_CUE, lowered), _is_assigned)
-    for cue in _MENTION_CUE.finditer(lowered):
-        if mention := _MENTION.match(text, cue.start()):
+    found += _accepted(_ASSIGNED, text, assignments, _is_assigned)
+    for at in names:
+        if mention := _MENTION.match(text, at):
             found += _in_prose(text, mention)
     found += _in_tables(text)
     kept: list[Secret] = []
@@ -136,11 +151,21 @@ def find_secrets(text: str) -> list[Secret]:
     return kept
 
 
-def _lines_with(cue: re.Pattern[str], text: str) -> list[tuple[int, int]]:
+def _positions(cues: Iterable[str], text: str) -> list[int]:
+    found = []
+    for cue in cues:
+        at = -1
+        while (at := text.find(cue, at + 1)) >= 0:
+            found.append(at)
+    return sorted(found)
+
+
+def _lines_at(positions: list[int], text: str) -> list[tuple[int, int]]:
     lines = [(0, 0)]
-    while found := cue.search(text, lines[-1][1]):
-        end = text.find("\n", found.end())
-        lines.append((text.rfind("\n", 0, found.start()) + 1, end if end >= 0 else len(text)))
+    for at in positions:
+        if at >= lines[-1][1]:
+            end = text.find("\n", at)
+            lines.append((text.rfind("\n", 0, at) + 1, end if end >= 0 else len(text)))
     return lines[1:]
 
 

@@ -17,6 +17,7 @@ SECTIONS = {
     "idea": ("Ideas", "Идеи", "Someday"),
 }
 BOXES = {" ": "open", "": "open", "/": "in-progress", "-": "dropped"} | dict.fromkeys("xXхХ✓✔vV", "done")
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 _TIME = r"(?P<time>(?:[01]?\d|2[0-3]):[0-5]\d)(?::\d\d)?"
 _DAY = r"(?P<day>\d{4}-\d\d-\d\d|\d\d\.\d\d\.\d{4})"
 _LEADING_TIME = re.compile(rf"[^\w]{{0,4}}(?:{_DAY}[ T,]+)?{_TIME}(?![\d:])[\])]?(?:\s+[-–—|·]|:)?\s*")
@@ -50,7 +51,8 @@ def iso(text: str | None) -> str:
 
 def letters(text: str) -> str:
     """What is left of a text after any reformatting."""
-    return "".join(filter(str.isalnum, text))
+    plain = text.encode(errors="replace").translate(None, _ASCII_SIGNS).decode()  # most of the work, fast
+    return plain if plain.isalnum() else "".join(filter(str.isalnum, plain))
 
 
 def short_title(text: str) -> str:

@@ -42,7 +42,7 @@ def sleep(book: Notebook, summary: str, fields: Fields) -> Slept:
 def derive(book: Notebook, session: str) -> list[str]:
     try:
         with changing(book.store, "sleep", patience=1) as change:
-            book.index.refresh()
+            book.index.follow_writers()
             return events.write_back(book, change, session)
     except YamemError as error:
         return [f"Stages and weights were not written back: {error}"]

@@ -19,7 +19,7 @@ from yamem.version import VERSION
 Progress = Callable[[int, int], None]
 
 #: Raise this when a change to the parser or to the terms outdates existing indexes.
-REVISION = 1
+REVISION = 2
 _SCHEMA = """
 CREATE TABLE files (
     file INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INTEGER, role TEXT, name TEXT,
@@ -67,6 +67,7 @@ class Index:
         self.behind = 0
         self._db: sqlite3.Connection | None = None
         self._in_memory = False
+        self._last_write = b""
 
     def query(self, sql: str, *values: Any) -> list[Any]:
         try:
@@ -94,6 +95,11 @@ class Index:
             self._catch_up()
         except (sqlite3.Error, OSError) as error:
             self._recover(error)
+
+    def follow_writers(self) -> None:
+        """Refresh, unless no yamem has written since the last refresh."""
+        if not self._db or self._last_write != self.store.last_write():
+            self.refresh()
 
     def close(self) -> None:
         if self._db:
@@ -164,7 +170,7 @@ class Index:
         return db
 
     def _catch_up(self) -> None:
-        db = self._connection()
+        db, self._last_write = self._connection(), self.store.last_write()
         changed, gone = self._differences(db)
         if gone:
             self._store(db, gone, [])

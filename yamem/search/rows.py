@@ -19,6 +19,7 @@ _UNSEARCHED = (keys.DATES | keys.LINKS | keys.FLAGS | {
     "id", "ttl", "session", "author", "agent", "branch", "status", "time", "stage", "weight",
     "repeats", "certainty", "bank", "folder", "type", "sample",
 })  # fmt: skip
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class Passage(NamedTuple):
@@ -40,8 +41,9 @@ class FileRows(NamedTuple):
 def gist(text: str) -> int:
     """The same number for texts that differ only in case, spacing, emphasis or a full stop."""
     # Case tells flags and code apart: -v is not -V.
-    words = (w if w[0] == "-" or "`" in w else w.casefold().replace("ё", "е") for w in text.split())
-    plain = re.sub(r"[`\\]|\*\*", "", " ".join(words))
+    pieces = re.split(r"(`[^`]*`| -\S+)", " " + " ".join(text.split()))
+    pieces[::2] = (piece.casefold().replace("ё", "е") for piece in pieces[::2])
+    plain = "".join(pieces).replace("`", "").replace("\\", "").replace("**", "")
     digest = hashlib.sha256(plain.rstrip(".!").encode()).digest()
     return int.from_bytes(digest[:7])
 
@@ -104,7 +106,7 @@ def _passages(doc: Document, block: Block, entry: Entry, shared: str) -> Iterato
             entry.type, entry.scope, fields.get("tags", ""), fields.get("status") if entry.is_task else None,
             entry.bank, own and keys.is_true(fields.get("pin")), own and "when" in fields,
             "superseded-by" in fields or "forgotten" in fields, wording.iso(fields.get("expires")) or None,
-            gist(entry.text), entry.title, json.dumps(fields, ensure_ascii=False), text,
+            gist(entry.text), entry.title, _as_json(fields), text,
         )  # fmt: skip
         yield Passage(columns, f" {words} {context} ", [] if part else links)
 

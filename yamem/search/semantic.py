@@ -59,9 +59,11 @@ def _windows(text: str, fields: str) -> list[str]:
 @cache
 def _model(name: str) -> Any:
     try:
+        import transformers
         from sentence_transformers import SentenceTransformer
     except ImportError:
         raise missing_extra("semantic") from None
+    transformers.logging.disable_progress_bar()  # it would land in the agent's context at each recall
     try:
         with contextlib.suppress(OSError):  # once it is downloaded, no network is needed
             return SentenceTransformer(name, device="cpu", local_files_only=True)

@@ -92,21 +92,23 @@ def walk(root: Path) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
     pending = [""]
     while pending:
         folder = pending.pop()
-        notes = []
-        try:
-            with os.scandir(root / folder) as listing:
-                for item in listing:
-                    name = item.name
-                    if name[0] == ".":
-                        continue
-                    if item.is_dir(follow_symlinks=False):
-                        if (folder or name not in UNREAD_FOLDERS) and not (os.name == "nt" and is_link(item)):
-                            pending.append(f"{folder}{name}/")
-                    elif name[-3:].lower() == ".md" or item.is_symlink():
+        with contextlib.ExitStack() as stack:
+            try:
+                target: Path | int = root / folder
+                if os.scandir in os.supports_fd:  # then each stat need not look up the whole path
+                    target = os.open(root / folder, os.O_RDONLY)
+                    stack.callback(os.close, target)
+                listing = [item for item in os.scandir(target) if item.name[0] != "."]
+            except (FileNotFoundError, PermissionError):
+                continue
+            notes = []
+            for item in listing:
+                if not item.is_dir(follow_symlinks=False):
+                    if item.name[-3:].lower() == ".md" or item.is_symlink():
                         notes.append(item)
-        except (FileNotFoundError, PermissionError):
-            continue
-        yield folder, notes
+                elif (folder or item.name not in UNREAD_FOLDERS) and not is_link(root / folder / item.name):
+                    pending.append(f"{folder}{item.name}/")
+            yield folder, notes
 
 
 def stage(data: bytes, folder: Path, like: Path | None = None) -> Path:

@@ -115,6 +115,7 @@ def _put(store: Store, step: Step, temporary: Path | None) -> None:
 
 
 def _file_away(store: Store, record: Record) -> None:
+    store.local("last-write").write_bytes(os.urandom(8))
     kept = history(store)
     for file in kept:
         if file.name == record.undoes or file in kept[KEPT_CHANGES:]:

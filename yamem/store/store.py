@@ -83,6 +83,13 @@ class Store:
         """Add an event to this session's log."""
         return self.session.record(kind, self.now.timestamp(), **details)
 
+    def last_write(self) -> bytes:
+        """A mark that changes with every write of yamem's."""
+        try:
+            return files.read_bytes(self.root, ".local/last-write") or b""
+        except YamemError:
+            return b""
+
     def local(self, name: str) -> Path:
         """A path in the folder for this checkout's disposable state."""
         files.ignored_folder(self.root, ".local")

@@ -1,0 +1,4 @@
+services:
+  db:
+    image: postgres:16
+    ports: ["5433:5432"]
