@@ -61,6 +61,8 @@ WRITES = {
     "forget": lambda m: m.forget("old fact"),
     "private": lambda m: m.set("old fact", {"private": True}),
     "sleep": lambda m: m.sleep("done"),
+    "tidy": lambda m: m.tidy(apply=True),
+    "import": lambda m: m.import_from("old"),
     "undo": lambda m: m.undo(),
 }
 
@@ -72,6 +74,9 @@ WRITES = {
 def test_a_write_stopped_at_any_step_is_whole_or_absent(memory, tmp_path, name, fault):
     memory.remember("old fact")
     memory.task_add("old task")
+    memory.remember("expired", fields={"expires": "2020-01-01"})
+    for source in ("old/a.md", "old/b.md"):
+        write(memory.project, source, "imported")
     memory.task_done(memory.task_add("finished").id)
 
     def notes(root):
@@ -145,6 +150,7 @@ def test_damaged_local_state_is_rebuilt(memory, damage):
     [
         ("format: [1", "config.yaml:1: error: Not valid YAML"),
         ("format: 1\nwake_budget: lots", "config.yaml:2: error: `wake_budget` must be a whole number"),
+        ("language: russian", "`language` must be en or ru"),
         ("wake_budgt: 1", "is not a setting"),
         ("loop:\n  tools: {shell: allow}", "`loop` grants power"),
         ("just words", "Expected `key: value`"),

@@ -278,6 +278,7 @@ CLEAN = """# Memory
         lambda text: text.replace("scope: ", "scope:"),
         lambda text: text.replace("2026-03-04", "04.03.2026"),
         lambda text: text.replace("2026-03-04", "4 марта 2026"),
+        lambda text: text.replace("2026-03-04", "4\xa0March\xa02026"),
         lambda text: text.replace("## ", "##"),
         lambda text: mdformat.text(text.replace("`", "")),
     ],

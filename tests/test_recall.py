@@ -83,6 +83,7 @@ def test_no_query_is_a_syntax_error_and_none_exceeds_its_budget(memory):
         ("deploy yesterday", "2026-03-22"), ("что было вчера", "2026-03-22"), ("deploy in February", "2026-02-10"),
         ("deploy в феврале", "2026-02-10"), ("deploy on 17 March", "2026-03-17"), ("deploy last month", "2026-02-10"),
         ("deploy in December", "2025-12-01"), ("deploy 6 дней назад", "2026-03-17"), ("deploy 10.02.2026", "2026-02-10"),
+        ("deploy last Tuesday", "2026-03-17"),
     ],
 )  # fmt: skip
 def test_named_dates_steer(memory, query, day):
@@ -334,3 +335,10 @@ def test_another_dimension_narrows_the_focus_instead_of_lifting_it(clients):
     assert "of globex" not in clients.show("MEMORY.md").text
     hook("claude", "prompt", prompt="now Blue Harbor in production")
     assert clients.remember("x", scope="env/test").scope == "client/globex, env/test"
+
+
+def test_a_focus_says_what_it_hides_and_a_mistyped_scope_is_noticed(clients):
+    clients.remember("A fact", scope="client/vektor")
+    assert "Did you mean client/globex?" in clients.log("x", scope="client/globx").notices[0]
+    assert clients.focus_push("Вектор") == [{"scope": "client/vektor"}]
+    assert "`--scope all`" in clients.recall("globex").text

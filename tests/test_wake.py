@@ -43,7 +43,7 @@ def test_an_empty_sleep_does_not_hide_the_last_handoff(memory):
 def test_due_tasks_come_first(memory):
     memory.task_add("Someday", due="2026-09-01")
     memory.task_start(memory.task_add("Running").id)
-    memory.task_add("Soon", due="2026-03-25")
+    memory.task_add("Soon", due="среда")
     memory.task_add("Late", due="2026-03-01")
     lines = memory.wake().text.partition("## Tasks\n")[2].split("\n")[:4]
     assert [line.partition(" [")[0] for line in lines] == [

@@ -66,6 +66,8 @@ class Memory:
         """The memory at `memory_dir`, else at `YAMEM_DIR`, else the nearest to the current folder."""
         found = locate.named_memory(Path(memory_dir)) if memory_dir else locate.find_memory(Path.cwd())
         if not found:
+            if any((folder / locate.POINTER).exists() for folder in (Path.cwd(), *Path.cwd().parents)):
+                raise YamemError("This project has a team memory. Join it with `yamem init`.")
             raise YamemError("There is no memory here or above. Create one with `yamem init`.")
         host_session, host = sessions.session_from_environment()
         return cls(*found, host_session if session is None else session, agent or host, clock)
@@ -216,7 +218,7 @@ class Memory:
 
         with self._writing("task add") as (book, change):
             own = _fields(book, {"due": due, **(fields or {})}, tags, scope)
-            return tasks.add(book, change, _text(text), own, idea)
+            return _assessed(book, tasks.add(book, change, _text(text), own, idea))
 
     def task_list(self, *, scope: str | None = None, all: bool = False) -> list[Entry]:
         """Open tasks, those that are due first. With `all`, the finished ones too."""
@@ -468,6 +470,7 @@ def _fields(
 
 def _assessed(book: Notebook, entry: Entry) -> Entry:
     assess(book, [entry])
+    entry.notices += focus.likely_typos(book, entry.scope)
     if entry.freshness == "changed":
         entry.notices.append(f"Its evidence does not hold: {entry.labels['CHANGED']}")
     return entry

@@ -103,7 +103,8 @@ def _task(memory: Memory, action: str, id: str = "", text: str = "", **more: Any
         return {name: more[name] for name in names if name in more}
 
     if action == "list":
-        return display.task_list(memory.task_list(**only("scope")), more.get("page", 1))
+        focus = "" if "scope" in more else memory.store().session.scope
+        return display.task_list(memory.task_list(**only("scope")), focus, more.get("page", 1))
     if action == "add":
         step = {"fields": more.get("fields", {}) | only("next")}
         return _saved(memory.task_add(text, **only("due", "idea", "tags", "scope"), **step))

@@ -29,8 +29,9 @@ def add(text: str, fields: tuple[str, ...], **options: Any) -> None:
 @click.option("--page", type=click.IntRange(min=1), metavar="N", default=1, help="A later page of the text.")
 def list_tasks(page: int, **options: Any) -> None:
     """List open tasks, those that are due first."""
-    tasks = memory().task_list(**options)
-    emit(tasks, task_list(tasks, page))
+    opened = memory()
+    tasks = opened.task_list(**options)
+    emit(tasks, task_list(tasks, "" if options["scope"] else opened.store().session.scope, page))
 
 
 @task.command()

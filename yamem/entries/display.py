@@ -49,7 +49,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun if number == 1 else plural}"
 
 
-def task_list(tasks: list[Entry], page: int = 1) -> str:
+def nothing(what: str, scope: str) -> str:
+    return f"{what} in the scope {scope}; `--scope all` looks everywhere." if scope else f"{what}."
+
+
+def task_list(tasks: list[Entry], scope: str, page: int = 1) -> str:
     lines = []
     for task in tasks:
         said = [
@@ -62,7 +66,7 @@ def task_list(tasks: list[Entry], page: int = 1) -> str:
     pieces = pages("\n".join(lines), LIST_BYTES - 100)
     rest = sum(len(piece.splitlines()) for piece in pieces[page:])
     more = f"Not shown: {counted(rest, 'task')} (`--page {page + 1}`)." if rest else ""
-    return "".join(pieces[page - 1 : page]) + more or "No tasks."
+    return "".join(pieces[page - 1 : page]) + more or nothing("No tasks", scope)
 
 
 def vocabulary(found: dict[str, dict[str, int]]) -> str:

@@ -42,13 +42,36 @@ def reading_scope(book: Notebook, given: str | None) -> str:
 def _spelled_out(book: Notebook, name: str) -> str:
     if scope := scope_named_in(book, name):
         return scope
-    used = book.index.query("SELECT DISTINCT scope FROM entries WHERE scope != ''")
-    pairs = {pair for (scope,) in used for pair in keys.items(scope)}
-    fitting = sorted(pair for pair in pairs if pair.casefold().rpartition("/")[2] == name.casefold())
+    pairs = _scopes_in_use(book)
+    fitting = [pair for pair in pairs if _is_called(pair, name)]
     if len(fitting) != 1:
-        known = f" Did you mean {' or '.join(fitting)}?" if fitting else ""
+        known = f" In use: {', '.join((fitting or pairs)[:10])}." if pairs else ""
         raise YamemError(f"A scope is dimension/value, such as client/acme or env/prod.{known}")
     return fitting[0]
+
+
+def _scopes_in_use(book: Notebook) -> list[str]:
+    used = book.index.query("SELECT DISTINCT scope FROM entries WHERE scope != ''")
+    return sorted({pair for (scope,) in used for pair in keys.items(scope)})
+
+
+def _is_called(pair: str, name: str) -> bool:
+    own, said = _forms(pair.rpartition("/")[2]), _forms(name)
+    return len(own) == len(said) and all(map(set.intersection, own, said))
+
+
+def likely_typos(book: Notebook, scope: str) -> list[str]:
+    """A notice for each new scope that is a letter or two from one in use."""
+    import difflib
+
+    pairs = _scopes_in_use(book) if scope else []
+    values = {pair.rpartition("/")[2].casefold(): pair for pair in pairs}
+    return [
+        f"{pair} is a new scope. Did you mean {values[near]}?"
+        for pair in keys.items(scope)
+        if pair.casefold() not in map(str.casefold, pairs)
+        for near in difflib.get_close_matches(pair.rpartition("/")[2].casefold(), values, 1, 0.8)
+    ]
 
 
 def _own_scope(entity: Entry) -> str:

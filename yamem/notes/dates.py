@@ -20,6 +20,15 @@ MONTHS = (
     "nov(?:ember)?|ноябр[ьяе]|ноя",
     "dec(?:ember)?|декабр[ьяе]|дек",
 )
+WEEKDAYS = (
+    "monday|понедельник",
+    "tuesday|вторник",
+    "wednesday|сред[ау]",
+    "thursday|четверг",
+    "friday|пятниц[ау]",
+    "saturday|суббот[ау]",
+    "sunday|воскресенье",
+)
 _FORMS = (
     r"(?P<y>\d{4})[-./](?P<m>\d\d?)[-./](?P<d>\d\d?)(?!\d)",
     r"(?P<d>\d\d?)\.(?P<m>\d\d?)\.(?P<y>\d{4}|\d\d)(?!\d)",
@@ -40,7 +49,7 @@ def month_number(word: str) -> int:
 def read_date(text: str | None) -> date | None:
     """The date that `text` starts with. `04/03/2026` has two readings, so it gets none."""
     for form in _FORMS if text else ():
-        if found := re.match(form, (text or "").strip("\"' ")):
+        if found := re.match(form, " ".join((text or "").split()).strip("\"'")):
             month = int(found["m"]) if found["m"].isdecimal() else month_number(found["m"])
             year = int(found["y"]) + (2000 if len(found["y"]) == 2 else 0)
             try:
@@ -52,7 +61,7 @@ def read_date(text: str | None) -> date | None:
 
 def read_days(text: str | None) -> int | None:
     """The length of `7d`, `2 weeks`, `3 мес` or `never`, in days."""
-    text = (text or "").strip().lower()
+    text = " ".join((text or "").lower().split())
     if text in ("never", "никогда"):
         return NEVER
     found = re.fullmatch(r"(\d{1,5}) ?(?!min|мин)([^\W\d]?)[^\W\d]*\.?", text)
@@ -66,8 +75,11 @@ def given_date(text: str, today: date, direction: int) -> date:
     words = {"today": 0, "сегодня": 0, "yesterday": -1, "вчера": -1, "tomorrow": 1, "завтра": 1}
     if text.lower() in words:
         return today + timedelta(words[text.lower()])
+    for n, names in enumerate(WEEKDAYS):
+        if re.fullmatch(names, text.lower()):
+            return today + timedelta(direction * (direction * (n - today.weekday()) % 7))
     if day := read_date(text):
         return day
     if (days := read_days(text)) is not None and days < 100 * 365:
         return today + timedelta(days * direction)
-    raise YamemError(f"{text!r} is not a date. Write it as {today}, {today:%d.%m.%Y} or 7d.")
+    raise YamemError(f"{text!r} is not a date. Write it as {today}, {today:%d.%m.%Y}, friday or 7d.")

@@ -107,7 +107,7 @@ def fraction(value: str | None) -> float | None:
 
 def split_trigger(trigger: str) -> tuple[str, str]:
     """A `when` line's kind (command, path or prompt; else empty) and its pattern."""
-    word, _, pattern = trigger.strip().partition(" ")
+    word, _, pattern = " ".join(trigger.split()).partition(" ")
     kinds = {"команда": "command", "путь": "path", "запрос": "prompt"}
     word, pattern = word.lower().rstrip(":"), pattern.strip("`\"' ")
     kind = word if word in kinds.values() else kinds.get(word, "")

@@ -8,10 +8,10 @@ from yamem.notes import edit
 from yamem.sharing import team, tracked
 from yamem.sharing.sync import sync
 from yamem.store import files, locate
-from yamem.store.bundled import LANGUAGES, template
+from yamem.store.bundled import template
 from yamem.store.change import changing
 from yamem.store.git import Git
-from yamem.store.settings import CONFIG
+from yamem.store.settings import CONFIG, LANGUAGES
 from yamem.store.store import Store
 
 

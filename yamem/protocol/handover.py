@@ -57,7 +57,7 @@ def handoff_parts(book: Notebook, handoffs: list[Entry], budget: int) -> list[Pa
     told = Line(_told(first, budget // 12), first.id)
     recent = str(date.fromordinal(max(store.today.toordinal() - RECENT_DAYS, 1)))
     others = [
-        Line(f"- {_origin(store, entry)}: {_told(entry, 200)}")
+        Line(f"- {_origin(store, entry)}: {_told(entry, 200)}", entry.id)
         for entry in handoffs[1:4]
         if (entry.date or "") >= recent
     ]

@@ -15,6 +15,8 @@ from yamem.search.index import NEWEST_FIRST
 from yamem.search.pack import clip, size
 
 ROLE_BOOST = 1.3
+#: The owner's note, with its real names, comes before its sanitized copy.
+BANK_WEIGHT = 0.8
 _FOOTER_BYTES = 90
 
 
@@ -69,7 +71,7 @@ def recall(book: Notebook, request: Request) -> Recalled:
         if not hits:
             break
     omitted = max(total - doubtful - passed - len(hits), 0)
-    lines = [display.hit(entry) for entry in hits] or ["Nothing found."]
+    lines = [display.hit(entry) for entry in hits] or [display.nothing("Nothing found", request.within.scope)]
     notes = [f"{omitted} more (`--page {request.page + 1}`)"] if omitted else []
     notes += [f"{doubtful} in doubt (leave out `--fresh`)"] if doubtful else []
     footer = [f"Not shown: {', '.join(notes)}."] if notes else []
@@ -149,7 +151,8 @@ def matches(book: Notebook, ranked: list[rank.Ranked], within: Filter) -> list[M
 
     def worth(match: Match) -> float:
         tagged = favoured and favoured & set(keys.items(match.entry.fields.get("tags", "").casefold()))
-        return match.ranked.score * skills.boost(match.entry) * (ROLE_BOOST if tagged else 1)
+        boost = skills.boost(match.entry) * (ROLE_BOOST if tagged else 1)
+        return match.ranked.score * boost * (BANK_WEIGHT if match.entry.bank else 1)
 
     return sorted(found.values(), key=worth, reverse=True)
 

@@ -50,15 +50,16 @@ def wake(book: Notebook, budget: int, scope: str, notices: list[str]) -> Digest:
     pinned = [entry for entry in standing if is_pinned(entry) and entry.type != "rule"]
     facts = [entry for entry in standing if entry.type not in ("rule", "probe") and not is_pinned(entry)]
     handoffs = handover.latest_handoffs(book, scope)
+    told = handover.handoff_parts(book, handoffs, budget)
     notes = [
         Part("## Rules", _by_priority(rules), 0.25, "rule", "yamem recall --type rule"),
         Part("## Pinned", _by_priority(pinned), 0, "pinned entry", "yamem recall"),
-        *handover.handoff_parts(book, handoffs, budget),
+        *told,
         _focus_part(book),
         Part("## Who you are", [Line(text) for text in traits.for_wake(book, scope, handoffs)], 0.16),
         _tasks_part(book, scope),
         Part("## Facts", _by_priority(facts), 0.3, "fact", "yamem show MEMORY.md"),
-        _diary_part(book, scope, handoffs[:1]),
+        _diary_part(book, scope, [line.id for part in told for line in part.lines]),
         _topics_part(book, scope),
     ]
     warnings = Part("## Notices", [Line(f"- {clip(n, 400)}") for n in _notices(book, notices)], 0.08,
@@ -120,7 +121,7 @@ def _tasks_part(book: Notebook, scope: str) -> Part:
     return Part("## Tasks", lines, 0.15, "task", "yamem task list", len(tasks) - len(lines))
 
 
-def _diary_part(book: Notebook, scope: str, told: list[Entry]) -> Part:
+def _diary_part(book: Notebook, scope: str, told: list[str]) -> Part:
     store = book.store
     visible, values = book.visible(scope).sql()
     where = f"e.role = 'diary' AND e.type NOT IN ('outcome', 'weight', 'tidy') AND {visible}"
@@ -132,7 +133,7 @@ def _diary_part(book: Notebook, scope: str, told: list[Entry]) -> Part:
     order = f"{NEWEST_FIRST} LIMIT {MOST_LINES}"
     span = (days[-1][0], days[0][0]) if days else ("", "")
     entries = book.index.entries(f"e.date BETWEEN ? AND ? AND {where}", *span, *values, order=order)
-    entries = [entry for entry in entries if entry.id not in [handoff.id for handoff in told]]
+    entries = [entry for entry in entries if entry.id not in told]
     assess(book, entries)
     lines: list[Line] = []
     for entry in entries:

@@ -4,7 +4,7 @@ import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from yamem.notes.dates import MONTHS, month_number, read_date
+from yamem.notes.dates import MONTHS, WEEKDAYS, given_date, month_number, read_date
 
 
 class Period(NamedTuple):
@@ -18,8 +18,6 @@ _DAYS_AGO = {"day before yesterday": 2, "позавчера": 2, "yesterday": 1,
              "сегодня": 0}  # fmt: skip
 _UNITS = {"day": 1, "дн": 1, "ден": 1, "week": 7, "недел": 7, "month": 30, "месяц": 30, "year": 365,
           "год": 365}  # fmt: skip
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday",
-             "понедельник", "вторник", "среду", "четверг", "пятницу", "субботу", "воскресенье")  # fmt: skip
 #: A query with none of these names no period, and is spared compiling the patterns.
 _CUES = ("day", "week", "month", "year", "вчера", "сегодня", "прошл", "этой", "этом", "назад", "послед",
          "20", "19", *(name[:2 if name.startswith("ма[") else 3] for month in MONTHS
@@ -74,8 +72,8 @@ def _relative(text: str, today: date) -> _Found:
     if match := re.search(rf"\b(?:{'|'.join(_DAYS_AGO)})(?:шн\w+)?\b", text):
         day = today - timedelta(_DAYS_AGO[match[0].partition("шн")[0]])
         return match, day, day
-    if match := re.search(rf"\b(?:last|прошл\w+) ({'|'.join(_WEEKDAYS)})\b", text):
-        day = today - timedelta((today.weekday() - _WEEKDAYS.index(match[1]) - 1) % 7 + 1)
+    if match := re.search(rf"\b(?:last|прошл\w+) ({'|'.join(WEEKDAYS)})\b", text):
+        day = given_date(match[1], today - timedelta(1), -1)
         return match, day, day
     unit = rf"(?P<unit>{'|'.join(_UNITS)})(?:s|[а-я]{{0,2}})"
     if match := re.search(rf"\b(?:(?P<count>\d{{1,3}}) |a )?{unit} (?:ago|назад)\b", text):

@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-import Stemmer
+import snowballstemmer
 
 STOP_WORDS = frozenset(
     """
@@ -160,7 +160,7 @@ def sound(word: str) -> str:
 
 @cache
 def _stemmer(language: str) -> Any:
-    return Stemmer.Stemmer(language, 0)
+    return snowballstemmer.stemmer(language)
 
 
 @cache

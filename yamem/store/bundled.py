@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-LANGUAGES = ("en", "ru")
 _PACKAGE = Path(__file__).parents[1]
 
 

@@ -149,7 +149,7 @@ def undo(store: Store) -> Record:
     for step in record.steps:
         if files.read_bytes(store.root, step.path) != step.after:
             raise YamemError(
-                f"Not undone: {step.path} was edited after `{record.label}`, and that edit would "
+                f"Not undone: {step.path} was edited or synced after `{record.label}`, and that edit would "
                 "be lost. Change the file by hand."
             )
     steps = [step.reversed() for step in reversed(record.steps)]

@@ -12,6 +12,7 @@ from yamem.notes.entry import Problem
 from yamem.store import files
 
 FORMAT = 1
+LANGUAGES = ("en", "ru")
 CONFIG = "config.yaml"
 #: The original skill's config, and its git-ignored overrides.
 OLD_CONFIGS = ("yamem.config.yaml", "yamem.local.yaml")
@@ -170,7 +171,11 @@ class _Reader(NamedTuple):
                 self.complain(key, "warning", "is not a setting", "Check its spelling")
             elif value != "":
                 try:
-                    typed[key] = convert(value, Settings._field_defaults[key])
+                    typed[key] = (
+                        _language(value)
+                        if key == "language"
+                        else convert(value, Settings._field_defaults[key])
+                    )
                 except ValueError as error:
                     self.complain(key, "error", str(error), "Until then its default applies")
         return typed
@@ -179,6 +184,12 @@ class _Reader(NamedTuple):
         lines = enumerate(self.text.lower().replace("-", "_").splitlines(), 1)
         line = next((n for n, text in lines if text.lstrip().startswith(key)), 1)
         self.problems.append(Problem(self.path, line, level, f"`{key}` {message}", remedy))
+
+
+def _language(value: Any) -> str:
+    if (code := str(value).lower()) not in LANGUAGES:
+        raise ValueError(f"must be {' or '.join(LANGUAGES)}")
+    return code
 
 
 def convert(value: Any, default: object) -> Any:

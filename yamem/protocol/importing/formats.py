@@ -166,6 +166,9 @@ def ai_life(source: Source) -> Items:
             time = re.search(r"[T ]((?:[01]\d|2[0-3]):[0-5]\d)", stamp)
             yield Note("diary.json", text, fields, day=day, time=time[1] if time else "")
         else:
+            source.skipped[f"the date {stamp!r}"] = (
+                "Not a date with one reading; the entry is in topics/undated.md"
+            )
             yield Note("diary.json", text, fields, file="topics/undated.md")
     if "memory.md" in source.paths:
         yield Note("memory.md", source.text("memory.md"), {"type": "handoff"}, file="topics/handoff.md")
@@ -183,8 +186,12 @@ def traits_file(source: Source) -> Items:
         data = yaml_text.load(source.raw(path).expandtabs(2))
         goal = data.get("canonical_goal", {}).get("summary", "")
         traits = {name: dict(trait) for name, trait in data["traits"].items()}
+    except yaml_text.BadYaml as error:
+        raise YamemError(f"{path}:{error.line}: not valid YAML ({error}).") from error
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise YamemError(f"{path} is not YAML with `traits`, each with its `weight`: {error}.") from error
+        raise YamemError(
+            f"{path} must have `traits.NAME.weight`, and may have `canonical_goal.summary`."
+        ) from error
     if goal:
         yield Note(path, f"Goal\n\n{goal}", file="SOUL.md")
     for name, trait in traits.items():
