@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, timedelta
+from functools import lru_cache
 
 from yamem.errors import YamemError
 
@@ -46,6 +47,7 @@ def month_number(word: str) -> int:
     return next((n for n, names in enumerate(MONTHS, 1) if re.fullmatch(names, word.lower())), 0)
 
 
+@lru_cache(maxsize=4096)
 def read_date(text: str | None) -> date | None:
     """The date that `text` starts with. `04/03/2026` has two readings, so it gets none."""
     for form in _FORMS if text else ():

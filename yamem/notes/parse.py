@@ -184,7 +184,8 @@ def _stamped_lines(doc: Document, body: range, context: _Context) -> list[Block]
     """`[2026-03-04 10:00:00] - Chose oak`, written without a bullet."""
     blocks = []
     for paragraph in _starting_in(doc.outline.paragraphs, body):
-        stamps = {n: found for n in paragraph if (found := wording.STAMP.match(doc.lines[n]))}
+        if not (stamps := {n: found for n in paragraph if (found := wording.STAMP.match(doc.lines[n]))}):
+            continue
         for (start, stamp), stop in zip(stamps.items(), [*list(stamps)[1:], paragraph.stop], strict=False):
             dated = context._replace(day=wording.iso(stamp["day"]))
             text = "\n".join(doc.lines[start:stop]).strip()
@@ -284,7 +285,7 @@ def _finish(doc: Document) -> None:
 def _hash(source: str) -> str:
     digest = hashlib.sha256(source.encode(errors="replace")).digest()
     # A leading letter keeps YAML from reading the id as a number.
-    return chr(ord("a") + digest[-1] % 26) + base64.b32encode(digest)[:6].decode().lower()
+    return chr(ord("a") + digest[-1] % 26) + base64.b32encode(digest[:5])[:6].decode().lower()
 
 
 def _note_problems(doc: Document) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 #: Files in which each top-level bullet is an entry.
@@ -30,6 +31,7 @@ class Place(NamedTuple):
     session: str = ""
 
 
+@lru_cache(maxsize=4096)
 def place_of(path: str, home: str = "local") -> Place:
     """`home` is the folder in which an older layout keeps the core files."""
     private = path.startswith("private/")

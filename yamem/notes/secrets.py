@@ -104,18 +104,9 @@ _ORDINARY = re.compile(
 _NAME_CUES = "pass pw secret token key psk pin cred auth community sig bearer login".split()
 _NAME_CUES += "парол пасс токен ключ секрет пин кред кодовое логин".split()
 _COMMAND_CUES = (
-    " -",
-    " /",
-    "/p",
-    "/rp",
-    "net us",
-    "-secures",
-    "identified ",
-    "pass",
-    "auth",
-    "community ",
-    "secret ",
-)
+    "--| -| /|/p:|/rp:|net us|-secures|identified by|identified with|pass:|password '|<password>|passwd"
+    "|requirepass|masterauth|authorization:|snmp-server|enable secret"
+).split("|")
 _SIGN_NEARBY = re.compile(r"""[\w"'*\]-]{1,26} ?[=:,]""")
 _SHORTEST_TOKEN = 15
 
@@ -134,7 +125,9 @@ def find_secrets(text: str) -> list[Secret]:
     names = _positions(_NAME_CUES, lowered)
     commands = _lines_at(_positions(_COMMAND_CUES, lowered), text)
     assignments = _lines_at([at for at in names if _SIGN_NEARBY.match(lowered, at)], text)
-    found += _accepted(_URL_PASSWORD, text, [(0, len(text))], lambda value, _: len(value) > 2)
+    found += _accepted(
+        _URL_PASSWORD, text, _lines_at(_positions(["://"], text), text), lambda value, _: len(value) > 2
+    )
     found += _accepted(_COMMANDS, text, commands, _is_argument)
     found += _accepted(_FLAG, text, commands, lambda value, match: _fits(match["name"], value))
     found += _accepted(_ASSIGNED, text, assignments, _is_assigned)

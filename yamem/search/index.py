@@ -155,7 +155,8 @@ class Index:
     def _prepare(self, db: sqlite3.Connection) -> sqlite3.Connection:
         register_functions(db)
         db.execute("PRAGMA synchronous = OFF")
-        db.execute("PRAGMA secure_delete = ON")
+        db.execute("PRAGMA secure_delete = OFF")  # `forget --erase` deletes the whole file
+        db.execute("PRAGMA cache_size = -30000")
         made_by = f"{VERSION} {REVISION} {self.store.config.settings.home} {_SCHEMA}"
         version = zlib.crc32(made_by.encode()) >> 1
         if db.execute("PRAGMA user_version").fetchone()[0] != version:
@@ -205,13 +206,14 @@ class Index:
         self.behind = len(paths)
         if deadline:
             paths = [p for p in paths if getattr(_stat(self.store.root / p), "st_size", 0) < _QUICK_BYTES]
-        batch = []
+        # Each commit rewrites pages all over the indexes, so a large build commits less often.
+        batch, batch_size = [], min(max(_BATCH, len(paths) // 20), 10 * _BATCH)
         for done, path in enumerate(paths, 1):
             found = _stat(self.store.root / path)
             stamp = changed[path] if found and _has_settled(found) else -1
             batch.append((path, stamp, found and found.st_mtime_ns, read_rows(self.store, path)))
             late = deadline is not None and time.monotonic() > deadline
-            if late or len(batch) == _BATCH or done == len(paths):
+            if late or len(batch) == batch_size or done == len(paths):
                 self._store(db, [path for path, *_ in batch], batch)
                 batch, self.behind = [], self.behind - len(batch)
                 if self.progress and len(paths) > _BATCH:
