@@ -89,6 +89,7 @@ def test_the_memory_is_found_from_subfolders_and_worktrees(memory, project, tmp_
     git(project, "commit", "--allow-empty", "-m", "start")
     git(project, "worktree", "add", "-b", "side", tmp_path / "side")
     (tmp_path / "side/src").mkdir()
+    (tmp_path / "side/.agents/memory/.codex").mkdir(parents=True)  # as Codex's sandbox leaves it
     digest = yamem("wake", cwd=tmp_path / "side/src").stdout
     assert "shared fact" in digest and "on side" in digest
     assert "yamem init" in yamem("wake", cwd=tmp_path, code=1).stderr

@@ -37,7 +37,8 @@ def find_memory(start: Path) -> tuple[Path, Path] | None:
 
 
 def has_files(folder: Path) -> bool:
-    return folder.is_dir() and any(folder.iterdir())
+    """Dot names do not count: Codex's sandbox puts its own into every writable folder."""
+    return folder.is_dir() and any(item.name[0] != "." for item in folder.iterdir())
 
 
 def named_memory(folder: Path) -> tuple[Path, Path]:
