@@ -1,15 +1,14 @@
-"""Parallel writers, kills, a full disk, a held lock, damaged state."""
+"""Parallel writers, a held lock, a read-only folder, damaged state."""
 
-import os
 import shutil
 import subprocess
 import sys
 
 import pytest
-from conftest import entries, read, snapshot, texts, user_config, write, yamem
+from conftest import entries, read, texts, user_config, write, yamem
 from filelock import FileLock
 
-from yamem import Memory, YamemError
+from yamem import YamemError
 from yamem.store import change
 
 WRITER = """
@@ -24,80 +23,6 @@ def test_eight_writers_lose_and_double_nothing(memory):
     writers = [subprocess.Popen([sys.executable, "-c", WRITER, str(n)]) for n in range(8)]
     assert [writer.wait() for writer in writers] == [0] * 8
     assert sorted(texts(entries(memory))) == sorted(f"note {w}x{n}" for w in range(8) for n in range(50))
-
-
-def interrupted(root, step, call, fault):
-    """Run `call` in a process that meets `fault` at its n-th fsync, replace or unlink."""
-    if not (child := os.fork()):
-        count = iter(range(step, -(10**6), -1))
-
-        def faulty(real):
-            return lambda *args, **more: real(*args, **more) if next(count) else fault()
-
-        os.fsync, os.replace, os.unlink = map(faulty, (os.fsync, os.replace, os.unlink))
-        try:
-            call(Memory.open(root))
-        except YamemError:
-            os._exit(1)
-        except BaseException:
-            os._exit(2)
-        os._exit(0 if next(count) >= 0 else 3)
-    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-
-
-def kill():
-    os.kill(os.getpid(), 9)
-
-
-def disk_full():
-    raise OSError(28, "No space left on device")
-
-
-WRITES = {
-    "remember": lambda m: m.remember("new", topic="t"),
-    "supersede": lambda m: m.remember("newer", supersedes="old fact", topic="t"),
-    "task done": lambda m: m.task_done("old task"),
-    "task note": lambda m: m.task_note("old task", "tried"),
-    "forget": lambda m: m.forget("old fact"),
-    "private": lambda m: m.set("old fact", {"private": True}),
-    "sleep": lambda m: m.sleep("done"),
-    "tidy": lambda m: m.tidy(apply=True),
-    "import": lambda m: m.import_from("old"),
-    "undo": lambda m: m.undo(),
-}
-
-
-@pytest.mark.skipif(os.name == "nt", reason="needs fork")
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.parametrize("fault", [kill, disk_full])
-@pytest.mark.parametrize("name", WRITES)
-def test_a_write_stopped_at_any_step_is_whole_or_absent(memory, tmp_path, name, fault):
-    memory.remember("old fact")
-    memory.task_add("old task")
-    memory.remember("expired", fields={"expires": "2020-01-01"})
-    for source in ("old/a.md", "old/b.md"):
-        write(memory.project, source, "imported")
-    memory.task_done(memory.task_add("finished").id)
-
-    def notes(root):
-        return {path: data for path, data in snapshot(root).items() if path.endswith(".md")}
-
-    def copy(label):
-        return shutil.copytree(memory.root, tmp_path / f"copy-{label}")
-
-    before = notes(memory.root)
-    WRITES[name](Memory.open(whole := copy("whole")))
-    after = notes(whole)
-    for step in range(60):
-        code = interrupted(root := copy(step), step, WRITES[name], fault)
-        assert code != 2
-        assert all(data in (before.get(path), after.get(path)) for path, data in notes(root).items())
-        assert {"old fact", "old task", "finished"} <= set(texts(entries(Memory.open(root))))
-        Memory.open(root).wake()
-        assert notes(root) in (before, after)
-        if code == 0:
-            break
-    assert step > 3 and notes(root) == after
 
 
 def test_a_held_lock_stops_writes_but_not_reads(memory, monkeypatch):

@@ -102,10 +102,10 @@ class Memory:
             yield Notebook(store, index)
 
     @contextlib.contextmanager
-    def _writing(self, label: str, undoable: bool = True) -> Iterator[tuple[Notebook, Change]]:
+    def _writing(self, label: str) -> Iterator[tuple[Notebook, Change]]:
         from yamem.entries.writing import writing
 
-        with self.notebook() as book, writing(book, label, undoable=undoable) as change:
+        with self.notebook() as book, writing(book, label) as change:
             yield book, change
 
     # Everyday
@@ -289,17 +289,11 @@ class Memory:
     def forget(self, id: str, *, erase: bool = False) -> Entry:
         """Move an entry to the archive. With `erase`, delete it and every copy that yamem keeps."""
         from yamem.entries import editing
-        from yamem.store import change as store_change
-        from yamem.store import journal
 
-        with self._writing("forget", undoable=not erase) as (book, change):
-            if not erase:
-                return _assessed(book, editing.forget(book, change, id))
-            entry = editing.erase(book, change, id)
-        with store_change.locked(book.store):
-            journal.forget_history(book.store)
-            book.index.discard()
-        return entry
+        with self._writing("forget") as (book, change):
+            if erase:
+                return editing.erase(book, change, id)
+            return _assessed(book, editing.forget(book, change, id))
 
     def undo(self) -> dict[str, Any]:
         """Take back the last change, byte for byte. Returns its command and its files."""

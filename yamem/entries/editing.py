@@ -84,6 +84,7 @@ def forget(book: Notebook, change: Change, reference: str) -> Entry:
 
 def erase(book: Notebook, change: Change, reference: str) -> Entry:
     entry = book.find(reference)
+    change.erases = True
     for key, other in _referrers(book, entry):
         rest = ", ".join(target for target in keys.items(other.fields[key]) if target != entry.id)
         # Without its successor, a superseded entry must not come back to life.

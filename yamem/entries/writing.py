@@ -8,10 +8,10 @@ from yamem.store.change import Change, changing
 
 
 @contextlib.contextmanager
-def writing(book: Notebook, label: str, *, undoable: bool = True) -> Iterator[Change]:
+def writing(book: Notebook, label: str) -> Iterator[Change]:
     book.index.follow_writers()  # a long first build must not hold the lock
-    with changing(book.store, label, undoable=undoable) as change:
+    with changing(book.store, label) as change:
         book.index.follow_writers()
         yield change
-    book.index.close()  # the next read compares with the disk again
+        book.index.close()  # the next read compares with the disk again
     book.store.record("saved", agent=book.store.agent, branch=book.store.branch)

@@ -148,7 +148,7 @@ def apply(book: Notebook, numbers: Sequence[int]) -> Plan:
 def _commit_unless_a_probe_breaks(book: Notebook, change: Change) -> None:
     store = book.store
     failing = {probe.id for probe in failing_probes(book)}
-    journal.apply(store, journal.Record("tidy", store.session_id, change.steps()))
+    change.apply("tidy")
     book.index.refresh()
     if broken := [probe for probe in failing_probes(book) if probe.id not in failing]:
         journal.undo(store)

@@ -106,18 +106,14 @@ class Index:
             self._db.close()
         self._db = None
 
-    def discard(self) -> None:
-        self.close()
-        for name in ("vectors.db", "index.db", "index.db-journal"):
-            files.remove(self.store.root, f".local/{name}")
-
     def _recover(self, error: Exception) -> None:
         """Rebuild a damaged index. Where the file cannot be written, go on with a copy in memory."""
         name = getattr(error, "sqlite_errorname", "")
         unwritable = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM")
         if isinstance(error, sqlite3.Error) and not any(word in name for word in unwritable):
             with contextlib.suppress(sqlite3.Error, OSError, YamemError):
-                self.discard()
+                self.close()
+                self.store.discard_indexes()
                 self._catch_up()
                 return
         self.close()

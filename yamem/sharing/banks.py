@@ -3,8 +3,6 @@
 import contextlib
 import re
 import shlex
-import shutil
-import stat
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +11,7 @@ from yamem.errors import YamemError
 from yamem.notes import merge
 from yamem.notes.yaml_edit import set_row
 from yamem.sharing import clone, objects
-from yamem.store import files
+from yamem.store import files, locate
 from yamem.store.change import Change, changing
 from yamem.store.git import Git, GitError
 from yamem.store.settings import CONFIG, user_config, user_folder
@@ -110,7 +108,8 @@ def add_bank(store: Store, name: str, url: str, author: str, submodule: bool) ->
     known = next((bank for bank in list_banks(store) if bank.name == name), None)
     path = known.path if known else _path_of(store, name)
     folder = files.inside(store.root, path)
-    if known and known.kind != "unapproved" and url not in ("", known.url):
+    is_taken = known and known.kind != "unapproved" and (known.url or locate.has_files(folder))
+    if known and is_taken and url not in ("", known.url):
         raise YamemError(f"The bank {name} already exists. Remove it first, or choose another name.")
     if known and not url and known.kind == "unapproved":
         raise YamemError(
@@ -142,25 +141,17 @@ def make_clone(store: Store, path: str, url: str) -> None:
     """An empty repository that tracks the bank. Its files arrive by the merge, which vets them."""
     with tempfile.TemporaryDirectory() as scratch:
         # Only a clone learns the branch that an empty remote expects.
+        shallow = ("--quiet", "--bare", "--depth=1", "--no-single-branch")
         try:
-            Git(Path(scratch))(
-                "clone",
-                "--quiet",
-                "--bare",
-                "--depth=1",
-                "--no-single-branch",
-                "--",
-                objects.checked_url(url),
-                ".git",
-            )
+            Git(Path(scratch))("clone", *shallow, "--", objects.checked_url(url), ".git")
         except GitError as error:
             raise clone.Offline(f"Cannot reach {url}: {error}") from error
         probe = Git(Path(scratch), own=True)
         branches = probe("for-each-ref", "--format=%(refname:short)", "refs/heads").split()
         branch = probe("symbolic-ref", "--short", "HEAD")
-    folder = files.inside(store.root, path)
-    folder.mkdir(parents=True, exist_ok=True)
-    clone.prepare(folder, url, branch if branch in branches or not branches else branches[0])
+    if branches and branch not in branches:
+        branch = branches[0]
+    clone.prepare(store.root, files.inside(store.root, path), url, branch)
 
 
 def notes_in(folder: Path) -> dict[str, bytes | None]:
@@ -201,10 +192,11 @@ def remove_bank(store: Store, name: str) -> Bank:
     with changing(store, "bank remove", undoable=False) as change:
         _set_in_config(change, name, None)
         _set_ignored(change, bank.path, False)
-        for doomed in (folder, store.local(f"banks/{name}")):
-            for file in doomed.glob(".git/objects/*/*"):
-                file.chmod(stat.S_IWRITE | stat.S_IREAD)  # Windows deletes no read-only file
-            shutil.rmtree(doomed, ignore_errors=True)
+        # Moved out whole first: a sync would pass on what a kill had left half deleted.
+        with tempfile.TemporaryDirectory(dir=files.ignored_folder(store.root, ".local")) as trash:
+            for n, doomed in enumerate((store.local(f"banks/{name}"), folder)):
+                if doomed.exists():
+                    files.move_into_place(doomed, Path(trash, str(n)))
     return bank
 
 

@@ -8,6 +8,7 @@ import contextlib
 import os
 import random
 import re
+import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.notes import merge
 from yamem.sharing import gate, objects
-from yamem.store import journal, locate
+from yamem.store import files, locate
 from yamem.store.change import Change, locked
 from yamem.store.git import Git, GitError
 
@@ -38,21 +39,29 @@ def summary(pulled: bool, ahead: bool, pushed: bool) -> str:
     return " and ".join(done) or "up to date"
 
 
-def prepare(folder: Path, url: str, branch: str) -> None:
-    """Make a folder a repository whose files keep their bytes and run nothing."""
-    Git(folder)("init", "--quiet", "--template=")
-    git = Git(folder, own=True)
-    git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
-    for key, value in {
+def prepare(root: Path, folder: Path, url: str, branch: str) -> None:
+    """Make the memory `root`, or a bank's folder in it, a repository whose files keep their bytes."""
+    settings = {
         "core.symlinks": "false",
         "remote.origin.url": url,
         "remote.origin.fetch": f"refs/heads/{branch}:refs/remotes/origin/{branch}",
         f"branch.{branch}.remote": "origin",
         f"branch.{branch}.merge": f"refs/heads/{branch}",
-    }.items():
-        git("config", "--", key, value)
-    (folder / ".git/info").mkdir(exist_ok=True)
-    (folder / ".git/info/attributes").write_text("* -text -filter -ident -working-tree-encoding\n")
+    }
+    # Built aside and then moved, so that a kill leaves no repository without its remote.
+    with tempfile.TemporaryDirectory(dir=files.ignored_folder(root, ".local")) as name:
+        scratch = Path(name)
+        Git(scratch)("init", "--quiet", "--template=")
+        git = Git(scratch, own=True)
+        git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
+        for key, value in settings.items():
+            git("config", "--", key, value)
+        locate.add_info_line(scratch, "attributes", "* -text -filter -ident -working-tree-encoding")
+        if folder == root:
+            for local in LOCAL_FOLDERS:
+                locate.add_info_line(scratch, "exclude", f"/{local}/")
+            (scratch / locate.TEAM_MARKER).touch()
+        files.move_into_place(scratch / ".git", folder / ".git")
 
 
 @dataclass
@@ -189,8 +198,7 @@ class Clone:
             if news:
                 change = Change(store)
                 self._bring_in(change, base, tree, theirs)
-                if steps := change.steps():
-                    journal.apply(store, journal.Record("sync", store.session_id, steps, undoable=False))
+                change.apply("sync", undoable=False)
                 tree = self._snapshot(theirs)
             # Without a fast-forward, idle machines would trade merge commits for ever.
             parents = [theirs] if news and base == head else [head, theirs] if news else [head]

@@ -67,10 +67,7 @@ def set_up(project: Path, remote: str) -> Path:
             if root.exists():
                 root.rmdir()
             old.rename(root)
-        root.mkdir(exist_ok=True)
-        clone.prepare(root, url, BRANCH)
-        (root / ".git/info/exclude").write_text("".join(f"/{name}/\n" for name in clone.LOCAL_FOLDERS))
-        (root / locate.TEAM_MARKER).touch()
+        clone.prepare(root, root, url, BRANCH)
     _write_pointer(project, named, name)
     return root
 

@@ -21,6 +21,8 @@ class Change:
 
     def __init__(self, store: Store) -> None:
         self.store = store
+        #: Set to leave no copy of what this change removes.
+        self.erases = False
         self._found: dict[str, bytes | None] = {}
         self._written: dict[str, bytes | None] = {}
         self._parsed: dict[str, Document] = {}
@@ -60,6 +62,12 @@ class Change:
         steps = (journal.Step(path, self._found[path], self._written[path]) for path in paths)
         return [step for step in steps if step.before != step.after]
 
+    def apply(self, label: str, undoable: bool = True) -> None:
+        """Write it all. The caller holds the lock."""
+        if steps := self.steps():
+            record = journal.Record(label, self.store.session_id, steps, undoable, erases=self.erases)
+            journal.apply(self.store, record)
+
 
 @contextlib.contextmanager
 def locked(store: Store, patience: float = LOCK_SECONDS) -> Iterator[None]:
@@ -91,5 +99,4 @@ def changing(
     with locked(store, patience):
         change = Change(store)
         yield change
-        if steps := change.steps():
-            journal.apply(store, journal.Record(label, store.session_id, steps, undoable))
+        change.apply(label, undoable)

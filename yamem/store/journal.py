@@ -34,6 +34,8 @@ class Record(NamedTuple):
     #: The name of the record that this one takes back.
     undoes: str = ""
     day: str = ""
+    #: It removes text for good, so the undo records and the indexes go with it.
+    erases: bool = False
 
     def dump(self) -> bytes:
         steps = [[path, _pack(old), _pack(new)] for path, old, new in self.steps]
@@ -118,9 +120,11 @@ def _file_away(store: Store, record: Record) -> None:
     store.local("last-write").write_bytes(os.urandom(8))
     kept = history(store)
     for file in kept:
-        if file.name == record.undoes or file in kept[KEPT_CHANGES:]:
+        if record.erases or file.name == record.undoes or file in kept[KEPT_CHANGES:]:
             file.unlink()
-    if record.undoable:
+    if record.erases:
+        store.discard_indexes()
+    if record.undoable and not record.erases:
         number = int(kept[0].stem) + 1 if kept else 1
         files.move_into_place(store.local(PENDING), store.local(f"undo/{number:09}.json"))
     else:
@@ -130,11 +134,6 @@ def _file_away(store: Store, record: Record) -> None:
 def history(store: Store) -> list[Path]:
     """The records that `undo` can take back, newest first."""
     return sorted(store.local("undo").glob("[0-9]" * 9 + ".json"), reverse=True)
-
-
-def forget_history(store: Store) -> None:
-    for file in history(store):
-        file.unlink()
 
 
 def undo(store: Store) -> Record:

@@ -90,6 +90,13 @@ class Store:
         except YamemError:
             return b""
 
+    def discard_indexes(self) -> None:
+        for file in files.inside(self.root, ".local").glob("*.db*"):
+            try:
+                file.unlink(missing_ok=True)
+            except PermissionError:  # Windows deletes no file that a reader has open
+                file.write_bytes(b"")
+
     def local(self, name: str) -> Path:
         """A path in the folder for this checkout's disposable state."""
         files.ignored_folder(self.root, ".local")
