@@ -230,3 +230,28 @@ def test_headings_keep_their_meaning_and_bookkeeping_revives_nothing():
         "## Rules\n\n## Facts\n", "## Rules\n\n## Facts\n\n- x\n", "## Rules\n\n## Known\n"
     )
     assert merged("- a\n- b\n", "- b\n", "- a\n  - verified: 2026-01-01\n- b\n") == "- b\n"
+
+
+def test_an_edit_of_the_front_matter_outlives_the_files_deletion():
+    base = {"tasks/a/task.md": "---\ntitle: Renew\nstatus: new\n---\nAsk the bank.\n"}
+    edited = {"tasks/a/task.md": base["tasks/a/task.md"].replace("new\n---", "waiting\n---")}
+    assert merged(base, edited, {}) == merged(base, {}, edited) == edited
+    assert merged(base, base, {}) == {}
+
+
+def test_a_comment_inside_an_entry_is_kept():
+    base = "## Deploy\n\nFirst build.\n\nThen push.\n"
+    commented = {"topics/a.md": base.replace("Then", "<!-- ask\nfirst -->\n\nThen")}
+    reworded = {"topics/a.md": base.replace("push", "push it")}
+    for ours, theirs in ((commented, reworded), (reworded, commented)):
+        text = merged({"topics/a.md": base}, ours, theirs)["topics/a.md"]
+        assert text.count("<!-- ask\nfirst -->") == 1 and "Then push it." in text
+    assert "<!-- ask" in merged({"topics/a.md": base}, commented, {})["topics/a.md"]
+
+
+def test_a_bracket_in_a_value_makes_no_list():
+    base, ours, theirs = (f"---\ntitle: Plan [{word}], part one\n---\n- a\n" for word in "xyz")
+    assert merged(base, ours, theirs).splitlines()[1:3] == [
+        "title: Plan [z], part one",
+        "# title: Plan [y], part one",
+    ]

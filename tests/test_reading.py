@@ -329,3 +329,29 @@ def test_past_a_limit_the_file_is_named_and_the_rest_works(memory, text, message
     memory.remember("The kiln is blue")
     assert texts(memory.recall("kiln")) == ["The kiln is blue"]
     assert any(p.path == "topics/big.md" and message in p.message for p in memory.check())
+
+
+def test_yaml_escapes_as_json_writes_them(memory):
+    write(memory, "topics/a.md", '---\ntitle: "Launch \\ud83d\\ude80"\nnote: "\\UFFFFFFFF"\n---\nSoon.\n')
+    assert [entry.title for entry in entries(memory)] == ["Launch 🚀"]
+    assert "names no character" in str(*memory.check())
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "said"),
+    [
+        ("## A\n\n- scope: client/a\n- scope: client/b\n\nText.\n", 4, "given twice"),
+        ("## A\n\nText.\n\n### B\n\nprivate: true\n\nMore.\n", 7, "only text"),
+    ],
+)
+def test_check_names_a_scope_or_privacy_that_does_not_hold(memory, text, line, said):
+    write(memory, "topics/a.md", text)
+    assert [problem.line for problem in memory.check() if said in problem.message] == [line]
+
+
+def test_a_limit_of_zero_is_refused_and_a_scopes_keys_are_spelled_freely(memory):
+    write(memory, "config.yaml", "recall_limit: 0\nscopes:\n  client/a:\n    Recall-Limit: 1\n")
+    write(memory, "MEMORY.md", "- port one\n- port two\n")
+    assert len(memory.recall("port").hits) == 2 and "above 0" in str(*memory.warnings)
+    memory.focus_push("client/a")
+    assert len(memory.recall("port").hits) == 1

@@ -342,3 +342,16 @@ def test_a_focus_says_what_it_hides_and_a_mistyped_scope_is_noticed(clients):
     assert "Did you mean client/globex?" in clients.log("x", scope="client/globx").notices[0]
     assert clients.focus_push("Вектор") == [{"scope": "client/vektor"}]
     assert "`--scope all`" in clients.recall("globex").text
+
+
+@pytest.mark.parametrize("query", ["March 2027", "3 March", "3 марта", "2027-03-03"])
+def test_a_date_in_a_notes_text_can_be_searched_for(memory, query):
+    write(memory, "MEMORY.md", "- The lease ends on 3 March 2027 (3 марта, 2027-03-03)\n- Other\n")
+    assert [text[:9] for text in texts(memory.recall(query))] == ["The lease"]
+
+
+@pytest.mark.parametrize("query", ["deploys since November", "deploys с ноября"])
+def test_since_reaches_up_to_today(memory, query):
+    write(memory, "diary/2025-10-01.md", "## 10:00 deploys, deploys\n")
+    write(memory, "diary/2026-02-01.md", "## 10:00 deploys were slow that day\n")
+    assert memory.recall(query).hits[0].date == "2026-02-01"

@@ -300,3 +300,15 @@ def test_subsections_give_up_their_provenance_and_privacy_too(memory):
     write(memory, "topics/a.md", "## Tunnel\n\nSteps\n\n### Money\n- private: true\n")
     with pytest.raises(YamemError, match="marked private"):
         memory.share("topics/a.md:1", to="team", yes=True)
+
+
+def test_a_bank_is_removed_from_a_config_with_comments(memory):
+    write(
+        memory,
+        "config.yaml",
+        "banks:\n  a:\n# the old one\n    author: A <a@example.com>\n  b:\n# next\nremind: no\n",
+    )
+    memory.bank_remove("a")
+    assert [bank.name for bank in memory.bank_list()] == ["b"]
+    memory.bank_remove("b")
+    assert read(memory, "config.yaml") == "# next\nremind: no\n"

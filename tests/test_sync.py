@@ -317,3 +317,10 @@ def test_a_worktrees_notes_move_to_the_team_memory_too(tracked, project, remote,
     assert "neither a remote" in yamem("init", "--remote", "orign", code=1).stderr
     yamem("init", "--no-hosts", "--remote", remote)
     assert texts(entries(Memory.open(), "MEMORY.md")) == ["base fact", "committed on the side"]
+
+
+def test_git_settings_in_the_environment_reach_git(project, remote, monkeypatch):
+    for key, value in (("COUNT", "1"), ("KEY_0", f"url.{remote}.insteadOf"), ("VALUE_0", "team:notes")):
+        monkeypatch.setenv(f"GIT_CONFIG_{key}", value)
+    memory = Memory.init(remote="team:notes")
+    assert [result.state for result in memory.sync()] == ["ok"] and git(remote, "rev-parse", "yamem")

@@ -361,3 +361,41 @@ def test_a_tasks_journal_follows_its_scope_and_takes_nothing_private(memory):
     assert memory.recall("relay", scope="client/b").hits == []
     with pytest.raises(YamemError, match="shared task"):
         memory.task_note(task.id, "offer 250k", fields={"private": True})
+
+
+@pytest.mark.parametrize("leave", [("forget", "--erase"), ("set", "private=true")])
+def test_what_stays_of_a_hidden_entry_is_named(memory, leave):
+    write(memory, "topics/a.md", "## Layoffs\n\nIn May.\n\n- Lease ends\n  - created: 2026-01-01\n")
+    memory.outcome("In May", "ok")
+    told = yamem(leave[0], "In May", leave[1])
+    assert "Its heading stays in topics/a.md" in told.stdout + told.stderr
+    assert "Its outcomes stay in diary/" in told.stdout + told.stderr
+    assert [(e.text, e.private) for e in entries(memory, "topics/a.md")] == [("Lease ends", False)]
+
+
+def test_verifying_a_files_opening_text_verifies_nothing_else(memory):
+    write(memory, "topics/a.md", "---\nverified: 2025-01-01\nttl: 30d\n---\nOverview.\n\n## Ports\n\n80\n")
+    memory.verify("Overview")
+    assert [entry.freshness for entry in entries(memory)] == ["fresh", "stale"]
+
+
+def test_a_note_that_inherits_an_expiry_says_so(memory):
+    write(memory, "topics/a.md", "---\nexpires: 2026-01-01\n---\n## Old\n")
+    told = "It has `expires: 2026-01-01` from the front matter of topics/a.md."
+    assert told in memory.remember("new", topic="a").notices
+    memory.remember("offer", fields={"expires": "7d"})
+    assert "It has `expires: 2026-03-30`." in memory.remember("offer").notices
+
+
+def test_an_entry_is_retired_and_brought_back_by_a_flag(memory):
+    memory.remember("Restart it", fields={"type": "recipe"})
+    assert as_json("set", "Restart it", "retired=true")["fields"]["retired"] == "2026-03-23"
+    assert "retired" not in as_json("set", "Restart it", "retired=false")["fields"]
+
+
+def test_a_task_marked_private_by_hand_gets_no_shared_journal(memory):
+    write(memory, "backlog.md", "- [ ] See the doctor\n  - private: true\n")
+    with pytest.raises(YamemError, match="private=true` first"):
+        memory.task_note("doctor", "on Monday")
+    memory.set("doctor", {"private": True})
+    assert "private/tasks/" in memory.task_note("doctor", "on Monday").notices[0]

@@ -23,14 +23,18 @@ def set_entry(book: Notebook, change: Change, reference: str, fields: Fields, te
         moves.hold_twins(change, entry)
     if entry.role == "task":
         fields = tasks.in_task_file_words(fields)
+    in_private_folder = entry.path.startswith("private/")
+    changes_folder = "private" in fields and keys.is_true(fields["private"]) != in_private_folder
+    if changes_folder:  # the field would stay behind on a heading, and hold for all below it
+        del fields["private"]
     edited = moves.update(change, entry, fields)
     if text:
         edited = edit.set_text(*edited, text)
         change.save(edited[0])
     if "scope" in fields and entry.is_task:
         tasks.scope_journal(book, change, edited[1].entry)
-    if "private" in fields:
-        edited = _place_by_privacy(change, edited, keys.is_true(fields["private"]))
+    if changes_folder:
+        return _move_by_privacy(book, change, edited, not in_private_folder)
     return moves.shown(edited)
 
 
@@ -45,10 +49,8 @@ def _set_file(book: Notebook, change: Change, path: str, fields: Fields) -> Entr
     return moves.shown((doc, doc.blocks[0])) if doc.blocks else entries[0]
 
 
-def _place_by_privacy(change: Change, edited: Edited, private: bool) -> Edited:
+def _move_by_privacy(book: Notebook, change: Change, edited: Edited, private: bool) -> Entry:
     doc, block = edited
-    if doc.place.private == private:
-        return edited
     layout, place = change.store.layout, doc.place
     if place.role in ("task", "artefact") or "folder" in block.entry.fields:
         raise YamemError("A task with a folder cannot change its privacy. Move the folder by hand.")
@@ -60,7 +62,26 @@ def _place_by_privacy(change: Change, edited: Edited, private: bool) -> Edited:
     left = change.open(doc.path)
     if place.role == "topic" and not (left.blocks or left.header.length or left.outline.hidden):
         change.write(doc.path, None)  # its name alone may tell too much
-    return moved
+    entry = moves.shown(moved)
+    if private:
+        entry.notices += _what_stays(book, edited)
+    return entry
+
+
+def _what_stays(book: Notebook, leaving: Edited) -> list[str]:
+    """Notices of what others can still read of an entry that leaves its file."""
+    doc, block = leaving
+    notices = []
+    if not block.is_preamble and edit.holds_others(doc, block):
+        notices.append(f"Its heading stays in {doc.path}, because other entries stand under it.")
+    outcomes = book.linking_to(block.entry.id, "of")
+    if paths := dict.fromkeys(outcome.path for outcome in outcomes if not outcome.private):
+        notices.append(f"Its outcomes stay in {', '.join(paths)}.")
+    copies = book.index.entries("e.bank != '' AND e.title = ?", block.entry.title)
+    notices += (
+        f"The bank {copy.bank} has a copy in {copy.path}. Delete it there by hand." for copy in copies
+    )
+    return notices
 
 
 def verify(book: Notebook, change: Change, reference: str, fields: Fields) -> Entry:
@@ -91,6 +112,7 @@ def erase(book: Notebook, change: Change, reference: str) -> Entry:
         retired = {"forgotten": str(book.store.today)} if key == "superseded-by" else {}
         moves.update(change, other, {key: rest} | retired)
     doc, block = moves.hold_twins(change, entry)
+    entry.notices += _what_stays(book, (doc, block))
     alone = doc.blocks == [block] and doc.place.role in ("topic", "task") and not doc.outline.hidden
     if alone:  # its title and description would still tell what it said
         change.write(doc.path, None)
@@ -102,6 +124,8 @@ def erase(book: Notebook, change: Change, reference: str) -> Entry:
         "Erased from the files, the index and the undo copies. If it was ever committed, git "
         "history and other clones still have it; change any secret that it held."
     )
+    if (book.store.root / "loop").is_dir():
+        entry.notices.append("The loop's records in loop/ may still quote it.")
     if "folder" in entry.fields:
         entry.notices.append(f"Its folder {entry.fields['folder']} is left for you to delete.")
     return entry

@@ -61,7 +61,7 @@ def remember(
         notices.append(f"[{old.id}] is superseded and archived.")
     entry = moves.shown(edited)
     entry.similar = [] if twin else similar
-    entry.notices = notices + _size_warning(book, edited)
+    entry.notices = notices + _doubts(entry, edited, given) + _size_warning(book, edited)
     return entry
 
 
@@ -155,6 +155,16 @@ def _similar(book: Notebook, new: Entry, old: Entry | None) -> list[Entry]:
 
 def wake_cost(entries: list[Entry]) -> int:
     return sum(size(entry.text) + len(entry.id) + len("-  []\n") for entry in entries)
+
+
+def _doubts(entry: Entry, edited: Edited, given: Fields) -> list[str]:
+    """Fields that the writer did not give, and that will hide the note or cast doubt on it."""
+    return [
+        f"It has `{key}: {entry.fields[key]}`"
+        + ("." if key in edited[1].own else f" from the front matter of {entry.path}.")
+        for key in ("expires", "superseded-by", "certainty")
+        if key in entry.fields and key not in given
+    ]
 
 
 def _size_warning(book: Notebook, edited: Edited) -> list[str]:

@@ -35,7 +35,7 @@ def contradictions(book: Notebook) -> dict[str, list[str]]:
         "SELECT a.id, b.id FROM links CROSS JOIN entries a USING (row) "
         "CROSS JOIN entries b ON b.id = target AND b.part = 0 "
         "WHERE key = 'contradicts' AND NOT a.retired AND NOT b.retired "
-        "AND coalesce(a.expires, ?1) >= ?1 AND coalesce(b.expires, ?1) >= ?1",
+        "AND min(coalesce(a.expires, '9999'), coalesce(b.expires, '9999')) >= ?",
         str(book.store.today),
     )
     found: dict[str, list[str]] = {}

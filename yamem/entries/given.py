@@ -49,11 +49,13 @@ def given_fields(fields: Given | None, today: date) -> Fields:
         refuse_secrets(key)
         if not KEY.fullmatch(key):
             raise YamemError(f"{name!r} is no field name. Use a-z, digits, `-` and `_`.")
-        if (key, value) == ("stage", "retired") or (key == "retired" and keys.is_true(str(value))):
-            key, value = "retired", today
+        text = _as_text(value)
+        if (key, text) == ("stage", "retired") or (key == "retired" and keys.is_true(text)):
+            key, text = "retired", str(today)
+        elif key == "retired" and text.lower() in keys.FALSE_WORDS:
+            text = ""
         if key in _DERIVED:
             raise YamemError(f"`{key}` cannot be set. {_DERIVED[key]}.")
-        text = _as_text(value)
         refuse_secrets(f"{key}: {text}")
         checked[key] = _normal(key, text, today) if text else ""
     return checked

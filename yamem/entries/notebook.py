@@ -77,13 +77,11 @@ class Notebook:
     def _holding(self, piece: str, tasks_only: bool) -> list[Entry]:
         piece = one_line(piece.casefold())
         condition, values = self.visible(self.store.session.scope)._replace(historical=True).sql()
-        kind = "status IS NOT NULL AND (holds(text, ?1) OR holds(fields, '/' || ?1 || '/'))"
-        found = self.index.entries(
-            f"e.id IN (SELECT id FROM entries WHERE {kind if tasks_only else 'holds(text, ?1)'}) "
-            f"AND {condition}",
-            piece,
-            *values,
-        )
+        holding, pieces = "holds(text, ?)", [piece]
+        if tasks_only:  # a task is also known by its folder's name
+            holding, pieces = f"status IS NOT NULL AND ({holding} OR holds(fields, ?))", [piece, f"/{piece}/"]
+        where = f"e.id IN (SELECT id FROM entries WHERE {holding}) AND {condition}"
+        found = self.index.entries(where, *pieces, *values)
         return [entry for entry in found if one_line(entry.text.casefold()) == piece] or found
 
 

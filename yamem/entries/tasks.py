@@ -76,6 +76,11 @@ def note(book: Notebook, change: Change, task: Entry, text: str, kind: str, fiel
     """Add to the task's journal. The next step and the blocker also go on the task itself."""
     store = book.store
     _refuse_mixed_privacy(task, fields)
+    if task.private and not task.path.startswith("private/"):
+        raise YamemError(
+            f"[{task.id}] is marked private but stands in {task.path}, so its journal would be shared. "
+            f"Run `yamem set {task.id} private=true` first."
+        )
     if kind and kind not in NOTE_KINDS:
         raise YamemError(f"A note's kind is one of {', '.join(NOTE_KINDS)}.")
     on_task = {"updated": str(store.today)} | {k: v for k, v in fields.items() if k == "next"}

@@ -34,6 +34,11 @@ class Block:
         return values(self.run)
 
     @property
+    def is_preamble(self) -> bool:
+        """It is the text at the top of a file, with no heading but the file's title."""
+        return self.form == "section" and (not self.heading or self.heading.level == 1)
+
+    @property
     def lines(self) -> list[int]:
         heading = self.heading.span if self.heading else ()
         return sorted({*heading, *self.body, *(n for item in self.run for n in item.span)})
@@ -57,6 +62,20 @@ class Document:
     @property
     def text(self) -> str:
         return self.bom + "".join(map(str.__add__, self.lines, self.endings))
+
+    @property
+    def newline(self) -> str:
+        return next(filter(None, self.endings), "\n")
+
+    @property
+    def header_lines(self) -> list[str]:
+        return self.lines[: self.header.length]
+
+    @property
+    def section_level(self) -> int:
+        """The level of the headings that start entries. A day file may have `###` and no `##`."""
+        levels = (heading.level for heading in self.outline.headings if heading.level > 1)
+        return min(levels, default=2) if self.place.role == "diary" else 2
 
     @property
     def entries(self) -> list[Entry]:

@@ -17,8 +17,7 @@ Edited = tuple[Document, Block]
 
 def splice(doc: Document, drop: Iterable[int], insert: Mapping[int, list[str]]) -> Document:
     """Drop lines, and insert others before the given line numbers."""
-    newline = next(filter(None, doc.endings), "\n")
-    dropped = set(drop)
+    newline, dropped = doc.newline, set(drop)
     pieces = [doc.bom]
     for n in range(len(doc.lines) + 1):
         pieces += (line + newline for line in insert.get(n, ()))
@@ -42,9 +41,7 @@ def add(
 
 def _section_lines(doc: Document, text: str, own: Fields, time: str) -> list[str]:
     heading, body = render.section(text, time)
-    level = min((h.level for h in doc.outline.headings if h.level > 1), default=2)
-    hashes = "#" * (level if doc.place.role == "diary" else 2)
-    parts = ([f"{hashes} {heading}"], render.fields_as_lines(own, "- "), body)
+    parts = ([f"{'#' * doc.section_level} {heading}"], render.fields_as_lines(own, "- "), body)
     return [line for part in parts if part for line in ("", *part)][1:]
 
 
@@ -59,20 +56,23 @@ def add_sections(doc: Document, sections: list[tuple[str, Fields, str]]) -> Docu
 
 
 def append(doc: Document, lines: list[str]) -> Edited:
-    lead = _before_new_block(doc)
-    return _at(splice(doc, (), {len(doc.lines): lead + lines}), len(doc.lines) + len(lead))
+    return _insert(doc, len(doc.lines), _before_new_block(doc), lines)
+
+
+def _insert(doc: Document, at: int, lead: list[str], lines: list[str]) -> Edited:
+    """Insert an entry's `lines`, with the `lead` that sets it apart from what is above."""
+    return _at(splice(doc, (), {at: lead + lines}), at + len(lead))
 
 
 def insert_bullet(doc: Document, lines: list[str], section: str) -> Edited:
     """Put a bullet last in a section, which is made if the file has none like it."""
     heading = _find_section(doc, section)
     if section and not heading:
-        lead = [*_before_new_block(doc), f"## {section}", ""]
-        return _at(splice(doc, (), {len(doc.lines): lead + lines}), len(doc.lines) + len(lead))
+        return _insert(doc, len(doc.lines), [*_before_new_block(doc), f"## {section}", ""], lines)
     if not heading:
         last = doc.blocks[-1] if doc.blocks else None
         if last and last.form == "bullet" and last.lines[-1] == len(doc.lines) - 1:
-            return _at(splice(doc, (), {len(doc.lines): lines}), len(doc.lines))
+            return _insert(doc, len(doc.lines), [], lines)
         return append(doc, lines)
     later = (h.span.start for h in doc.outline.headings if h.span.start > heading.span.start)
     body = range(heading.span.stop, next(later, len(doc.lines)))
@@ -85,7 +85,7 @@ def insert_bullet(doc: Document, lines: list[str], section: str) -> Edited:
         above = range(heading.span.start, next(shown, body.stop))
         at, lead = trimmed(doc.lines, above, set()).stop, [""]
     trail = [""] if at < len(doc.lines) and doc.lines[at].strip() else []
-    return _at(splice(doc, (), {at: lead + lines + trail}), at + len(lead))
+    return _insert(doc, at, lead, lines + trail)
 
 
 def _find_section(doc: Document, section: str) -> Heading | None:
@@ -114,13 +114,7 @@ def set_fields(doc: Document, block: Block, changes: Fields) -> Edited:
     if block.form == "line":  # only a bullet can hold fields
         lines = render.bullet(block.entry.text)
         doc, block = _at(splice(doc, block.body, {block.body[0]: lines}), block.body[0])
-    opens_file = block is doc.blocks[0] and not (block.heading and block.heading.level > 1)
-    in_header = {
-        key: value
-        for key, value in changes.items()
-        if block.form == "file"
-        or (opens_file and block.form == "section" and key in doc.header.spans.keys() - block.own)
-    }
+    in_header = {key: value for key, value in changes.items() if _is_in_header(doc, block, key, value)}
     if in_header:
         position = doc.blocks.index(block)
         doc = set_header(doc, in_header)
@@ -148,6 +142,16 @@ def set_fields(doc: Document, block: Block, changes: Fields) -> Edited:
         None,
         {key: value for key, value in changes.items() if value},
     )
+
+
+def _is_in_header(doc: Document, block: Block, key: str, value: str) -> bool:
+    """Whether the front matter is where this entry keeps the field."""
+    if block.form == "file":
+        return True
+    # There, one entry's new `verified` or `expires` would hold for all the others too.
+    spreads = value and key in keys.FILE_WIDE - keys.INHERITED and len(doc.blocks) > 1
+    opens_file = block is doc.blocks[0] and block.is_preamble
+    return opens_file and key in doc.header.spans.keys() - block.own and not spreads
 
 
 def _new_field_lines(doc: Document, block: Block, new: Fields) -> tuple[int, list[str]]:
@@ -185,22 +189,30 @@ def set_header(doc: Document, changes: Fields) -> Document:
 
 
 def set_text(doc: Document, block: Block, text: str) -> Edited:
-    start = block.entry.line - 1
     if block.form == "file":
-        title, _, rest = text.partition("\n")
-        body = fields.quote(rest.strip()) if re.search(r"^\W", rest.strip(), re.M) else []
-        body = body or rest.strip().splitlines()
-        if doc.place.role != "task":
-            doc = set_header(doc, {"title": title, "description": rest.strip()})
-        else:
-            at = block.body[0] if block.body else len(doc.lines)
-            doc = set_header(splice(doc, block.body, {at: body}), {"title": title})
+        doc = _set_file_text(doc, block, text)
         return doc, doc.blocks[0]
-    if block.form != "section":
+    start = block.entry.line - 1
+    if block.form == "section":
+        edited = _set_section_text(doc, block, text)
+    else:
         marker = MARKER.match(doc.lines[start]) if block.form == "bullet" else None
         lines = render.bullet(text, block.box, marker[0].rstrip() + " " if marker else "- ")
-        return _checked(_at(splice(doc, block.body, {start: lines}), start), text, {})
+        edited = splice(doc, block.body, {start: lines})
+    return _checked(_at(edited, start), text, {})
 
+
+def _set_file_text(doc: Document, block: Block, text: str) -> Document:
+    title, _, rest = text.partition("\n")
+    rest = rest.strip()
+    if doc.place.role != "task":
+        return set_header(doc, {"title": title, "description": rest})
+    body = fields.quote(rest) if re.search(r"^\W", rest, re.M) else rest.splitlines()
+    at = block.body[0] if block.body else len(doc.lines)
+    return set_header(splice(doc, block.body, {at: body}), {"title": title})
+
+
+def _set_section_text(doc: Document, block: Block, text: str) -> Document:
     heading = block.heading
     above = [*(heading.span if heading else ()), *(n for field in block.run for n in field.span)]
     at = block.body[0] if block.body else max(above) + 1
@@ -211,14 +223,13 @@ def set_text(doc: Document, block: Block, text: str) -> Edited:
         title, body = render.section(text, f"{day} {time}".strip() if timed else "")
         if doc.place.role in BULLET_ROLES and any(map(fields.ITEM.match, body)):
             body = fields.quote("\n".join(body))  # here a bullet would be an entry of its own
-        insert = {start: [f"{'#' * heading.level} {title}"], at: lead + body if body else []}
-        edited = splice(doc, [*heading.span, *block.body], insert)
-    else:
-        edited = splice(doc, block.body, {at: lead + text.split("\n")})
-        expected = [text if other is block else other.entry.text for other in doc.blocks]
-        if [entry.text for entry in edited.entries] != expected or edited.problems != doc.problems:
-            edited = splice(doc, block.body, {at: lead + fields.quote(text)})
-    return _checked(_at(edited, start), text, {})
+        insert = {heading.span.start: [f"{'#' * heading.level} {title}"], at: lead + body if body else []}
+        return splice(doc, [*heading.span, *block.body], insert)
+    edited = splice(doc, block.body, {at: lead + text.split("\n")})
+    expected = [text if other is block else other.entry.text for other in doc.blocks]
+    if [entry.text for entry in edited.entries] == expected and edited.problems == doc.problems:
+        return edited
+    return splice(doc, block.body, {at: lead + fields.quote(text)})
 
 
 def set_box(doc: Document, block: Block, status: str) -> Edited:
@@ -233,7 +244,7 @@ def remove(doc: Document, block: Block) -> Document:
     if block.form == "file":
         own = doc.header.spans.keys() - keys.FILE_WIDE
         return set_header(splice(doc, drop, {}), dict.fromkeys(own, ""))
-    if _holds_others(doc, block):
+    if holds_others(doc, block):
         kept = [field.span for field in block.run if field.key in keys.INHERITED]
         drop = sorted(set(drop).difference(heading.span if heading else (), *kept))
     elif heading or (drop[0] and not doc.lines[drop[0] - 1].strip()):
@@ -242,20 +253,17 @@ def remove(doc: Document, block: Block) -> Document:
         first = drop[0] - (end is None and drop[0] > 0 and not doc.lines[drop[0] - 1].strip())
         drop += (n for n in range(first, end or len(doc.lines)) if not doc.lines[n].strip())
     edited = splice(doc, drop, {})
-    if block is doc.blocks[0] and block.form == "section" and (not heading or heading.level == 1):
+    if block is doc.blocks[0] and block.is_preamble:
         return set_header(edited, dict.fromkeys(doc.header.spans.keys() & {"id", "pin", "when"}, ""))
     return edited
 
 
-def _holds_others(doc: Document, block: Block) -> bool:
+def holds_others(doc: Document, block: Block) -> bool:
     """Whether other entries depend on this one's heading and inherited fields."""
-    if block.form != "section":
-        return False
-    heading = block.heading
-    if block.has_children or not heading or heading.level == 1:
+    if block.has_children or block.is_preamble:
         return True
-    return any(other.under[: len(block.under) + 1] == (*block.under, heading.title)
-               for other in doc.blocks)  # fmt: skip
+    below = (*block.under, block.heading.title) if block.heading else None
+    return below is not None and any(other.under[: len(below)] == below for other in doc.blocks)
 
 
 def _at(doc: Document, index: int) -> Edited:

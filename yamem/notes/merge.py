@@ -6,20 +6,28 @@ import posixpath
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from yamem.errors import YamemError
 from yamem.notes import edit, reconcile
 from yamem.notes.document import Document
-from yamem.notes.header import read_header
 from yamem.notes.outline import conflict_lines
 from yamem.notes.parse import parse
 from yamem.notes.places import place_of
+from yamem.notes.three_way import both_changed, changed_side, merge_members
 from yamem.notes.units import Unit, entries_by_key, split_units, trace
 from yamem.notes.yaml_merge import merge_yaml
 
 #: Files by path. One that is missing or None does not exist.
 Files = Mapping[str, bytes | None]
 _SETTINGS = ("config.yaml", ".gitignore", ".gitattributes")
+
+
+class _Fate(NamedTuple):
+    """What becomes of an entry: the version whose place it takes, and what is written there."""
+
+    home: Unit
+    written: list[Unit]
 
 
 @dataclass
@@ -55,8 +63,8 @@ def merge(base: Files, ours: Files, theirs: Files) -> dict[str, bytes | None]:
         merged = _merge_notes(base, ours, theirs, notes)
     for path in sorted({*base, *ours, *theirs} - merged.keys()):
         old, mine, other = base.get(path), ours.get(path), theirs.get(path)
-        if mine in (old, other) or other == old:
-            merged[path] = other if mine in (old, other) else mine
+        if not both_changed(old, mine, other):
+            merged[path] = changed_side(old, mine, other)
         elif mine is None or other is None:
             merged[path] = mine or other
         elif (name := posixpath.basename(path)) in _SETTINGS and is_text(old, mine, other):
@@ -77,7 +85,6 @@ def deleted_entries(before: Files, after: Files) -> int:
 def _merge_notes(base: Files, ours: Files, theirs: Files, paths: list[str]) -> dict[str, bytes | None]:
     old = _Side.read(base, paths)
     mine, other = _Side.read(ours, paths, old), _Side.read(theirs, paths, old)
-    # For each entry: the version whose place it takes, and what is written there.
     fates = {
         key: fate
         for key in other.entries | mine.entries
@@ -91,13 +98,12 @@ def _merge_notes(base: Files, ours: Files, theirs: Files, paths: list[str]) -> d
         units = _merge_order(old.units[path], mine.units[path], other.units[path], fates, removed)
         header = _merge_header(old.docs[path], mine.docs[path], other.docs[path], removed)
         known = {unit.key for unit in old.units[path] if not unit.block}
-        if removed and all(unit.key in known for unit in units):
+        if removed and header == old.docs[path].header_lines and all(unit.key in known for unit in units):
             merged[path] = None
             continue
         # Where one side's file already says all of this, it is kept byte for byte.
         for side, data in ((other, versions[2]), (mine, versions[1])):
-            doc = side.docs[path]
-            same_header = doc.lines[: doc.header.length] == header
+            same_header = side.docs[path].header_lines == header
             if same_header and [unit.lines for unit in side.units[path]] == [unit.lines for unit in units]:
                 merged[path] = data if data is not None or not any(versions) or removed else b""
                 break
@@ -107,24 +113,24 @@ def _merge_notes(base: Files, ours: Files, theirs: Files, paths: list[str]) -> d
     return merged
 
 
-def _fate(base: Unit | None, ours: Unit | None, theirs: Unit | None) -> tuple[Unit, list[Unit]] | None:
+def _fate(base: Unit | None, ours: Unit | None, theirs: Unit | None) -> _Fate | None:
     if not (ours and theirs):
         kept = ours or theirs
         if not kept or (base and not reconcile.is_edited(base, kept)):
             return None
         if base:  # edited here, gone there: perhaps to a file that this merge cannot see
             with contextlib.suppress(YamemError):
-                return kept, [reconcile.rewritten(kept, {"id": base.key.rstrip("'")})]
-        return kept, [kept]
+                return _Fate(kept, [reconcile.rewritten(kept, {"id": base.key.rstrip("'")})])
+        return _Fate(kept, [kept])
     they_left_it = (
         base and theirs.place == base.place and (ours.place != base.place or theirs.lines == base.lines)
     )
     only_we_archived = place_of(ours.path).role == "archive" and place_of(theirs.path).role != "archive"
     home = ours if they_left_it or only_we_archived else theirs
-    return home, reconcile.merge_entry(base, ours, theirs, home)
+    return _Fate(home, reconcile.merge_entry(base, ours, theirs, home))
 
 
-def _mark_rival_successors(ours: _Side, theirs: _Side, fates: dict[str, tuple[Unit, list[Unit]]]) -> None:
+def _mark_rival_successors(ours: _Side, theirs: _Side, fates: dict[str, _Fate]) -> None:
     """Each side replaced the same entry with one of its own."""
     for key in ours.entries.keys() & theirs.entries.keys():
         blocks = (ours.entries[key].block, theirs.entries[key].block)
@@ -132,15 +138,11 @@ def _mark_rival_successors(ours: _Side, theirs: _Side, fates: dict[str, tuple[Un
         if mine != other and mine in fates and other in fates:
             home, (first, *rest) = fates[mine]
             with contextlib.suppress(YamemError):
-                fates[mine] = home, [reconcile.rewritten(first, {"contradicts": other}), *rest]
+                fates[mine] = _Fate(home, [reconcile.rewritten(first, {"contradicts": other}), *rest])
 
 
 def _merge_order(
-    base: list[Unit],
-    ours: list[Unit],
-    theirs: list[Unit],
-    fates: dict[str, tuple[Unit, list[Unit]]],
-    removed: bool,
+    base: list[Unit], ours: list[Unit], theirs: list[Unit], fates: dict[str, _Fate], removed: bool
 ) -> list[Unit]:
     """Their order, with ours put after what precedes it here: all machines then agree."""
     old, mine, other = ({unit.key: unit for unit in side} for side in (base, ours, theirs))
@@ -150,7 +152,7 @@ def _merge_order(
     def stays(unit: Unit, beside: Mapping[str, Unit]) -> bool:
         if not unit.block:
             return unit.key in beside or unit.key not in old or removed or unit.key in needed
-        home = fates[unit.key][0] if unit.key in fates else None
+        home = fates[unit.key].home if unit.key in fates else None
         return home is unit or (home is not None and home.place == unit.place and unit is other.get(unit.key))
 
     order = [unit for unit in theirs if stays(unit, mine)]
@@ -174,7 +176,7 @@ def _merge_order(
     return [
         Unit(unit.key, unit.path, version.lines, unit.gap, unit.block)
         for unit in order
-        for version in (fates[unit.key][1] if unit.block else [unit])
+        for version in (fates[unit.key].written if unit.block else [unit])
     ]
 
 
@@ -192,7 +194,7 @@ def _heads_only_new(side: list[Unit], old: Container[str], alive: Container[str]
 
 
 def _merge_header(base: Document, ours: Document, theirs: Document, removed: bool) -> list[str]:
-    old, mine, other = (doc.lines[: doc.header.length] for doc in (base, ours, theirs))
+    old, mine, other = (doc.header_lines for doc in (base, ours, theirs))
     if removed:
         return mine or other
     scopes = [doc.header.fields.get("scope") for doc in (base, ours, theirs)]
@@ -200,10 +202,9 @@ def _merge_header(base: Document, ours: Document, theirs: Document, removed: boo
     if scopes[1] != scopes[2] and (
         scopes[0] not in scopes[1:] or (not base.lines and ours.lines and theirs.lines)
     ):
-        old, mine, other = (edit.set_header(doc, {"scope": ""}).lines for doc in (base, ours, theirs))
-        old, mine, other = (lines[: read_header(lines).length] for lines in (old, mine, other))
-    if mine in (old, other) or other == old:
-        return other if mine in (old, other) else mine
+        old, mine, other = (edit.set_header(doc, {"scope": ""}).header_lines for doc in (base, ours, theirs))
+    if not both_changed(old, mine, other):
+        return changed_side(old, mine, other)
     return ["---", *merge_yaml(old[1:-1], mine[1:-1], other[1:-1]), "---"]
 
 
@@ -220,8 +221,7 @@ def _assemble(like: Document, header: list[str], units: list[Unit]) -> str:
         bullets = [one.block is not None and one.block.form == "bullet" for one in units[n : n + 2]]
         if len(bullets) == 2:
             lines += [] if all(bullets) and not loose else unit.gap or [""]
-    newline = next(filter(None, like.endings), "\n")
-    doc = parse(like.bom + "".join(line + newline for line in lines), like.path)
+    doc = parse(like.bom + "".join(line + like.newline for line in lines), like.path)
     return _keep_scopes(doc, dict(zip(starts, units, strict=True))).text
 
 
@@ -250,12 +250,7 @@ def _keep_scopes(doc: Document, units: dict[int, Unit]) -> Document:
 
 def _merge_settings(name: str, *versions: bytes) -> bytes:
     old, mine, other = (data.decode("utf-8-sig").expandtabs(2).splitlines() for data in versions)
-    if name == "config.yaml":
-        lines = merge_yaml(old, mine, other)
-    else:
-        lines = [
-            one for one in dict.fromkeys(other + mine) if one not in old or (one in mine and one in other)
-        ]
+    lines = (merge_yaml if name == "config.yaml" else merge_members)(old, mine, other)
     return "".join(f"{line}\n" for line in lines).encode()
 
 

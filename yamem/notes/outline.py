@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 MAX_NESTING = 100
 _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).disable(
@@ -41,17 +42,7 @@ class Outline(NamedTuple):
 
 def outline(lines: list[str], start: int) -> Outline:
     """Outline `lines` from `start` on."""
-    conflicts = conflict_lines(lines)
-    # Markers that stand inside one code fence are an example of a conflict.
-    for token in _MARKDOWN.parse("\n".join(lines) + "\n") if conflicts else ():
-        if (
-            token.type == "fence"
-            and token.map
-            and token.map[1] - token.map[0] > token.content.count("\n") + 1
-        ):
-            inside = [n for n in conflicts if token.map[0] < n < token.map[1]]
-            if inside and lines[inside[0]][0] == "<" and lines[inside[-1]][0] == ">":
-                conflicts = [n for n in conflicts if n not in inside]
+    conflicts = _real_conflicts(lines)
     hidden = {*conflicts, *_view_lines(lines)}
     source = "\n" + "\n".join("" if n < start or n in hidden else line for n, line in enumerate(lines))
     for pattern, replacement in _RESPELLINGS:
@@ -66,7 +57,7 @@ def outline(lines: list[str], start: int) -> Outline:
             found = found._replace(too_deep=span.start)
         if token.type == "fence":
             found.fenced.update(span)
-            if token.level == 0 and token.content.count("\n") == len(span) - 1:
+            if token.level == 0 and not _is_closed(token, span):
                 found = found._replace(unclosed=(span.start, token.markup))
         elif token.type == "list_item_open" and token.level == 1:
             found.bullets.append(trimmed(lines, span, hidden))
@@ -83,6 +74,21 @@ def outline(lines: list[str], start: int) -> Outline:
             elif token.content.rstrip().endswith("-->"):
                 hidden.update(span)
     return found
+
+
+def _is_closed(fence: Token, span: range) -> bool:
+    return len(span) > fence.content.count("\n") + 1
+
+
+def _real_conflicts(lines: list[str]) -> list[int]:
+    """Markers that stand inside one code fence are only an example of a conflict."""
+    conflicts = conflict_lines(lines)
+    for token in _MARKDOWN.parse("\n".join(lines) + "\n") if conflicts else ():
+        if token.type == "fence" and token.map and _is_closed(token, span := range(*token.map)):
+            inside = [n for n in conflicts if n in span]
+            if inside and lines[inside[0]][0] == "<" and lines[inside[-1]][0] == ">":
+                conflicts = [n for n in conflicts if n not in inside]
+    return conflicts
 
 
 def trimmed(lines: list[str], span: range, hidden: set[int]) -> range:

@@ -56,10 +56,7 @@ def parse(text: str, path: str, place: Place | None = None) -> Document:
 
 
 def _read_sections(doc: Document) -> None:
-    deepest = 6 if doc.place.role in BULLET_ROLES else 2
-    # A day file that starts with `###` has no `##` for them to be subsections of.
-    if doc.place.role == "diary":
-        deepest = min((h.level for h in doc.outline.headings if h.level > 1), default=2)
+    deepest = 6 if doc.place.role in BULLET_ROLES else doc.section_level
     headings = [heading for heading in doc.outline.headings if heading.level <= deepest]
     stops = [*(heading.span.start for heading in headings), len(doc.lines)]
     passed = keys.inherit(doc.header.fields, {}, keys.FILE_WIDE)
@@ -227,7 +224,7 @@ def _cover_file(doc: Document) -> None:
     """Give the front matter's own fields to the entry that opens the file."""
     header = doc.header.fields
     first = doc.blocks[0] if doc.blocks else None
-    if first and first.form == "section" and not (first.heading and first.heading.level > 1):
+    if first and first.is_preamble:
         first.entry.fields = header | first.entry.fields
         if not first.heading and doc.title:
             first.entry.title = doc.title

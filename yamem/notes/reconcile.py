@@ -1,7 +1,7 @@
-"""Three-way merges of the small things: values, fields, lines and one entry."""
+"""The three-way merge of one entry and its fields."""
 
-import difflib
 import hashlib
+import re
 from dataclasses import replace
 
 from yamem.errors import YamemError
@@ -9,25 +9,25 @@ from yamem.notes import edit, keys, wording
 from yamem.notes.edit import Edited
 from yamem.notes.keys import Fields
 from yamem.notes.parse import parse
+from yamem.notes.three_way import both_changed, changed_side, merge_lines, merge_members
 from yamem.notes.units import Unit
 
 #: Where both sides changed one of these, the greater value is right and there is no conflict.
 _GROWING = ("created", "updated", "verified", "completed", "forgotten", "retired", "as-of", "repeats")
 #: Written again from events, or of no weight: either side's value will do.
 _EITHER = ("weight", "stage", "session", "author", "agent", "branch", "id", "superseded-by")
+#: The text is merged like a field, under a key that no field can have.
+_TEXT = "TEXT"
 _PROGRESS = ("", "new", "idea", "open", "waiting", "in-progress", "dropped", "done")
 
 
 def merge_value(key: str, base: str, ours: str, theirs: str) -> str | None:
     """None if the two changes cannot both hold."""
-    if ours in (base, theirs) or theirs == base:
-        return theirs if ours in (base, theirs) else ours
+    if not both_changed(base, ours, theirs):
+        return changed_side(base, ours, theirs)
     if key in keys.LISTS - {"scope"} or key in keys.REPEATED:
         split = keys.items if key in keys.LISTS else str.splitlines
-        old, mine, other = split(base), split(ours), split(theirs)
-        kept = [
-            one for one in dict.fromkeys(other + mine) if one not in old or (one in mine and one in other)
-        ]
+        kept = merge_members(split(base), split(ours), split(theirs))
         return (", " if key in keys.LISTS else "\n").join(kept)
     if key in _GROWING:
         return max(ours, theirs, key=lambda value: wording.iso(value) or value.zfill(10))
@@ -37,22 +37,6 @@ def merge_value(key: str, base: str, ours: str, theirs: str) -> str | None:
         return theirs or ours
     lines = merge_lines(base.split("\n"), ours.split("\n"), theirs.split("\n"))
     return None if lines is None else "\n".join(lines)
-
-
-def merge_lines(base: list[str], ours: list[str], theirs: list[str]) -> list[str] | None:
-    """None if both changed the same lines."""
-    changes: list[tuple[int, int, tuple[str, ...]]] = []
-    for side in (theirs, ours):
-        steps = difflib.SequenceMatcher(None, base, side).get_opcodes()
-        changes += ((i, j, tuple(side[k:m])) for tag, i, j, k, m in steps if tag != "equal")
-    merged: list[str] = []
-    done = 0
-    for start, stop, lines in sorted(dict.fromkeys(changes), key=lambda change: change[:2]):
-        if start < done or not any(base):
-            return None
-        merged += [*base[done:start], *lines]
-        done = max(done, stop)
-    return merged + base[done:]
 
 
 def merge_fields(base: Fields, ours: Fields, theirs: Fields) -> tuple[Fields, Fields]:
@@ -80,13 +64,21 @@ def _content(unit: Unit | None) -> Fields:
         return {}
     box = unit.block.box if unit.block.box not in ("waiting", "idea") else "open"
     text = _alone(unit)[1].entry.text if unit.block.has_children else unit.block.entry.text
-    return unit.block.own | {"TEXT": text, "status": box}
+    return unit.block.own | {_TEXT: text, "status": box}
 
 
 def is_edited(base: Unit, side: Unit) -> bool:
     """Bookkeeping or new formatting is no edit, and brings no deleted entry back."""
     blanks = dict.fromkeys(("id", "verified", "updated", "as-of", "stage", "weight", "repeats"), "")
-    return base.lines != side.lines and _content(base) | blanks != _content(side) | blanks
+    if base.lines == side.lines:
+        return False
+    return _content(base) | blanks != _content(side) | blanks or bool(_comments_beyond(side, base))
+
+
+def _comments_beyond(unit: Unit, *others: Unit | None) -> list[str]:
+    """The HTML comments among the unit's lines that none of the others has. They are no part of its text."""
+    known = "\n".join(line for other in others if other for line in other.lines)
+    return [one for one in re.findall(r"(?ms)^<!--.*?(?:-->|\Z)", "\n".join(unit.lines)) if one not in known]
 
 
 def rewritten(unit: Unit, changes: Fields) -> Unit:
@@ -95,7 +87,7 @@ def rewritten(unit: Unit, changes: Fields) -> Unit:
     changes = {key: value for key, value in changes.items() if current.get(key, "") != value}
     if not changes:
         return unit
-    text, box = changes.pop("TEXT", ""), changes.pop("status", "")
+    text, box = changes.pop(_TEXT, ""), changes.pop("status", "")
     edited = edit.set_fields(*_alone(unit), changes)
     edited = edit.set_text(*edited, text) if text else edited
     edited = edit.set_box(*edited, box) if box and edited[1].box else edited
@@ -106,6 +98,14 @@ def merge_entry(base: Unit | None, ours: Unit, theirs: Unit, home: Unit) -> list
     """One entry with both sides' edits, or two that contradict each other, in the form of `home`."""
     if ours.lines == theirs.lines:
         return [home]
+    first, *rest = _merge_contents(base, ours, theirs, home)
+    for comment in _comments_beyond(ours if home is theirs else theirs, base, first, *rest):
+        if comment.endswith("-->"):
+            first = replace(first, lines=[*first.lines, "", *comment.split("\n")])
+    return [first, *rest]
+
+
+def _merge_contents(base: Unit | None, ours: Unit, theirs: Unit, home: Unit) -> list[Unit]:
     entry_id = home.key.partition("\n")[0].rstrip("'")
     try:
         merged, disputed = merge_fields(_content(base), _content(ours), _content(theirs))

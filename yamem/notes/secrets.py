@@ -1,10 +1,11 @@
-"""The shapes of tokens, keys and passwords. Every pattern takes linear time."""
+"""Finding the secrets in a text, to refuse or to mask them."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from yamem.errors import YamemError
+from yamem.notes import secret_shapes as shapes
 
 MASK = "<SECRET>"
 
@@ -15,92 +16,7 @@ class Secret(NamedTuple):
     kind: str
 
 
-_TOKENS = re.compile(
-    r"""(?<![A-Za-z0-9_-])(?:bot(?=\d))?(?P<value>
-        gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{22,} | gl(?:pat|rt|ptt|dt|cbt|oas|sa|c)[-_][\w-]{16,}
-      | npm_[A-Za-z0-9]{30,} | pypi-[\w-]{40,} | hf_[A-Za-z0-9]{30,} | dckr_pat_[\w-]{20,}
-      | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{30,} | ya29\.[\w-]{20,} | GOCSPX-[\w-]{20,}
-      | xox[a-z]-[\w-]{10,} | xapp-\d-[\w-]{10,} | T[A-Z0-9]{8,12}/B[A-Z0-9]{8,12}/\w{20,}
-      | [sr]k_(?:live|test)_\w{16,} | whsec_\w{20,} | sk-(?=[a-z-]{0,40}[A-Z0-9])[\w-]{20,}
-      | (?:gsk|xai|pplx|tvly|r8|sbp|lin_api|ntn|shpat|shpss|figd|sntry[su])[-_][A-Za-z0-9]{24,}
-      | hv[sbr]\.[\w-]{24,} | do[opr]_v1_[0-9a-f]{40,} | SG\.[\w-]{16,64}\.[\w-]{16,}
-      | y[0-3]_[\w-]{30,} | AQVN[\w-]{30,} | t1\.[\w-]{30,}\.[\w-]{30,} | YC[MNOP][\w-]{37}\b
-      | ATATT[\w=-]{40,} | dapi[0-9a-f]{32} | tskey-[\w-]{20,} | AGE-SECRET-KEY-1[A-Z0-9]{50,}
-      | \d{8,10}:AA[\w-]{30,} | eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*
-      | (?=[A-Z-]{0,20}\d)(?:[A-Z0-9]{5}-){4}[A-Z0-9]{5}\b
-      | [\w~.]{3}\dQ~[\w~.-]{30,} | \$(?:2[aby]|[156y]|apr1|argon2id?)\$[\w$./=,+]{20,}
-    )""",
-    re.X | re.A,
-)
-_PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?P<value>(?:(?:[\s>\"']|\\[nr])++(?:[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=[\s>\\nr]*+-----)"
-    r"|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+))+)"
-)
-_VALUE = (
-    r"""(?:N?(?P<quote>""|["'`«“])(?P<quoted>[^\n"'`»”]{1,200})["'`»”]"""
-    r"""|(?P<value>[^\s"'`«“]{1,2000}+))"""
-)
-_PASSWORD = r"pass(?:word|wd|phrase|code)|пароль"
-_NAME = (
-    rf"(?:{_PASSWORD}|(?<![a-z])(?:pass|pwd?|psk|community)|(?<=_)pin|secret|(?P<login>login|логин)|token|токен|credentials?"
-    r"|(?:api|access|secret|private|auth|account|master|license|encryption|signing|shared|app)"
-    r"[ _-]?key|(?<=[_-])key|(?<![a-z])sig|[_-]auth|ключ|секрет)(?:[_-]?(?:base|data|hash|id|\d))?"
-)
-_ASSIGNED = re.compile(
-    rf"""(?P<name>{_NAME})["'*\]]{{0,2}} ?(?P<sign>=>|:=|[=:]|(?<=['"]),(?= ?['"]))\**[ \t]*{_VALUE}""", re.I
-)
-_FLAG = re.compile(rf"(?<![\w-])--?[a-z-]{{0,30}}?(?P<name>{_NAME}) +(?!-){_VALUE}", re.I)
-_URL_PASSWORD = re.compile(r"://[^\s/:@]{0,100}:(?P<value>[^\s/]{1,200})@(?=[\w\[<${])")
-#: What stands before a password in a command or a configuration line.
-_COMMANDS = re.compile(
-    r"""(?:\b(?:mysql\w*|mariadb[\w-]*|7za?|rar|unrar)\b[^\n|;]{0,200}?\ -p(?=\S)
-      | \b(?:sshpass|(?:docker|podman|az|oc|helm\ registry)\ login|mongo(?:sh|dump|restore))
-        \b[^\n|;]{0,200}?\ -p\ ?
-      | \b(?:sqlcmd|bcp|osql|ipmitool|zip|unzip|mosquitto_\w+)\b[^\n|;]{0,200}?\ -P\ ?
-      | \b(?:redis-cli[^\n|;]{0,200}?\ -a|ldap\w+[^\n|;]{0,200}?\ -w|snmp\w+[^\n|;]{0,200}?\ -[cAX])\ +
-      | \b(?:curl|wget|http)\b[^\n|;]{0,200}?\ (?:-u|--user|-a)\ ?["']?[^\s:]{1,80}:
-      | \b(?:smbclient|rpcclient)\b[^\n|;]{0,200}?\ -U\ ?["']?[^\s%]{1,80}%
-      | \b1cv8[^\n]{0,300}?\ /P\ ? | \bhtpasswd\ -\w*b\w*\ \S+\ \S+\ + | /(?:rp|pass|p):
-      | \bnet\ use\b[^\n]{0,200}?/(?i:user):\S+\ +(?!/) | \bnet\ user\ \S+\ +(?!/)
-      | (?i:ConvertTo-SecureString\ +(?:-String\ +)?(?!-)|identified\ (?:with\ \w+\ )?by\ +(?=['"])
-          | \b(?:with|encrypted|login)\ password\ +(?=')|\b(?:requirepass|masterauth)\ +(?=\S+$)
-          | snmp-server\ community\ +|enable\ secret\ (?:\d\ )?(?=\S+$)|-pass(?:in|out)?\ pass:
-          | authorization:\ *(?:bearer|basic|token|oauth|api-key)\ +|<password>(?=[^<\s]+</))
-      | \becho\ ["']?[\w.-]+:(?=\S+\ ?\|\ ?(?:sudo\ )?chpasswd)
-    )"""
-    + _VALUE,
-    re.X | re.M,
-)
-_MENTION = re.compile(
-    r"(?<![\w-])(?:(?P<password>pass(?:word|phrase|code)s?|pwd?|парол[ьяеи]м?|парольная|пасс|креды|creds|credentials)"
-    r"|(?P<pin>(?-i:PIN)|пин(?:-?код)?|кодовое слово)|(?P<login>login|логин)"
-    r"|token|токен\w{0,2}|bearer|secret|key|ключ\w{0,2})"
-    r"(?![\w/=.>}\]-])",
-    re.I,
-)
-_PLACEHOLDER = re.compile(
-    r"""\W+$ | [<\[({] | \$[({] | \$[A-Za-z_:]+\d?\b(?!\S*[!@#%^&*]) | %\w+% | [~.]{0,2}/[\w.-]+/
-      | (?:env|vault|file|keychain|keepass|op|secret|https?|arn|ssm|bw|pass):
-      | [A-Z]:\\ | .*(?:your|example|change_?-?me(?!\d)|placeholder|redacted|xxxx|\.\.\.|\*\*\*|ваш|_here)
-      | [A-Za-z_][\w.]*[(\[] | (?-i:[A-Z]+(?:_[A-Z0-9]+)+)$
-      | (?:[\w.-]+/)*[\w.-]*\.(?:txt|json|ya?ml|pem|key|pub|env|kdbx|md|conf|cfg|py|sh|crt|p12|pfx|gpg)$
-      | (?:[a-z]+[_-])*(?:pass(?:word|wd|phrase)?|secret|token|key|pwd|пароль|name|path|file|string)$
-    """,
-    re.X | re.I,
-)
-#: Words that follow `password=` or `password:` without being one.
-_ORDINARY = re.compile(
-    r"true|false|yes|no|none|null|nil|empty|required|optional|unknown|unchanged|same|default|hidden"
-    r"|ask|prompt|text|str|int|bool|value|enabled|disabled|expired|rotated|changed|reset|vault"
-    r"|keepass|bitwarden|1password|keychain|todo|tbd|n/a|нет|да|пуст\w+|прежний|стандартный"
-    r"|broken|missing|wrong|works|[a-z_]+(?:\.[a-z_]+)+|[a-z]+(?:[-_:][a-z0-9]+)*[-_:]v\d+"
-    r"|(?:sha|md|aes|rsa|utf|base|argon|pbkdf|scram-sha|wpa|tls|ed|x|ipv|oauth|win)-?\d+(?:id|-[a-z]+)?"
-    r"|[\d.:/-]+[.:/-]\d+|v?\d+(?:\.\d+)+\S*|\d+(?:-[^\W\d]+|[smhdw]|ms|min|days?|bits?|chars?|fa)"
-    r"|[\w.+-]{3,}@[\w-]{2,}(?:\.[a-z]{2,})+",
-    re.I,
-)
-# The patterns above are slow on prose, so they are tried only near one of these.
+# The shapes are slow on prose, so they are tried only near one of these.
 _NAME_CUES = "pass pw secret token key psk pin cred auth community sig bearer login".split()
 _NAME_CUES += "парол пасс токен ключ секрет пин кред кодовое логин".split()
 _COMMAND_CUES = (
@@ -114,10 +30,12 @@ _SHORTEST_TOKEN = 15
 def find_secrets(text: str) -> list[Secret]:
     """Secrets in order of position, none overlapping."""
     found = []
-    if any(map(_TOKENS.search, [word for word in text.split() if len(word) >= _SHORTEST_TOKEN])):
-        tokens = (match for match in _TOKENS.finditer(text) if not re.search("x{8}|X{8}", match["value"]))
+    if any(map(shapes.TOKENS.search, [word for word in text.split() if len(word) >= _SHORTEST_TOKEN])):
+        tokens = (
+            match for match in shapes.TOKENS.finditer(text) if not re.search("x{8}|X{8}", match["value"])
+        )
         found = [Secret(*match.span("value"), "token") for match in tokens]
-    for key in _PRIVATE_KEY.finditer(text) if "PRIVATE KEY" in text else ():
+    for key in shapes.PRIVATE_KEY.finditer(text) if "PRIVATE KEY" in text else ():
         lines = re.finditer(r"(?<!\\)[A-Za-z0-9+/=]{4,}|(?<=\\n)[A-Za-z0-9+/=]{4,}", key["value"])
         at = key.start("value")
         found += (Secret(at + line.start(), at + line.end(), "private key") for line in lines)
@@ -126,13 +44,13 @@ def find_secrets(text: str) -> list[Secret]:
     commands = _lines_at(_positions(_COMMAND_CUES, lowered), text)
     assignments = _lines_at([at for at in names if _SIGN_NEARBY.match(lowered, at)], text)
     found += _accepted(
-        _URL_PASSWORD, text, _lines_at(_positions(["://"], text), text), lambda value, _: len(value) > 2
+        shapes.URL_PASSWORD, text, _lines_at(_positions(["://"], text), text), lambda value, _: len(value) > 2
     )
-    found += _accepted(_COMMANDS, text, commands, _is_argument)
-    found += _accepted(_FLAG, text, commands, lambda value, match: _fits(match["name"], value))
-    found += _accepted(_ASSIGNED, text, assignments, _is_assigned)
+    found += _accepted(shapes.COMMANDS, text, commands, _is_argument)
+    found += _accepted(shapes.FLAG, text, commands, lambda value, match: _fits(match["name"], value))
+    found += _accepted(shapes.ASSIGNED, text, assignments, _is_assigned)
     for at in names:
-        if mention := _MENTION.match(text, at):
+        if mention := shapes.MENTION.match(text, at):
             found += _in_prose(text, mention)
     found += _in_tables(text)
     kept: list[Secret] = []
@@ -177,7 +95,7 @@ def _accepted(
 
 
 def _is_harmless(value: str) -> bool:
-    return bool(_PLACEHOLDER.match(value[:200]) or _ORDINARY.fullmatch(value[:200]))
+    return bool(shapes.PLACEHOLDER.match(value[:200]) or shapes.ORDINARY.fullmatch(value[:200]))
 
 
 def _is_argument(value: str, match: re.Match[str]) -> bool:
@@ -193,7 +111,7 @@ def _is_assigned(value: str, match: re.Match[str]) -> bool:
         return _like_password(value) and match["name"].isupper()
     if _fits(match["name"], value) and not (match["name"] == "pass" and value.isdecimal()):
         return True
-    if not re.match(rf"(?i:{_PASSWORD}|pwd)|PASS$", match["name"]) or len(value) < 4:
+    if not re.match(rf"(?i:{shapes.PASSWORD}|pwd)|PASS$", match["name"]) or len(value) < 4:
         return False
     # A plain word is the password only where no sentence goes on after it.
     alone = re.match(r"[ \t]*(?:[\r\n]|$)", match.string[match.end() : match.end() + 80])
@@ -204,7 +122,7 @@ def _is_assigned(value: str, match: re.Match[str]) -> bool:
 
 
 def _fits(name: str, value: str) -> bool:
-    if re.match(rf"{_PASSWORD}|pw|pass|psk|pin|community", name, re.I):
+    if re.match(rf"{shapes.PASSWORD}|pw|pass|psk|pin|community", name, re.I):
         return _like_password(value) or _like_phrase(value) or bool(re.fullmatch(r"\d{4,}", value))
     if re.fullmatch("key|ключ|sig", name, re.I):
         return is_random(value)
@@ -241,7 +159,7 @@ def _in_prose(text: str, mention: re.Match[str]) -> Iterator[Secret]:
         # In `password for db01` the word after the preposition is the account or the host.
         about = not stated and (about or previous in _PREPOSITIONS)
         is_pair = previous == "/" and n == 2  # `login ivan / tulip73`
-        unmistakable = about and n > 1 and previous not in _OWNERS and _WEAK_PASSWORD.fullmatch(value)
+        unmistakable = about and n > 1 and previous not in _OWNERS and shapes.WEAK_PASSWORD.fullmatch(value)
         fits = is_pair if mention["login"] else not about or unmistakable
         if (
             fits
@@ -254,7 +172,6 @@ def _in_prose(text: str, mention: re.Match[str]) -> Iterator[Secret]:
         previous, at = word[1].lower(), word.end()
 
 
-_WEAK_PASSWORD = re.compile(r"[^\W\d_]{4,}(?!0\d$)\d{2,}\W?|\d{6,}|.*\w[!@#%*^+]\w.*")
 #: After these comes a machine's or an account's name, however much it looks like a password.
 _OWNERS = ("server", "host", "user", "account", "сервера", "сервере", "пользователя", "учётки")
 _NEXT_WORD = re.compile(r"[^\S\n]{0,20}(\S{1,300})")
@@ -294,7 +211,7 @@ def table_cells(text: str, title: str) -> Iterator[tuple[int, str]]:
 
 
 def _in_tables(text: str) -> Iterator[Secret]:
-    passwords = table_cells(text, rf"(?:{_PASSWORD}|pwd)s?")
+    passwords = table_cells(text, rf"(?:{shapes.PASSWORD}|pwd)s?")
     tokens = (cell for cell in table_cells(text, "tokens?|токен|secrets?") if is_random(cell[1]))
     for start, value in (*passwords, *tokens):
         if " " not in value and len(value) > 3 and not _is_harmless(value):

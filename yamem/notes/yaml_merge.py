@@ -6,6 +6,7 @@ from yamem.notes import keys
 from yamem.notes.fields import indent_of
 from yamem.notes.header import header_line, read_header
 from yamem.notes.reconcile import merge_value
+from yamem.notes.three_way import both_changed, changed_side
 
 Chunks = dict[str, list[str]]
 
@@ -30,14 +31,18 @@ def merge_yaml(base: list[str], ours: list[str], theirs: list[str]) -> list[str]
     old, mine, other = _chunks(base), _chunks(ours), _chunks(theirs)
     merged: list[str] = []
     for key in other | mine:
-        was, here, there = old.get(key), mine.get(key), other.get(key)
-        if here in (was, there):
-            merged += there or []
-        elif there == was or not (here and there):
-            merged += here or ([] if there == was else there or [])
+        was, here, there = (side.get(key, []) for side in (old, mine, other))
+        if not both_changed(was, here, there):
+            merged += changed_side(was, here, there)
+        elif not (here and there):
+            merged += here or there
         else:
-            merged += _merge_key(key, was or [], here, there)
+            merged += _merge_key(key, was, here, there)
     return merged
+
+
+def _is_list(chunk: list[str]) -> bool:
+    return bool(re.match(r"[^:]*:[ \t]*(?:\[|(?:#.*)?\n\s*-)", "\n".join(chunk)))
 
 
 def _merge_key(key: str, base: list[str], ours: list[str], theirs: list[str]) -> list[str]:
@@ -46,9 +51,7 @@ def _merge_key(key: str, base: list[str], ours: list[str], theirs: list[str]) ->
         return read_header(["---", *flush, "---"]).fields.get(name, "")
 
     name, margin = key[:-1].lower(), " " * indent_of(theirs[0])
-    is_list = name in keys.LISTS - {"scope"} or any(
-        "[" in side[0] or any(line.lstrip().startswith("-") for line in side[1:2]) for side in (ours, theirs)
-    )
+    is_list = name in keys.LISTS - {"scope"} or _is_list(ours) or _is_list(theirs)
     if not key.endswith(":"):
         return theirs
     if is_list and name not in keys.REPEATED:

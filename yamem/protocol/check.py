@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from yamem.entries.freshness import assess
 from yamem.entries.given import fault_in
@@ -11,6 +12,7 @@ from yamem.errors import YamemError
 from yamem.notes import keys, links, secrets
 from yamem.notes.document import Document
 from yamem.notes.entry import Problem
+from yamem.notes.fields import read_run
 from yamem.protocol.probes import failing_probes
 from yamem.sharing.sync import unshared_findings
 from yamem.store import files
@@ -36,7 +38,7 @@ def check(book: Notebook) -> list[Problem]:
             continue
         titles[path].append(doc.header.fields.get("name", ""))
         wiki_links += ((path, line, name) for line, name, wiki in links.find_links(doc.text) if wiki)
-        found = [*doc.problems, *_fields(doc, known, ids), *_links(book, doc), *_habits(doc)]
+        found = [*doc.problems, *_fields(doc, known, ids), *_links(book, doc), *_habits(doc), *_reach(doc)]
         hide = secrets.masker(doc.text)
         # A bank is other people's to mend, and must not fail this project's CI.
         problems += (
@@ -147,6 +149,24 @@ def _habits(doc: Document) -> Iterator[Problem]:
         files.check_name(doc.path)
     except YamemError:
         yield Problem(doc.path, 1, "warning", "Windows cannot check out this name", "Rename the file")
+
+
+def _reach(doc: Document) -> Iterator[Problem]:
+    """A `scope` or `private` that does not keep the text where its writer thinks."""
+    for run in (*doc.heading_runs.values(), *(block.run for block in doc.blocks)):
+        scopes = [field for field in run if field.key == "scope"]
+        if any(keys.dimensions(a.value).keys() & keys.dimensions(b.value) for a, b in pairwise(scopes)):
+            message = "`scope` is given twice, so the text shows under both"
+            yield Problem(doc.path, scopes[1].span.start + 1, "warning", message, "Keep the right one")
+    for heading in doc.outline.headings:
+        if heading.span.start not in doc.heading_runs:
+            below = (n for n in range(heading.span.stop, len(doc.lines)) if doc.lines[n].strip())
+            for field in read_run(doc.lines, next(below, len(doc.lines)), len(doc.lines)):
+                if field.key in ("scope", "private"):
+                    message = f"Under a subheading, `{field.key}` is only text"
+                    yield Problem(
+                        doc.path, field.span.start + 1, "warning", message, "Make it a `##` heading"
+                    )
 
 
 def _doubts(book: Notebook) -> Iterator[Problem]:

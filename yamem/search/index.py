@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import sqlite3
 import time
 import zlib
@@ -12,6 +11,7 @@ from typing import Any
 from yamem.errors import YamemError
 from yamem.notes.entry import Entry, Problem
 from yamem.search.filters import register_functions
+from yamem.search.stamps import has_settled, is_unicode, stamps_of, stat_of
 from yamem.store import files
 from yamem.store.store import Store
 from yamem.version import VERSION
@@ -19,7 +19,7 @@ from yamem.version import VERSION
 Progress = Callable[[int, int], None]
 
 #: Raise this when a change to the parser or to the terms outdates existing indexes.
-REVISION = 2
+REVISION = 3
 _SCHEMA = """
 CREATE TABLE files (
     file INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INTEGER, role TEXT, name TEXT,
@@ -179,12 +179,12 @@ class Index:
         sums = dict(db.execute("SELECT folder, sum(stamp) FROM files GROUP BY folder"))
         changed: dict[str, int] = {}
         gone: list[str] = []
-        folders = ((folder, _stamps(notes)) for folder, notes in files.walk(self.store.root))
+        folders = ((folder, stamps_of(notes)) for folder, notes in files.walk(self.store.root))
         for folder, stamps in folders:
             if sums.pop(folder, 0) != sum(stamps.values()):
                 known = dict(db.execute("SELECT path, stamp FROM files WHERE folder = ?", [folder]))
                 for name, stamp in stamps.items():
-                    if known.pop(folder + name, None) != stamp and _is_text(folder + name):
+                    if known.pop(folder + name, None) != stamp and is_unicode(folder + name):
                         changed[folder + name] = stamp
                 gone += known
         for folder in sums:
@@ -201,12 +201,12 @@ class Index:
         paths.sort(key=lambda path: urgency.get(self.store.place(path).role, 0))
         self.behind = len(paths)
         if deadline:
-            paths = [p for p in paths if getattr(_stat(self.store.root / p), "st_size", 0) < _QUICK_BYTES]
+            paths = [p for p in paths if getattr(stat_of(self.store.root / p), "st_size", 0) < _QUICK_BYTES]
         # Each commit rewrites pages all over the indexes, so a large build commits less often.
         batch, batch_size = [], min(max(_BATCH, len(paths) // 20), 10 * _BATCH)
         for done, path in enumerate(paths, 1):
-            found = _stat(self.store.root / path)
-            stamp = changed[path] if found and _has_settled(found) else -1
+            found = stat_of(self.store.root / path)
+            stamp = changed[path] if found and has_settled(found) else -1
             batch.append((path, stamp, found and found.st_mtime_ns, read_rows(self.store, path)))
             late = deadline is not None and time.monotonic() > deadline
             if late or len(batch) == batch_size or done == len(paths):
@@ -250,36 +250,3 @@ class Index:
         if not marker.exists() or time.time() - marker.stat().st_mtime > 60:
             marker.touch()
             background.start(self.store.root, "status")
-
-
-def _stamps(notes: list[os.DirEntry[str]]) -> dict[str, int]:
-    """A number per file that changes with any edit: ctime sees one that keeps size and mtime."""
-    stamps = {}
-    for note in notes:
-        try:
-            stat = note.stat(follow_symlinks=False)
-        except FileNotFoundError:
-            continue
-        name = note.name
-        facts = (zlib.crc32(name.encode(errors="replace")), stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size)
-        stamps[name] = hash(facts) & 0xFF_FFFF_FFFF
-    return stamps
-
-
-def _stat(file: os.PathLike[str]) -> os.stat_result | None:
-    try:
-        return os.lstat(file)
-    except OSError:
-        return None
-
-
-def _is_text(path: str) -> bool:
-    """SQLite cannot hold a file name that is not valid Unicode."""
-    return path == path.encode(errors="replace").decode()
-
-
-def _has_settled(found: os.stat_result) -> bool:
-    """A file written within one tick of the disk's clock could change again, unseen."""
-    changed = found.st_mtime_ns if os.name == "nt" else found.st_ctime_ns  # there, ctime is creation
-    tick = 2 * 10**9 if changed % 10**7 == 0 else 2 * 10**7
-    return abs(time.time_ns() - changed) > tick

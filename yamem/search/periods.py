@@ -10,7 +10,7 @@ from yamem.notes.dates import MONTHS, WEEKDAYS, given_date, month_number, read_d
 class Period(NamedTuple):
     first: date
     last: date
-    #: The query without the words that named the period.
+    #: The query without words such as "yesterday", which meant another day in a note.
     rest: str
 
 
@@ -18,15 +18,17 @@ _DAYS_AGO = {"day before yesterday": 2, "позавчера": 2, "yesterday": 1,
              "сегодня": 0}  # fmt: skip
 _UNITS = {"day": 1, "дн": 1, "ден": 1, "week": 7, "недел": 7, "month": 30, "месяц": 30, "year": 365,
           "год": 365}  # fmt: skip
-#: A query with none of these names no period, and is spared compiling the patterns.
-_CUES = ("day", "week", "month", "year", "вчера", "сегодня", "прошл", "этой", "этом", "назад", "послед",
-         "20", "19", *(name[:2 if name.startswith("ма[") else 3] for month in MONTHS
-                       for name in month.split("|")[:2]))  # fmt: skip
+#: A query with no word that starts or ends like this names no period, and is spared compiling the patterns.
+_ENDINGS = ("day", "week", "month", "year", "вчера")
+_BEGINNINGS = (
+    *_ENDINGS, "сегодня", "прошл", "этой", "этом", "назад", "послед", "20", "19",
+    *"jan feb mar apr may jun jul aug sep oct nov dec янв фев ма апр июн июл авг сен окт ноя дек".split(),
+)  # fmt: skip
 
 
 def named_period(query: str, today: date) -> Period | None:
     text = query.lower()
-    if not any(word.startswith(_CUES) or word.endswith(_CUES[:5]) or ".20" in word
+    if not any(word.startswith(_BEGINNINGS) or word.endswith(_ENDINGS) or ".20" in word
                for word in re.findall(r"[\w.]+", text)):  # fmt: skip
         return None
     for reader in (_exact_day, _month, _relative):
@@ -36,6 +38,8 @@ def named_period(query: str, today: date) -> Period | None:
             continue
         if found:
             match, first, last = found
+            if reader is not _relative:  # a note may hold these very words: "ends in March 2027"
+                return Period(first, last, query)
             source = query if len(query) == len(text) else text
             return Period(first, last, f"{source[: match.start()]} {source[match.end() :]}")
     return None
@@ -52,7 +56,7 @@ def _exact_day(text: str, today: date) -> _Found:
 
 def _month(text: str, today: date) -> _Found:
     pattern = (
-        r"\b(?P<lead>(?:in|of|during|last|since|on|в|за) )?(?:(?P<before>\d\d?)(?:st|nd|rd|th)? (?:of )?)?"
+        r"\b(?P<lead>(?:in|of|during|last|since|on|в|за|с) )?(?:(?P<before>\d\d?)(?:st|nd|rd|th)? (?:of )?)?"
         rf"(?P<name>{'|'.join(MONTHS)})\b(?: (?P<after>\d\d?)(?:st|nd|rd|th)?\b)?(?:,? (?P<year>\d{{4}}))?"
     )
     for match in re.finditer(pattern, text):
@@ -62,9 +66,10 @@ def _month(text: str, today: date) -> _Found:
             continue
         month = month_number(match["name"])
         year = int(match["year"] or today.year - ((month, day) > (today.month, today.day)))
-        if day:
-            return match, date(year, month, day), date(year, month, day)
-        return match, date(year, month, 1), _month_end(date(year, month, 1))
+        first = date(year, month, day or 1)
+        if match["lead"] in ("since ", "с "):
+            return match, first, today
+        return match, first, first if day else _month_end(first)
     return None
 
 
@@ -101,4 +106,6 @@ def _calendar(day: date, length: int) -> tuple[date, date]:
 
 
 def _month_end(day: date) -> date:
-    return (day.replace(day=28) + timedelta(4)).replace(day=1) - timedelta(1)
+    import calendar
+
+    return day.replace(day=calendar.monthrange(day.year, day.month)[1])

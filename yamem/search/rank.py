@@ -52,25 +52,23 @@ class _Candidate(NamedTuple):
 
 def rank(index: Index, query: str, within: Filter, candidates: int = CANDIDATES) -> list[Ranked]:
     """The best passages first. Superseded entries are among them, to lead to their successors."""
-    period = named_period(query, date.fromisoformat(within.today))
-    words = query_words(query)
-    if period and not within.warm_since:
-        words = query_words(period.rest) + [word for word in words if "_" in word.stem]
-    terms, total_weight = _weigh(index, words)
+    asked = not within.warm_since  # by a person or an agent, as opposed to a hook's own look
+    period = named_period(query, date.fromisoformat(within.today)) if asked else None
+    terms, total_weight = _weigh(index, query_words(period.rest if period else query))
     found = _candidates(index, terms, within, candidates)
-    if period and not within.warm_since:
+    if period:
         dated = within._replace(since=max(within.since, str(period.first)),
                                 until=min(within.until or "9999", str(period.last)))  # fmt: skip
         found |= _candidates(index, terms, dated, candidates)
     scores = _score(list(found.values()), terms, total_weight)
     best = max((hit.score for hit in scores.values()), default=1.0)
-    extra: dict[int, float] = defaultdict(float)
+    bonus: dict[int, float] = defaultdict(float)
     for row, share in _file_shares(index, list(found.values()), terms).items():
-        extra[row] += FILE_WEIGHT * best * share
-    if not within.warm_since:
-        _add_neighbours(index, found, scores, within, extra, len(terms))
-        if period:
-            _add_period(index, period, found, within, extra, best)
+        bonus[row] += FILE_WEIGHT * best * share
+    if asked:
+        _add_neighbours(index, found, scores, within, bonus, len(terms))
+    if period:
+        _add_period(index, period, found, within, bonus, best)
     titled = {
         candidate.row
         for candidate in found.values()
@@ -80,7 +78,7 @@ def rank(index: Index, query: str, within: Filter, candidates: int = CANDIDATES)
         (hit := scores.get(row, Ranked(row, 0)))._replace(
             score=(hit.score + gain) * (TITLE_BOOST if row in titled else 1)
         )
-        for row, gain in extra.items()
+        for row, gain in bonus.items()
     ]
     return sorted(ranked, key=lambda hit: (-hit.score, -hit.row))
 
@@ -190,8 +188,8 @@ def _add_neighbours(
     found: dict[int, _Candidate],
     scores: dict[int, Ranked],
     within: Filter,
-    extra: dict[int, float],
-    asked: int,
+    bonus: dict[int, float],
+    query_length: int,
 ) -> None:
     """In a run of short diary entries, the answer often stands next to the words of the question."""
     diary = [candidate for candidate in found.values() if candidate.role == "diary"]
@@ -202,14 +200,16 @@ def _add_neighbours(
         str(nearby), *values,
     ))  # fmt: skip
     # A neighbour with none of the words comes along only with a good match for a real question.
-    leading = {candidate.row for candidate in diary if scores[candidate.row].matched >= 2 and asked >= 3}
-    file_gain = {candidate.file: extra[candidate.row] for candidate in diary}
+    leading = {
+        candidate.row for candidate in diary if scores[candidate.row].matched >= 2 and query_length >= 3
+    }
+    file_gain = {candidate.file: bonus[candidate.row] for candidate in diary}
     for candidate in diary:
         for step, weight in NEIGHBOUR_WEIGHTS.items():
             row = candidate.row + step
             if allowed.get(row) == candidate.file and (row in found or candidate.row in leading):
-                extra.setdefault(row, file_gain[candidate.file])
-                extra[row] += weight * scores[candidate.row].score
+                bonus.setdefault(row, file_gain[candidate.file])
+                bonus[row] += weight * scores[candidate.row].score
 
 
 def _add_period(
@@ -217,7 +217,7 @@ def _add_period(
     period: Period,
     found: dict[int, _Candidate],
     within: Filter,
-    extra: dict[int, float],
+    bonus: dict[int, float],
     best: float,
 ) -> None:
     """Favour the days that the query names, and the days after, when they are written about."""
@@ -233,6 +233,6 @@ def _add_period(
         if str(period.first) <= (candidate.date or "") <= str(period.last):
             inside.add(candidate.row)
         elif str(period.last) < (candidate.date or "") <= soon_after:
-            extra[candidate.row] += PERIOD_WEIGHT * best / 2
+            bonus[candidate.row] += PERIOD_WEIGHT * best / 2
     for row in inside:
-        extra[row] += PERIOD_WEIGHT * best * (2 if row in found else 1)
+        bonus[row] += PERIOD_WEIGHT * best * (2 if row in found else 1)

@@ -11,20 +11,23 @@ from typing import NamedTuple
 
 from yamem.errors import YamemError
 
-#: What `git rev-parse --local-env-vars` lists. Inherited from a git hook, they would redirect us.
+#: Inherited from a git hook, these would redirect us. It is what `git rev-parse --local-env-vars` lists,
+#: less the settings (`GIT_CONFIG_COUNT`), by which CI passes its credentials.
 _LOCAL_VARIABLES = frozenset({
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_CONFIG",
     "GIT_OBJECT_DIRECTORY", "GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_GRAFT_FILE",
     "GIT_INDEX_FILE", "GIT_NO_REPLACE_OBJECTS", "GIT_REPLACE_REF_BASE", "GIT_PREFIX",
     "GIT_INTERNAL_SUPER_PREFIX", "GIT_SHALLOW_FILE", "GIT_COMMON_DIR",
 })  # fmt: skip
 _ALWAYS = {
     "core.hooksPath": os.devnull,
-    "core.fsmonitor": "false",
+    "core.fsmonitor": "",  # before 2.36, git would run a program called `false`
     "core.quotePath": "false",
     "safe.bareRepository": "explicit",
     "protocol.ext.allow": "never",
     "gc.autoDetach": "false",
+    "log.showSignature": "false",
+    "log.showRoot": "true",
 }
 
 if sys.platform == "win32":

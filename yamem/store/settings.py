@@ -10,12 +10,11 @@ from yamem.errors import YamemError
 from yamem.notes import keys
 from yamem.notes.entry import Problem
 from yamem.store import files
+from yamem.store.old_settings import OLD_CONFIGS, translated
 
 FORMAT = 1
 LANGUAGES = ("en", "ru")
 CONFIG = "config.yaml"
-#: The original skill's config, and its git-ignored overrides.
-OLD_CONFIGS = ("yamem.config.yaml", "yamem.local.yaml")
 #: These grant power, so a cloned project's config cannot set them.
 USER_ONLY = ("approved_urls", "semantic_model", "loop")
 
@@ -88,12 +87,12 @@ def read_config(root: Path | None) -> Config:
             remedy = "Correct it; until then the defaults apply"
             config.problems.append(Problem(name, loaded["line"], "error", loaded["error"], remedy))
             continue
-        data = _translated(loaded["data"]) if name in OLD_CONFIGS else dict(loaded["data"])
+        data = translated(loaded["data"]) if name in OLD_CONFIGS else dict(loaded["data"])
         if name == str(user_file):
             data = {key: value for key, value in data.items() if key not in USER_ONLY}
         reader = _Reader(name, sources[name].decode(errors="replace"), config.problems)
         for scope, overrides in reader.table(data, "scopes").items():
-            config.scopes[scope] = reader.typed(overrides)
+            config.scopes[scope] = reader.typed(_respelled(overrides))
         for bank, details in reader.table(data, "banks").items():
             config.banks[bank] = {key: str(value) for key, value in details.items()}
         for key, value in reader.typed(data).items():
@@ -126,25 +125,11 @@ def _load(data: bytes) -> dict[str, Any]:
         return {"error": f"Not valid YAML ({error})", "line": error.line}
     if not isinstance(loaded, dict):
         return {"error": "Expected `key: value` lines", "line": 1}
-    return {"data": {key.lower().replace("-", "_"): value for key, value in loaded.items()}}
+    return {"data": _respelled(loaded)}
 
 
-def _translated(old: dict[str, Any]) -> dict[str, Any]:
-    def nested(table: str, key: str) -> Any:
-        return old[table].get(key) if isinstance(old.get(table), dict) else None
-
-    tidies = keys.is_true(str(nested("optimization", "auto") or "true"))
-    banks = [bank for bank in old.get("banks") or () if isinstance(bank, dict)]
-    markers = [str(marker) for bank in banks for marker in bank.get("markers") or ()]
-    new = {
-        "enable": old.get("enable"),
-        "home": str(nested("local", "path") or "").strip("./"),
-        "commit": old.get("commit_on_update") or nested("local", "commit_on_update"),
-        "diary_days": old.get("diary_read_days"),
-        "tidy_days": nested("optimization", "interval_days") if tidies else "0",
-        "private_terms": [term for marker in markers for term in marker.split("|")],
-    }
-    return {key: value for key, value in new.items() if value}
+def _respelled(table: dict[str, Any]) -> dict[str, Any]:
+    return {key.lower().replace("-", "_"): value for key, value in table.items()}
 
 
 class _Reader(NamedTuple):
@@ -171,11 +156,7 @@ class _Reader(NamedTuple):
                 self.complain(key, "warning", "is not a setting", "Check its spelling")
             elif value != "":
                 try:
-                    typed[key] = (
-                        _language(value)
-                        if key == "language"
-                        else convert(value, Settings._field_defaults[key])
-                    )
+                    typed[key] = _setting(key, value)
                 except ValueError as error:
                     self.complain(key, "error", str(error), "Until then its default applies")
         return typed
@@ -186,10 +167,13 @@ class _Reader(NamedTuple):
         self.problems.append(Problem(self.path, line, level, f"`{key}` {message}", remedy))
 
 
-def _language(value: Any) -> str:
-    if (code := str(value).lower()) not in LANGUAGES:
+def _setting(key: str, value: Any) -> Any:
+    value = convert(value, Settings._field_defaults[key])
+    if key == "language" and (value := value.lower()) not in LANGUAGES:
         raise ValueError(f"must be {' or '.join(LANGUAGES)}")
-    return code
+    if key in ("wake_budget", "recall_budget", "recall_limit") and not value:
+        raise ValueError("must be above 0")
+    return value
 
 
 def convert(value: Any, default: object) -> Any:

@@ -1,0 +1,90 @@
+"""The shapes of tokens, keys and passwords, and of what stands around them. Each takes linear time."""
+
+import re
+
+TOKENS = re.compile(
+    r"""(?<![A-Za-z0-9_-])(?:bot(?=\d))?(?P<value>
+        gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{22,} | gl(?:pat|rt|ptt|dt|cbt|oas|sa|c)[-_][\w-]{16,}
+      | npm_[A-Za-z0-9]{30,} | pypi-[\w-]{40,} | hf_[A-Za-z0-9]{30,} | dckr_pat_[\w-]{20,}
+      | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{30,} | ya29\.[\w-]{20,} | GOCSPX-[\w-]{20,}
+      | xox[a-z]-[\w-]{10,} | xapp-\d-[\w-]{10,} | T[A-Z0-9]{8,12}/B[A-Z0-9]{8,12}/\w{20,}
+      | [sr]k_(?:live|test)_\w{16,} | whsec_\w{20,} | sk-(?=[a-z-]{0,40}[A-Z0-9])[\w-]{20,}
+      | (?:gsk|xai|pplx|tvly|r8|sbp|lin_api|ntn|shpat|shpss|figd|sntry[su])[-_][A-Za-z0-9]{24,}
+      | hv[sbr]\.[\w-]{24,} | do[opr]_v1_[0-9a-f]{40,} | SG\.[\w-]{16,64}\.[\w-]{16,}
+      | y[0-3]_[\w-]{30,} | AQVN[\w-]{30,} | t1\.[\w-]{30,}\.[\w-]{30,} | YC[MNOP][\w-]{37}\b
+      | ATATT[\w=-]{40,} | dapi[0-9a-f]{32} | tskey-[\w-]{20,} | AGE-SECRET-KEY-1[A-Z0-9]{50,}
+      | \d{8,10}:AA[\w-]{30,} | eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*
+      | (?=[A-Z-]{0,20}\d)(?:[A-Z0-9]{5}-){4}[A-Z0-9]{5}\b
+      | [\w~.]{3}\dQ~[\w~.-]{30,} | \$(?:2[aby]|[156y]|apr1|argon2id?)\$[\w$./=,+]{20,}
+    )""",
+    re.X | re.A,
+)
+PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?P<value>(?:(?:[\s>\"']|\\[nr])++(?:[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=[\s>\\nr]*+-----)"
+    r"|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+))+)"
+)
+_VALUE = (
+    r"""(?:N?(?P<quote>""|["'`«“])(?P<quoted>[^\n"'`»”]{1,200})["'`»”]"""
+    r"""|(?P<value>[^\s"'`«“]{1,2000}+))"""
+)
+PASSWORD = r"pass(?:word|wd|phrase|code)|пароль"
+_NAME = (
+    rf"(?:{PASSWORD}|(?<![a-z])(?:pass|pwd?|psk|community)|(?<=_)pin|secret|(?P<login>login|логин)|token|токен|credentials?"
+    r"|(?:api|access|secret|private|auth|account|master|license|encryption|signing|shared|app)"
+    r"[ _-]?key|(?<=[_-])key|(?<![a-z])sig|[_-]auth|ключ|секрет)(?:[_-]?(?:base|data|hash|id|\d))?"
+)
+ASSIGNED = re.compile(
+    rf"""(?P<name>{_NAME})["'*\]]{{0,2}} ?(?P<sign>=>|:=|[=:]|(?<=['"]),(?= ?['"]))\**[ \t]*{_VALUE}""", re.I
+)
+FLAG = re.compile(rf"(?<![\w-])--?[a-z-]{{0,30}}?(?P<name>{_NAME}) +(?!-){_VALUE}", re.I)
+URL_PASSWORD = re.compile(r"://[^\s/:@]{0,100}:(?P<value>[^\s/]{1,200})@(?=[\w\[<${])")
+#: What stands before a password in a command or a configuration line.
+COMMANDS = re.compile(
+    r"""(?:\b(?:mysql\w*|mariadb[\w-]*|7za?|rar|unrar)\b[^\n|;]{0,200}?\ -p(?=\S)
+      | \b(?:sshpass|(?:docker|podman|az|oc|helm\ registry)\ login|mongo(?:sh|dump|restore))
+        \b[^\n|;]{0,200}?\ -p\ ?
+      | \b(?:sqlcmd|bcp|osql|ipmitool|zip|unzip|mosquitto_\w+)\b[^\n|;]{0,200}?\ -P\ ?
+      | \b(?:redis-cli[^\n|;]{0,200}?\ -a|ldap\w+[^\n|;]{0,200}?\ -w|snmp\w+[^\n|;]{0,200}?\ -[cAX])\ +
+      | \b(?:curl|wget|http)\b[^\n|;]{0,200}?\ (?:-u|--user|-a)\ ?["']?[^\s:]{1,80}:
+      | \b(?:smbclient|rpcclient)\b[^\n|;]{0,200}?\ -U\ ?["']?[^\s%]{1,80}%
+      | \b1cv8[^\n]{0,300}?\ /P\ ? | \bhtpasswd\ -\w*b\w*\ \S+\ \S+\ + | /(?:rp|pass|p):
+      | \bnet\ use\b[^\n]{0,200}?/(?i:user):\S+\ +(?!/) | \bnet\ user\ \S+\ +(?!/)
+      | (?i:ConvertTo-SecureString\ +(?:-String\ +)?(?!-)|identified\ (?:with\ \w+\ )?by\ +(?=['"])
+          | \b(?:with|encrypted|login)\ password\ +(?=')|\b(?:requirepass|masterauth)\ +(?=\S+$)
+          | snmp-server\ community\ +|enable\ secret\ (?:\d\ )?(?=\S+$)|-pass(?:in|out)?\ pass:
+          | authorization:\ *(?:bearer|basic|token|oauth|api-key)\ +|<password>(?=[^<\s]+</))
+      | \becho\ ["']?[\w.-]+:(?=\S+\ ?\|\ ?(?:sudo\ )?chpasswd)
+    )"""
+    + _VALUE,
+    re.X | re.M,
+)
+MENTION = re.compile(
+    r"(?<![\w-])(?:(?P<password>pass(?:word|phrase|code)s?|pwd?|парол[ьяеи]м?|парольная|пасс|креды|creds|credentials)"
+    r"|(?P<pin>(?-i:PIN)|пин(?:-?код)?|кодовое слово)|(?P<login>login|логин)"
+    r"|token|токен\w{0,2}|bearer|secret|key|ключ\w{0,2})"
+    r"(?![\w/=.>}\]-])",
+    re.I,
+)
+PLACEHOLDER = re.compile(
+    r"""\W+$ | [<\[({] | \$[({] | \$[A-Za-z_:]+\d?\b(?!\S*[!@#%^&*]) | %\w+% | [~.]{0,2}/[\w.-]+/
+      | (?:env|vault|file|keychain|keepass|op|secret|https?|arn|ssm|bw|pass):
+      | [A-Z]:\\ | .*(?:your|example|change_?-?me(?!\d)|placeholder|redacted|xxxx|\.\.\.|\*\*\*|ваш|_here)
+      | [A-Za-z_][\w.]*[(\[] | (?-i:[A-Z]+(?:_[A-Z0-9]+)+)$
+      | (?:[\w.-]+/)*[\w.-]*\.(?:txt|json|ya?ml|pem|key|pub|env|kdbx|md|conf|cfg|py|sh|crt|p12|pfx|gpg)$
+      | (?:[a-z]+[_-])*(?:pass(?:word|wd|phrase)?|secret|token|key|pwd|пароль|name|path|file|string)$
+    """,
+    re.X | re.I,
+)
+#: Words that follow `password=` or `password:` without being one.
+ORDINARY = re.compile(
+    r"true|false|yes|no|none|null|nil|empty|required|optional|unknown|unchanged|same|default|hidden"
+    r"|ask|prompt|text|str|int|bool|value|enabled|disabled|expired|rotated|changed|reset|vault"
+    r"|keepass|bitwarden|1password|keychain|todo|tbd|n/a|нет|да|пуст\w+|прежний|стандартный"
+    r"|broken|missing|wrong|works|[a-z_]+(?:\.[a-z_]+)+|[a-z]+(?:[-_:][a-z0-9]+)*[-_:]v\d+"
+    r"|(?:sha|md|aes|rsa|utf|base|argon|pbkdf|scram-sha|wpa|tls|ed|x|ipv|oauth|win)-?\d+(?:id|-[a-z]+)?"
+    r"|[\d.:/-]+[.:/-]\d+|v?\d+(?:\.\d+)+\S*|\d+(?:-[^\W\d]+|[smhdw]|ms|min|days?|bits?|chars?|fa)"
+    r"|[\w.+-]{3,}@[\w-]{2,}(?:\.[a-z]{2,})+",
+    re.I,
+)
+WEAK_PASSWORD = re.compile(r"[^\W\d_]{4,}(?!0\d$)\d{2,}\W?|\d{6,}|.*\w[!@#%*^+]\w.*")

@@ -1,0 +1,38 @@
+"""Telling from a file's metadata whether it has changed since it was indexed."""
+
+import os
+import time
+import zlib
+
+
+def stamps_of(notes: list[os.DirEntry[str]]) -> dict[str, int]:
+    """A number per file that changes with any edit: ctime sees one that keeps size and mtime."""
+    stamps = {}
+    for note in notes:
+        try:
+            stat = note.stat(follow_symlinks=False)
+        except FileNotFoundError:
+            continue
+        name = note.name
+        facts = (zlib.crc32(name.encode(errors="replace")), stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size)
+        stamps[name] = hash(facts) & 0xFF_FFFF_FFFF
+    return stamps
+
+
+def stat_of(file: os.PathLike[str]) -> os.stat_result | None:
+    try:
+        return os.lstat(file)
+    except OSError:
+        return None
+
+
+def is_unicode(path: str) -> bool:
+    """SQLite cannot hold a file name that is not valid Unicode."""
+    return path == path.encode(errors="replace").decode()
+
+
+def has_settled(found: os.stat_result) -> bool:
+    """A file written within one tick of the disk's clock could change again, unseen."""
+    changed = found.st_mtime_ns if os.name == "nt" else found.st_ctime_ns  # there, ctime is creation
+    tick = 2 * 10**9 if changed % 10**7 == 0 else 2 * 10**7
+    return abs(time.time_ns() - changed) > tick
