@@ -15,6 +15,9 @@ TOP = Path(__file__).parents[1]
 #: Built here, so that no scanner takes this file for a leak.
 TOKEN = "ghp_" + "Zx81Qw7Lm3Np5Rt9Vb2Yc4Kd6Hf0Js1Ga8Ue"
 
+#: The stress tests at their full size, which takes minutes.
+FULL = bool(os.environ.get("YAMEM_TEST_FULL"))
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -33,6 +36,7 @@ def isolated(tmp_path, monkeypatch):
         ours = name.startswith(("YAMEM_", "CLAUDE", "CODEX_", "GEMINI_", "OPENAI_", "XDG_", "GIT_"))
         if ours and not name.startswith("YAMEM_TEST_"):
             monkeypatch.delenv(name)
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each process compiles yamem anew
     for name in ("HOME", "USERPROFILE", "APPDATA"):
         monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("HF_HOME", models)

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import entries, read, texts, user_config, write, yamem
+from conftest import FULL, entries, read, texts, user_config, write, yamem
 from filelock import FileLock
 
 from yamem import YamemError
@@ -14,15 +14,16 @@ from yamem.store import change
 WRITER = """
 import sys, yamem
 memory = yamem.Memory.open()
-for n in range(50):
+for n in range(int(sys.argv[2])):
     (memory.remember, memory.log, memory.task_add)[n % 3](f"note {sys.argv[1]}x{n}")
 """
 
 
 def test_eight_writers_lose_and_double_nothing(memory):
-    writers = [subprocess.Popen([sys.executable, "-c", WRITER, str(n)]) for n in range(8)]
+    each = 50 if FULL else 12
+    writers = [subprocess.Popen([sys.executable, "-c", WRITER, str(n), str(each)]) for n in range(8)]
     assert [writer.wait() for writer in writers] == [0] * 8
-    assert sorted(texts(entries(memory))) == sorted(f"note {w}x{n}" for w in range(8) for n in range(50))
+    assert sorted(texts(entries(memory))) == sorted(f"note {w}x{n}" for w in range(8) for n in range(each))
 
 
 def test_a_held_lock_stops_writes_but_not_reads(memory, monkeypatch):

@@ -6,7 +6,7 @@ import re
 import shutil
 
 import pytest
-from conftest import entries, git, snapshot, texts, write
+from conftest import FULL, entries, git, snapshot, texts, write
 
 from yamem import Memory, YamemError
 from yamem.hosts import install
@@ -119,8 +119,10 @@ WRITES = {
 FAULTS = pytest.mark.parametrize("fault", [kill, disk_full])
 
 
-@FAULTS
-@pytest.mark.parametrize("name", WRITES)
+@pytest.mark.parametrize(
+    ("name", "fault"),
+    [(name, kill) for name in WRITES] + [(name, disk_full) for name in (WRITES if FULL else ["supersede"])],
+)
 def test_a_write_is_whole_or_absent(memory, at_each_step, name, fault):
     memory.bank_add("team")
     memory.remember("old fact")
@@ -208,7 +210,7 @@ def add_a_folder_bank(folder, remote):
 SET_UPS = [init, wire, unwire, move_to_a_team_memory, sync_a_team_memory, commit_a_tracked_memory]
 
 
-@FAULTS
+@pytest.mark.parametrize("fault", [kill, disk_full] if FULL else [kill])
 @pytest.mark.parametrize("prepare", [*SET_UPS, add_a_bank, add_a_folder_bank])
 def test_a_command_that_is_run_again_ends_as_if_never_stopped(project, remote, at_each_step, prepare, fault):
     call, ends = prepare(project, remote), []

@@ -4,7 +4,7 @@ import random
 from datetime import date, timedelta
 
 import pytest
-from conftest import as_json, entries, hook, read, session, snapshot, texts, told, write, yamem
+from conftest import FULL, as_json, entries, hook, read, session, snapshot, texts, told, write, yamem
 
 from yamem import Memory, YamemError
 
@@ -299,7 +299,7 @@ def test_a_tidy_that_breaks_a_probe_is_rolled_back(untidy):
     assert snapshot(untidy.root) == before
 
 
-def test_a_year_of_daily_sessions(project, at):
+def test_a_year_of_sessions(project, at):
     rng, first = random.Random(7), date(2026, 1, 1)
     at(f"{first}T08:00")
     memory = Memory.init(project / ".agents/memory", traits=True)
@@ -310,7 +310,7 @@ def test_a_year_of_daily_sessions(project, at):
     memory.task_add("A goal that is never reached", fields={"goal": True})
     trait = entries(memory, "TRAITS.md")[4]
     words, stages, weights, asked = [], [], [], False
-    for day in range(365):
+    for day in (day for day in range(365) if FULL or day <= 30 or day % 14 == 6):
         at(f"{first + timedelta(day)}T10:00")
         today = session(memory, f"day{day}")
         digest = today.wake().text
@@ -336,8 +336,20 @@ def test_a_year_of_daily_sessions(project, at):
                     for e in sorted(today.recall(type="trait").hits, key=lambda e: e.line)
                 ]
             )
-    assert len(stages) == 52 and stages[1] == "reflex" and stages[-1] == "active"
+    assert stages[1] == "reflex" and stages[-1] == "active"
     assert max(week[4] for week in weights) == 0.7 and weights[-1][4] < 0.2
     assert asked and max(map(max, weights)) < 1 and weights[-1][1] < 0.5
     assert all(word in memory.recall(word, limit=1).hits[0].text for word in words)
     assert [problem for problem in memory.check() if problem.level == "error"] == []
+
+
+@pytest.mark.parametrize("command", ['echo "$(dropdb shop)"', "echo it\\'s; dropdb shop; echo it\\'s"])
+def test_a_command_behind_an_echo_still_triggers(memory, command):
+    memory.remember("Back up first", fields={"when": "command dropdb", "guard": True})
+    assert "Back up first" in str(hook("claude", "tool", tool_name="Bash", tool_input={"command": command}))
+
+
+def test_a_copy_with_an_expiry_is_no_duplicate_of_a_lasting_fact(memory):
+    write(memory, "MEMORY.md", "- Port is 80\n- Port is 80\n  - expires: 2026-04-01\n")
+    memory.tidy(apply=True)
+    assert [entry.fields.get("expires") for entry in entries(memory, "MEMORY.md")] == [None, "2026-04-01"]

@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import subprocess
 import sys
 
@@ -15,6 +16,7 @@ from yamem import Memory, YamemError
     ("text", "expected"),
     [
         ("server 10.2.3.4:80, 10.2.3.5 and 10.2.3.4", "server <IP_1>:80, <IP_2> and <IP_1>"),
+        ("update 192.168.14.7, gw==10.20.30.41, 192.168.001.010", "update <IP_1>, gw==<IP_2>, <IP_3>"),
         ("fd12:3456:789a::17 at 3c:22:fb:01:02:0a", "<IP_1> at <MAC_1>"),
         ("ssh jdoe@hermes, then reboot hermes", "ssh <USER_1>@<HOST_1>, then reboot <HOST_1>"),
         (r"copy to \\FILES\scans from srv-db01", r"copy to \\<HOST_1>\scans from <HOST_2>"),
@@ -216,6 +218,8 @@ def test_a_url_from_a_cloned_config_waits_for_approval(memory, remote):
     )
     write(memory, "config.yaml", config)
     assert f"yamem bank add team {remote}" in yamem("sync", code=1).stderr
+    with pytest.raises(YamemError, match="not fetched"):
+        memory.share(memory.remember("A recipe").id, to="team", yes=True)
     assert "not fetched" in memory.wake().text and not (memory.root / "shared").exists()
     memory.bank_add("team", remote)
     assert [(bank["name"], bank["kind"]) for bank in as_json("bank", "list")] == [("team", "git")]
@@ -312,3 +316,51 @@ def test_a_bank_is_removed_from_a_config_with_comments(memory):
     assert [bank.name for bank in memory.bank_list()] == ["b"]
     memory.bank_remove("b")
     assert read(memory, "config.yaml") == "# next\nremind: no\n"
+
+
+def test_a_folder_bank_loses_nothing_that_was_not_deleted_on_purpose(memory, tmp_path):
+    drive = write(tmp_path, "drive/topics/oven.md", "## Oven\n").parents[1]
+    large = write(drive, "topics/log.md", "## Log\n")
+    memory.bank_add("drive", drive)
+    shutil.rmtree(memory.root / "shared/drive")
+    memory.share(memory.remember("Oil the hinge").id, to="drive", yes=True)
+    assert {file.stem for file in drive.rglob("*.md")} == {"oven", "log", "oil-the-hinge"}
+    large.write_text("x" * 5_000_001)
+    assert memory.sync()[1].message.endswith("cannot be read: topics/log.md")
+    assert read(memory, "shared/drive/topics/log.md") == "## Log\n"
+    large.write_text("## Log\n")
+    write(memory, "shared/drive/topics/log.md", "x" * 5_000_001)
+    (memory.root / "shared/drive/topics/oven.md").unlink()
+    memory.sync()
+    assert {file.stem for file in drive.rglob("*.md")} == {"log", "oil-the-hinge"}
+
+
+def test_a_published_file_gives_no_cover_to_a_new_private_entry(memory, tmp_path):
+    theirs = "## Theirs\n\n- private: true\n\n```yaml\nprivate: true\n```\n"
+    write(tmp_path, "drive/a.md", theirs)
+    memory.bank_add("drive", tmp_path / "drive")
+    write(memory, "shared/drive/a.md", f"## Code\n\n```\nprivate: true\n```\n\n{theirs}")
+    assert memory.sync()[1].state == "ok"
+    write(memory, "shared/drive/a.md", f"## Mine\n\n- private: true\n\n{theirs}")
+    assert "`private: true` in a.md:3." in memory.sync()[1].message
+
+
+@pytest.mark.parametrize("target", ["a", "topics/a.md:1"])
+def test_shared_code_stays_as_it_is_and_prose_gives_up_its_origin(memory, tmp_path, target):
+    code = "```\nhandlers[kind](event.name)\n\n\n- source: data/\nprivate: true\n<!-- keep -->\n```"
+    prose = "Call `table[key](a.b)` or rows[0](x)."
+    origin = "**Source:** the director\nCreated: 2026-01-05\n- derived-from: abcdefg"
+    write(memory, "topics/a.md", f"## Dispatch\n\n{prose}\n\n### Steps\n\n{origin}\n\n{code}\n")
+    text = memory.share(target, out=tmp_path, yes=True)["text"].replace("\n> ", "\n").replace("\n>", "\n")
+    assert code in text and prose in text
+    assert not any(word in text for word in ("director", "2026", "abcdefg"))
+    assert "and replace that file" in yamem("share", target, "--out", tmp_path, code=1).stderr
+
+
+def test_two_entries_with_one_title_get_a_copy_each(memory):
+    memory.bank_add("team")
+    write(memory, "topics/a.md", "## Fix\n\nRestart it.\n")
+    first = memory.share("Restart it", to="team", yes=True)["path"]
+    write(memory, "topics/a.md", "## Fix\n\nRestart it.\n\n## Fix\n\nReplace it.\n")
+    assert memory.share("Replace it", to="team", yes=True)["path"] != first
+    assert "Restart it" in read(memory, first)

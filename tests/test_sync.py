@@ -8,7 +8,7 @@ import sys
 import time
 
 import pytest
-from conftest import TOKEN, as_json, entries, git, hook, read, session, texts, told, write, yamem
+from conftest import FULL, TOKEN, as_json, entries, git, hook, read, session, texts, told, write, yamem
 
 from yamem import Memory
 
@@ -286,6 +286,7 @@ def test_three_busy_clones_with_kills_converge_and_lose_nothing(join, tmp_path):
         write(tmp_path, "done", ""),
         random.Random(0),
     )
+    wanted = 200 if FULL else 30
     for round in range(100):
         command = [sys.executable, "-c", WORKER]
         workers = [subprocess.Popen([*command, c.root, f"{c.session}{round}", journal]) for c in clones]
@@ -293,13 +294,13 @@ def test_three_busy_clones_with_kills_converge_and_lose_nothing(join, tmp_path):
         for worker in workers:
             worker.kill()
             assert worker.wait() == -signal.SIGKILL
-        if len(written := journal.read_text().split()) >= 200:
+        if len(written := journal.read_text().split()) >= wanted:
             break
     time.sleep(0.5)  # a killed worker's git may still be finishing
     for clone in clones * 2:
         synced(clone)
     found = texts(entries(clones[0]))
-    assert len(written) >= 200 and set(written) <= set(found) and len(found) == len(set(found))
+    assert len(written) >= wanted and set(written) <= set(found) and len(found) == len(set(found))
     assert len({git(clone.root, "rev-parse", "HEAD") for clone in clones}) == 1
     assert as_json("check", "--dir", clones[0].root)["problems"] == []
 
@@ -324,3 +325,32 @@ def test_git_settings_in_the_environment_reach_git(project, remote, monkeypatch)
         monkeypatch.setenv(f"GIT_CONFIG_{key}", value)
     memory = Memory.init(remote="team:notes")
     assert [result.state for result in memory.sync()] == ["ok"] and git(remote, "rev-parse", "yamem")
+
+
+def test_a_new_entry_that_reuses_an_archived_id_is_not_archived(tracked):
+    tracked.task_done(tracked.task_add("Renew the licence", fields={"id": "t1"}).id)
+    write(tracked, "backlog.md", "- [ ] Order paper\n  - id: t1\n")
+    synced(tracked)
+    assert texts(tracked.task_list()) == ["Order paper"] and "Renew the licence" in read(
+        tracked, "archive.md"
+    )
+
+
+def test_a_rename_that_changes_only_letter_case(join):
+    one, other = join("a"), join("b")
+    one.remember("Kept", topic="vpn")
+    synced(one), synced(other)
+    git(one.root, "mv", "topics/vpn.md", "topics/VPN.md")
+    git(one.root, "commit", "-m", "rename")
+    synced(one), synced(other), synced(one)
+    assert texts(entries(one)) == texts(entries(other)) == ["Kept"]
+
+
+def test_sha256_repositories_sync_and_a_mismatch_is_named(tmp_path, remote):
+    for made in (["shop"], ["--bare", "new.git"]):
+        git(tmp_path, "init", "--object-format=sha256", *made)
+    memory = Memory.init(tmp_path / "shop/.agents/memory", remote=str(tmp_path / "new.git"))
+    memory.bank_add("team", remote)
+    assert synced(memory) == "pushed" and git(tmp_path / "new.git", "rev-parse", "yamem")
+    notices = Memory.init(tmp_path / "plain/.agents/memory", remote=str(tmp_path / "new.git")).notices
+    assert "does not use sha1" in notices[0]

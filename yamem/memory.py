@@ -394,7 +394,7 @@ class Memory:
 
         bank = banks.add_bank(self.store(), name, os.fspath(url), author, submodule)
         if bank.kind != "plain":
-            with self.notebook() as book:
+            with self.notebook() as book, sync.one_at_a_time(book.store):
                 sync.sync_bank(book, bank, push=False)
         return bank
 

@@ -86,7 +86,8 @@ def share(id: str, to: str | None, out: str | None, terms: tuple[str, ...], yes:
         raise click.UsageError("Give either --to BANK or --out FILE.")
 
     def confirm(path: str, text: str) -> bool:
-        say(f"This would leave, as {path}:\n")
+        replaces = out and Path(path).exists()
+        say(f"This would leave, as {path}{', and replace that file' if replaces else ''}:\n")
         click.echo(text, err=wants_json())
         return yes or _agreed("No tool can see people's names or business context. Share it?")
 

@@ -74,7 +74,8 @@ def _duplicates(book: Notebook) -> Iterator[Chore]:
 
 def _adds_nothing(copy: Entry, keeper: Entry) -> bool:
     both = copy.fields.keys() & keeper.fields.keys() - keys.DATES - keys.LISTS - {"id", "session", "source"}
-    return all(copy.fields[key] == keeper.fields[key] for key in both)
+    lasts_alike = copy.fields.get("expires") == keeper.fields.get("expires")
+    return all(copy.fields[key] == keeper.fields[key] for key in both) and lasts_alike
 
 
 def _archive_copies(keeper: Entry, copies: list[Entry], change: Change) -> None:

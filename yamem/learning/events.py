@@ -31,16 +31,16 @@ def write_back(book: Notebook, change: Change, session: str) -> list[str]:
     """Put derived state into the files, for readers who have only those. Returns what moved."""
     today = str(book.store.today)
     told = []
-    for move in weights.planned_moves(book, session):
-        old, new = f"{weight_of(move.trait):g}", f"{move.weight:g}"
-        text = f"Weight {old} → {new}: {move.reason}" if old != new else f"Weight stays {new}: {move.reason}"
-        used = ", ".join(event.id for event in move.outcomes)
-        fields = {"weight": new, "cause": move.cause, "derived-from": used}
+    for step in weights.adjustments(book, session):
+        old, new = f"{weight_of(step.trait):g}", f"{step.weight:g}"
+        text = f"Weight {old} → {new}: {step.reason}" if old != new else f"Weight stays {new}: {step.reason}"
+        used = ", ".join(event.id for event in step.outcomes)
+        fields = {"weight": new, "cause": step.cause, "derived-from": used}
         if session != book.store.session_key:
             fields["session"] = session
-        moves.update(change, move.trait, {"weight": new, "as-of": today})
-        diary.log(book, change, text, _about(move.trait, "weight") | fields)
-        told += [f"{move.trait.title} [{move.trait.id}]: {text}."] if move.cause != "owner" else []
+        moves.update(change, step.trait, {"weight": new, "as-of": today})
+        diary.log(book, change, text, _about(step.trait, "weight") | fields)
+        told += [f"{step.trait.title} [{step.trait.id}]: {text}."] if step.cause != "owner" else []
 
     entries = book.current(f"e.type IN {TRANSFERABLE} AND e.role != 'soul'")
     written = [entry.fields.get("stage", "candidate") for entry in entries]

@@ -47,7 +47,9 @@ def _words(text: str) -> list[str]:
 
 def _steps(command: str) -> list[list[str]]:
     """The simple commands of a shell line. Quoted ones count: `ssh db "dropdb shop"` runs dropdb."""
-    pieces = re.findall(r"""(?:"[^"]*"|'[^']*'|[^;&|\n])+""", command[:20_000].replace("\\\n", " "))
+    command = command[:20_000].replace("\\\n", " ")
+    pieces = re.findall(r"""(?:\\['"]|"[^"]*"|'[^']*'|[^;&|\n])+""", command)
+    pieces += re.findall(r"\$\(([^()\n]*)", command)  # these run even inside an `echo`
     unsaid = (re.sub(r"""(?<= -m) ?(?:"[^"]*"|'[^']*')""", "", piece) for piece in pieces)
     return [step for step in map(_words, unsaid) if step and step[0] not in _TALKERS]
 

@@ -20,29 +20,31 @@ FUTILE_RISES = 6
 FADE_DAYS = 14
 
 
-class Move(NamedTuple):
+class Adjustment(NamedTuple):
     trait: Entry
     weight: float
-    #: failure, rule, noise, time, owner (a hand edit), or stalled (pressure that moves nothing).
+    #: failure, rule, success, noise, time, owner (a hand edit), or stalled (pressure that moves nothing).
     cause: str
     reason: str
-    #: The outcomes that this move has used up.
+    #: The outcomes that this has used up.
     outcomes: list[Entry]
 
 
-def planned_moves(book: Notebook, session: str) -> list[Move]:
+def adjustments(book: Notebook, session: str) -> list[Adjustment]:
     traits = all_traits(book)
     ids = [trait.id for trait in traits]
     outcomes, changes = events_about(book, ids), events_about(book, ids, "weight")
-    moves = (
-        _move(book, trait, outcomes[trait.id], changes[trait.id])
+    planned = (
+        _adjustment(book, trait, outcomes[trait.id], changes[trait.id])
         for trait in traits
         if not any(session_of(change) == session for change in changes[trait.id])
     )
-    return [move for move in moves if move]
+    return list(filter(None, planned))
 
 
-def _move(book: Notebook, trait: Entry, outcomes: list[Entry], changes: list[Entry]) -> Move | None:
+def _adjustment(
+    book: Notebook, trait: Entry, outcomes: list[Entry], changes: list[Entry]
+) -> Adjustment | None:
     weight = weight_of(trait)
     used = {id for change in changes for id in keys.items(change.fields.get("derived-from"))}
     news = [event for event in outcomes if event.id not in used]
@@ -50,10 +52,10 @@ def _move(book: Notebook, trait: Entry, outcomes: list[Entry], changes: list[Ent
     by_hand = bool(changes) and weight_of(changes[-1]) != weight
     run = [] if by_hand or "ok" in results else changes
 
-    def moved(steps: int, cause: str, reason: str) -> Move:
-        return Move(trait, round(max(weight + steps * STEP, 0), 2), cause, reason, news)
+    def moved(steps: int, cause: str, reason: str) -> Adjustment:
+        return Adjustment(trait, round(max(weight + steps * STEP, 0), 2), cause, reason, news)
 
-    if results.count("noise") > results.count("failed") - ("noise" in results):
+    if "noise" in results and results.count("noise") >= results.count("failed"):
         return moved(-1, "noise", "it was called noise")
     pressure = ("failure", "its failure signal was seen") if "failed" in results else None
     pressure = pressure or next((("rule", rule) for rule in _rules_that_hold(book, trait)), None)
@@ -63,8 +65,10 @@ def _move(book: Notebook, trait: Entry, outcomes: list[Entry], changes: list[Ent
         if weight + STEP > CEILING + 0.001 or (len(rises) == FUTILE_RISES and all(rises)):
             return moved(0, "stalled", f"pressure has moved nothing ({pressure[1]})")
         return moved(1, *pressure)
-    if by_hand or "ok" in results:
-        return moved(0, *("owner", "set by hand") if by_hand else ("success", "it helped"))
+    if by_hand:
+        return moved(0, "owner", "set by hand")
+    if "ok" in results:
+        return moved(0, "success", "it helped")
     dated = [trait.date, trait.fields.get("as-of"), *(change.date for change in changes[-1:])]
     last = max(filter(None, map(read_date, dated)), default=None)
     if last is None:

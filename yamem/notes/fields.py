@@ -33,7 +33,7 @@ def read_run(lines: Sequence[str], start: int, stop: int) -> list[FieldLines]:
     """The `key: value` lines from `start` on, up to the first line that is something else."""
     run: list[FieldLines] = []
     at = start
-    while at < stop and (field := _read_field(lines, at, stop)):
+    while at < stop and (field := read_field(lines, at, stop)):
         if run and at > run[-1].span.stop and not field.prefix.strip():
             break  # only a list goes on after an empty line
         run.append(field)
@@ -60,7 +60,7 @@ def run_in_bullet(lines: Sequence[str], item: range, fenced: Container[int]) -> 
     return []
 
 
-def _read_field(lines: Sequence[str], at: int, stop: int) -> FieldLines | None:
+def read_field(lines: Sequence[str], at: int, stop: int) -> FieldLines | None:
     found = _FIELD.match(lines[at])
     if not found:
         return None

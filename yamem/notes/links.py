@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from urllib.parse import quote, unquote
 
 _LINK = re.compile(
-    r"(?P<code>^ {0,3}(?P<fence>`{3,}|~{3,})(?s:.*?)(?:^ {0,3}(?P=fence)|\Z)"
+    r"(?P<code>^[ \t>]*(?P<fence>`{3,}|~{3,})(?s:.*?)(?:^[ \t>]*(?P=fence)|\Z)"
     r"|<!--(?s:.*?)(?:-->|\Z)|(?<!`)(?P<ticks>`{1,3})[^`\n].{0,500}?(?P=ticks))"
     r"|\[\[(?P<wiki>[^\[\]\n|#]+)(?:#[^\[\]\n|]*)?(?:\|(?P<label>[^\[\]\n]*))?\]\]"
     r"|(?<=\]\()(?P<target><[^<>\n]+>|[^()\s<>]+)(?=(?: \"[^\"\n]*\")?\))",

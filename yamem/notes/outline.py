@@ -91,6 +91,12 @@ def _real_conflicts(lines: list[str]) -> list[int]:
     return conflicts
 
 
+def code_lines(text: str) -> set[int]:
+    """The lines of all fenced and indented code, counted from 0."""
+    blocks = (token.map for token in _MARKDOWN.parse(text) if token.type in ("fence", "code_block"))
+    return {n for span in blocks if span for n in range(*span)}
+
+
 def trimmed(lines: list[str], span: range, hidden: set[int]) -> range:
     stop = span.stop
     while stop > span.start + 1 and (not lines[stop - 1].strip() or stop - 1 in hidden):

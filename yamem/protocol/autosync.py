@@ -19,10 +19,7 @@ def sync_briefly(book: Notebook, seconds: float, banks: bool) -> list[str]:
             "This project has a team memory that this checkout has not joined. Ask the user "
             "to run `yamem init`."
         ]
-    has_banks = banks and (
-        store.config.banks or any([*store.root.glob("shared/*/.git"), *store.root.glob("banks/*/.git")])
-    )
-    if not (team or has_banks or store.settings.commit):
+    if not (team or (banks and _has_remote_banks(store)) or store.settings.commit):
         return []
     import subprocess
 
@@ -35,6 +32,11 @@ def sync_briefly(book: Notebook, seconds: float, banks: bool) -> list[str]:
         return ["Sync is still running in the background."]
     unwell = (result for result in last_sync(store).get("results", ()) if result["state"] != "ok")
     return [f"Sync of {result['name']}: {result['message']}" for result in unwell]
+
+
+def _has_remote_banks(store: Store) -> bool:
+    clones = [*store.root.glob("shared/*/.git"), *store.root.glob("banks/*/.git")]
+    return bool(clones) or any("url" in bank for bank in store.config.banks.values())
 
 
 def last_sync(store: Store) -> dict[str, Any]:

@@ -22,7 +22,7 @@ def before_wake(book: Notebook) -> list[str]:
             pass  # taking the lock finishes a killed writer's change
     notices: list[str] = []
     if traits.all_traits(book) and not book.index.behind:
-        if (missed := _missed_sleep(book)) and weights.planned_moves(book, missed):
+        if (missed := _missed_sleep(book)) and weights.adjustments(book, missed):
             from yamem.protocol.sleep import derive
 
             derive(book, missed)

@@ -27,9 +27,11 @@ _HARMLESS_NETWORKS = [
     ff00::/8 fe80::/120 fc00::/128 fd00::/128""".split()
 ]
 _WHOLE_RANGES = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10")
+_LOCAL_NETWORK = re.compile(r"0?10\.|192\.168\.|172\.0?(?:1[6-9]|2\d|3[01])\.")
 _VERSION_CUE = re.compile(
-    r"(?i)(?:version|\bver|build|release|driver|firmware|patch|update|upgraded?|верси\w+|релиз\w*|сборк\w+"
-    r"|драйвер\w*|платформ\w+|конфигураци\w+|прошивк\w+|обновлени\w+)[\s:=\"'`(]+(?:(?:to|до|is) )?$|==$"
+    r"(?i)(?:(?P<sure>version|\bver|build|release|driver|firmware|верси\w+|релиз\w*|сборк\w+|драйвер\w*)"
+    r"|patch|update|upgraded?|платформ\w+|конфигураци\w+|прошивк\w+|обновлени\w+)"
+    r"[\s:=\"'`(]+(?:(?:to|до|is) )?$|==$"
 )
 _NETWORK_CUE = re.compile(
     r"(?i)(?:\b(?:ip|addr\w*|ssh|ping|host|server|dns|gateway|from|адрес\w*|шлюз)\W+|@|//)$"
@@ -66,7 +68,10 @@ def before(text: str, position: int, width: int = 40) -> str:
 
 def find_numeric(text: str) -> Iterator[Span]:
     for match in _IPV4.finditer(text):
-        if _is_private_ip(re.sub("[x*]", "9", match[0])) and not _is_version(text, match):
+        address = re.sub("[x*]", "9", match[0])
+        if _LOCAL_NETWORK.match(address):  # printers and routers show 192.168.001.010
+            address = re.sub(r"\b0+(?=\d)", "", address)
+        if _is_private_ip(address) and not _is_version(text, match):
             yield *match.span(), "IP"
     for match in _IPV6.finditer(text):
         if len(match[0]) > 6 and re.search(r"\d", match[0]) and _is_private_ip(match[0]):
@@ -90,11 +95,14 @@ def _is_private_ip(text: str) -> bool:
 def _is_version(text: str, match: re.Match[str]) -> bool:
     """`3.0.150.33` is a release of 1C, and a valid address too."""
     lead, tail = before(text, match.start()), text[match.end() : match.end() + 3]
-    if (match[0] + tail).startswith(_WHOLE_RANGES) or _VERSION_CUE.search(lead):
+    if (match[0] + tail).startswith(_WHOLE_RANGES):
         return True
+    cue = _VERSION_CUE.search(lead)
+    if _LOCAL_NETWORK.match(match[0]):  # "update 10.1.2.3" more likely names a machine
+        return bool(cue and cue["sure"] and match[0].startswith("10."))
     major, minor = map(int, match[0].split(".")[:2])
     networked = _NETWORK_CUE.search(lead) or re.match(r"[:/]\d", tail)
-    return major != 10 and major < 30 and minor < 30 and not networked
+    return bool(cue) or (major < 30 and minor < 30 and not networked)
 
 
 @cache

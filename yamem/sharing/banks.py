@@ -21,6 +21,9 @@ REMEDY = (
     "Replace each with a placeholder (`yamem sanitize FILE` prints the clean text), or list what is "
     "public under `allow:` in config.yaml, and sync again."
 )
+#: In a mirrored bank, what both sides held at the last sync. It has to go when the bank's folder goes,
+#: or the next sync would take that for a deletion of everyone's notes.
+LAST_SYNCED = ".synced"
 
 
 class Bank(NamedTuple):
@@ -94,6 +97,12 @@ def _is_approved(url: str) -> bool:
     return url in by_command or url in list(user_config().get("approved_urls") or [])
 
 
+def _approve(url: str) -> None:
+    _approvals().parent.mkdir(parents=True, exist_ok=True)
+    with _approvals().open("a", encoding="utf-8") as approvals:
+        approvals.write(f"{url}\n")
+
+
 def add_bank(store: Store, name: str, url: str, author: str, submodule: bool) -> Bank:
     """Naming the URL here is the person's approval of it."""
     if not _is_name(name):
@@ -101,40 +110,53 @@ def add_bank(store: Store, name: str, url: str, author: str, submodule: bool) ->
     files.check_name(name)
     if author:
         objects.split_author(author)
-    if url and Path(objects.checked_url(url)).expanduser().exists():
-        url = str(Path(url).expanduser().absolute())
-    elif url and not re.match(r"[\w.@+-]{2,}:", url):
-        raise YamemError(f"There is no folder {url}. Create it, or give a git URL.")
+    url = url and _located(store, url)
     known = next((bank for bank in list_banks(store) if bank.name == name), None)
+    if known:
+        _refuse_change_of(store, known, url)
+        url, author = url or known.url, author or known.author
     path = known.path if known else _path_of(store, name)
     folder = files.inside(store.root, path)
-    is_taken = known and known.kind != "unapproved" and (known.url or locate.has_files(folder))
-    if known and is_taken and url not in ("", known.url):
-        raise YamemError(f"The bank {name} already exists. Remove it first, or choose another name.")
-    if known and not url and known.kind == "unapproved":
-        raise YamemError(
-            f"To approve the URL that the config names, repeat it: yamem bank add {name} "
-            f"{shlex.quote(known.url)}"
-        )
-    url, author = url or (known.url if known else ""), author or (known.author if known else "")
-    if url and store.root.resolve().is_relative_to(Path(url).resolve()) and _is_plain_folder(url):
-        raise YamemError("A bank cannot be a folder that holds this memory.")
     if submodule and not (folder / ".git").exists():
         Git(store.root)("-c", "protocol.file.allow=always", "submodule", "add", "--quiet", "--", url, path)
     elif url and not _is_plain_folder(url) and not (folder / ".git").exists():
         make_clone(store, path, url)
     if url and not _is_approved(url):
-        _approvals().parent.mkdir(parents=True, exist_ok=True)
-        with _approvals().open("a", encoding="utf-8") as approvals:
-            approvals.write(f"{url}\n")
+        _approve(url)
+    details = {key: value for key, value in (("url", url), ("author", author)) if value}
     with changing(store, "bank add", undoable=False) as change:
-        _set_in_config(
-            change, name, {key: value for key, value in (("url", url), ("author", author)) if value}
-        )
+        _set_in_config(change, name, details)
         if url and not submodule and not (known and known.kind == "submodule"):
             _set_ignored(change, path, True)
     folder.mkdir(parents=True, exist_ok=True)
     return _bank(store, name, path, url, author)
+
+
+def _located(store: Store, url: str) -> str:
+    """A git URL as it is, or a folder by its whole path."""
+    folder = Path(objects.checked_url(url)).expanduser().absolute()
+    if not folder.exists():
+        if re.match(r"[\w.@+-]{2,}:", url):
+            return url
+        raise YamemError(f"There is no folder {url}. Create it, or give a git URL.")
+    if store.root.resolve().is_relative_to(folder.resolve()) and _is_plain_folder(str(folder)):
+        raise YamemError("A bank cannot be a folder that holds this memory.")
+    return str(folder)
+
+
+def _refuse_change_of(store: Store, known: Bank, url: str) -> None:
+    if known.kind == "unapproved":
+        if not url:
+            raise not_approved(known)
+    elif url not in ("", known.url) and (known.url or locate.has_files(store.root / known.path)):
+        raise YamemError(f"The bank {known.name} already exists. Remove it first, or choose another name.")
+
+
+def not_approved(bank: Bank) -> YamemError:
+    return YamemError(
+        f"The bank {bank.name} is not fetched: its URL comes from the project's config. If you trust it, "
+        f"run `yamem bank add {bank.name} {shlex.quote(bank.url)}`."
+    )
 
 
 def make_clone(store: Store, path: str, url: str) -> None:
@@ -149,9 +171,10 @@ def make_clone(store: Store, path: str, url: str) -> None:
         probe = Git(Path(scratch), own=True)
         branches = probe("for-each-ref", "--format=%(refname:short)", "refs/heads").split()
         branch = probe("symbolic-ref", "--short", "HEAD")
+        hashes = clone.hashes_of(probe)
     if branches and branch not in branches:
         branch = branches[0]
-    clone.prepare(store.root, files.inside(store.root, path), url, branch)
+    clone.prepare(store.root, files.inside(store.root, path), url, branch, hashes)
 
 
 def notes_in(folder: Path) -> dict[str, bytes | None]:
@@ -164,14 +187,16 @@ def notes_in(folder: Path) -> dict[str, bytes | None]:
 
 
 def _all_files_in(folder: Path) -> merge.Files:
-    found = (file for file in folder.rglob("*") if ".git" not in file.relative_to(folder).parts)
+    found = (
+        file for file in folder.rglob("*") if not {".git", LAST_SYNCED} & {*file.relative_to(folder).parts}
+    )
     return {file.relative_to(folder).as_posix(): file.read_bytes() for file in found if file.is_file()}
 
 
 def unsent(store: Store, bank: Bank, ours: merge.Files | None = None) -> tuple[merge.Files, merge.Files]:
     """The bank's notes that differ from what the others have, and the others' versions of them."""
     ours = ours or notes_in(store.root / bank.path)
-    theirs: merge.Files = notes_in(store.root / f".local/banks/{bank.name}")
+    theirs: merge.Files = notes_in(store.root / bank.path / LAST_SYNCED)
     if bank.kind in ("git", "submodule") and (store.root / bank.path / ".git").exists():
         git = Git(store.root / bank.path, own=True)
         upstream = git.commit_of("@{upstream}") or git.commit_of("origin/HEAD")
@@ -194,9 +219,8 @@ def remove_bank(store: Store, name: str) -> Bank:
         _set_ignored(change, bank.path, False)
         # Moved out whole first: a sync would pass on what a kill had left half deleted.
         with tempfile.TemporaryDirectory(dir=files.ignored_folder(store.root, ".local")) as trash:
-            for n, doomed in enumerate((store.local(f"banks/{name}"), folder)):
-                if doomed.exists():
-                    files.move_into_place(doomed, Path(trash, str(n)))
+            if folder.exists():
+                files.move_into_place(folder, Path(trash, name))
     return bank
 
 

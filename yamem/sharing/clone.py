@@ -20,7 +20,7 @@ from yamem.notes import merge
 from yamem.sharing import gate, objects
 from yamem.store import files, locate
 from yamem.store.change import Change, locked
-from yamem.store.git import Git, GitError
+from yamem.store.git import Git, GitError, Result
 
 PUSH_ATTEMPTS = 12
 NETWORK_SECONDS = 30
@@ -39,7 +39,12 @@ def summary(pulled: bool, ahead: bool, pushed: bool) -> str:
     return " and ".join(done) or "up to date"
 
 
-def prepare(root: Path, folder: Path, url: str, branch: str) -> None:
+def hashes_of(git: Git) -> str:
+    """Repositories can exchange commits only if both use sha1, or both sha256."""
+    return git.ask("rev-parse", "--show-object-format") or "sha1"
+
+
+def prepare(root: Path, folder: Path, url: str, branch: str, hashes: str) -> None:
     """Make the memory `root`, or a bank's folder in it, a repository whose files keep their bytes."""
     settings = {
         "core.symlinks": "false",
@@ -51,7 +56,7 @@ def prepare(root: Path, folder: Path, url: str, branch: str) -> None:
     # Built aside and then moved, so that a kill leaves no repository without its remote.
     with tempfile.TemporaryDirectory(dir=files.ignored_folder(root, ".local")) as name:
         scratch = Path(name)
-        Git(scratch)("init", "--quiet", "--template=")
+        Git(scratch)("init", "--quiet", "--template=", env={"GIT_DEFAULT_HASH": hashes})
         git = Git(scratch, own=True)
         git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
         for key, value in settings.items():
@@ -116,15 +121,23 @@ class Clone:
         finally:
             marker.unlink(missing_ok=True)
 
+    def _over_network(self, *args: str) -> Result:
+        try:
+            result = self.git._replace(timeout=NETWORK_SECONDS).run(*args)
+        except GitError as error:
+            raise Offline(str(error)) from error
+        if result.code and re.search("hash algorithm|mismatched algorithms", result.errors):
+            raise YamemError(
+                f"The remote does not use {hashes_of(self.git)} like this project. Choose another."
+            )
+        return result
+
     def _fetch(self) -> None:
         # With no `+`, history that was rewritten to purge a secret is refused, not pushed back.
         refspec = f"refs/heads/{self.branch}:{self.tracking}"
-        try:
-            result = self.git._replace(timeout=NETWORK_SECONDS).run(
-                "fetch", "--no-tags", "--no-recurse-submodules", "--refmap=", "origin", refspec
-            )
-        except GitError as error:
-            raise Offline(str(error)) from error
+        result = self._over_network(
+            "fetch", "--no-tags", "--no-recurse-submodules", "--refmap=", "origin", refspec
+        )
         missing = "couldn't find remote ref" in result.errors
         if "non-fast-forward" in result.errors or (missing and self.git.commit_of(self.tracking)):
             raise YamemError(
@@ -144,22 +157,14 @@ class Clone:
             f'Take back the unpushed commits with `git -C "{self.folder}" {undo}`, which keeps the '
             f"files. {self.remedy}",
         )
-        try:
-            result = self.git._replace(timeout=NETWORK_SECONDS).run(
-                "push", "--porcelain", "--no-follow-tags", "origin", f"{head}:refs/heads/{self.branch}"
-            )
-        except GitError as error:
-            raise Offline(str(error)) from error
+        refspec = f"{head}:refs/heads/{self.branch}"
+        result = self._over_network("push", "--porcelain", "--no-follow-tags", "origin", refspec)
         told = result.out.decode(errors="replace")
+        declined = re.search(r"\[remote rejected\] *(.*)", told)
         if not result.code:
             self.git("update-ref", self.tracking, head)
-        elif "[remote rejected]" in told and not any(
-            word in told for word in ("lock", "update ref", "old value")
-        ):
-            raise YamemError(
-                "The remote declined the push: "
-                f"{told.partition('[remote rejected]')[2].splitlines()[0].strip()}"
-            )
+        elif declined and not re.search("lock|update ref|old value", told):  # those mean a race
+            raise YamemError(f"The remote declined the push: {declined[1].strip()}")
         elif "rejected]" not in told:
             raise Offline(result.errors.partition("\n")[0].removeprefix("fatal: "))
         return not result.code
@@ -194,26 +199,28 @@ class Clone:
             base = self.git.ask("merge-base", head, theirs) if head and theirs else ""
             news = bool(theirs) and base != theirs
             tree = self._snapshot(head)
-            self._check_outgoing(head, tree)
+            self._check_deletions(*self._refuse_leaks(head, tree), "here")
             if news:
                 change = Change(store)
                 self._bring_in(change, base, tree, theirs)
                 change.apply("sync", undoable=False)
                 tree = self._snapshot(theirs)
+                self._refuse_leaks(theirs, tree)  # a hand edit may have landed since the check above
             # Without a fast-forward, idle machines would trade merge commits for ever.
             parents = [theirs] if news and base == head else [head, theirs] if news else [head]
-            parents = list(filter(None, parents))
-            known = self.git("rev-parse", f"{parents[0]}^{{tree}}") if parents else self.git("mktree")
-            if tree != known or len(parents) > 1:
-                if news:  # a hand edit may have landed since the check above
-                    self._refuse_leaks(theirs, tree)
-                flags = [flag for parent in parents for flag in ("-p", parent)]
-                env = objects.identity(self.git, self.author)
-                parents = [self.git("commit-tree", *flags, "-m", "Update notes", tree, env=env)]
-            if parents and parents[0] != head:
-                self.git("update-ref", "HEAD", parents[0], head)
+            if (tip := self._commit(tree, list(filter(None, parents)))) != head:
+                self.git("update-ref", "HEAD", tip, head)
                 self.git.run("read-tree", "HEAD")
         return news
+
+    def _commit(self, tree: str, parents: list[str]) -> str:
+        """A commit that has this tree: the parent itself, if nothing has changed."""
+        known = self.git("rev-parse", f"{parents[0]}^{{tree}}") if parents else self.git("mktree")
+        if tree == known and len(parents) < 2:
+            return parents[0] if parents else ""
+        flags = [flag for parent in parents for flag in ("-p", parent)]
+        env = objects.identity(self.git, self.author)
+        return self.git("commit-tree", *flags, "-m", "Update notes", tree, env=env)
 
     def _refuse_leaks(self, old: str, new: str) -> tuple[merge.Files, merge.Files]:
         paths = objects.changed_paths(self.git, old, new)
@@ -221,9 +228,6 @@ class Clone:
         public = objects.files_at(self.git, self.git.commit_of(self.tracking), paths)
         gate.refuse(gate.leaks_in(self.scan, after, public), "Not committed", self.remedy)
         return objects.files_at(self.git, old, paths), after
-
-    def _check_outgoing(self, head: str, tree: str) -> None:
-        self._check_deletions(*self._refuse_leaks(head, tree), "here")
 
     def _check_deletions(self, before: merge.Files, after: merge.Files, where: str) -> None:
         if not self.allow_deletions and any(before.values()):
@@ -236,12 +240,22 @@ class Clone:
             *objects.changed_paths(self.git, base, ours),
         }
         paths = sorted(filter(self._is_synced, changed))
-        on_disk = {path: change.read(self.prefix + path) for path in paths}
-        merged = merge.merge(
-            objects.files_at(self.git, base, paths), on_disk, objects.files_at(self.git, theirs, paths)
-        )
+        old, new = (objects.files_at(self.git, tree, paths) for tree in (base, theirs))
+        for before, after in self._renames_of_case(old, new):
+            old[after], _ = old.pop(before), new.pop(before)
+        on_disk = {path: change.read(self.prefix + path) for path in old}
+        merged = merge.merge(old, on_disk, new)
         self._check_deletions(on_disk, merged, "elsewhere")
         for path, data in merged.items():
             change.write(self.prefix + path, data)
             if len(data or b"") > len(on_disk.get(path) or b""):
                 change.first(self.prefix + path)
+
+    def _renames_of_case(self, old: merge.Files, new: merge.Files) -> list[tuple[str, str]]:
+        """Where the disk ignores case, `A.md` is `a.md`: deleting the old name would delete the new."""
+        gone = {path.casefold(): path for path in old if old[path] is not None and new[path] is None}
+        return [
+            (gone[path.casefold()], path)
+            for path in new
+            if old[path] is None and path.casefold() in gone and (self.folder / path).exists()
+        ]

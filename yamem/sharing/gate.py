@@ -7,6 +7,7 @@ from typing import NamedTuple
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.notes import keys, merge, secrets
+from yamem.notes.outline import code_lines
 from yamem.sharing import objects
 from yamem.store.git import Git
 
@@ -17,8 +18,14 @@ MASS_DELETION = 4
 
 
 class Leak(NamedTuple):
-    where: str
     kind: str
+    #: A file's path, or words for a place that is no file.
+    where: str
+    #: 0 if it is `where` itself that tells too much, as a file's name can.
+    line: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.kind} in {self.where}" + (f":{self.line}" if self.line else "")
 
 
 class MassDeletion(YamemError):
@@ -30,9 +37,18 @@ def scan_for_secrets(text: str) -> list[tuple[int, str, str]]:
     return [(text.count("\n", 0, s.start) + 1, "secret", text[s.start : s.end]) for s in found]
 
 
-def is_marked_private(line: str) -> bool:
-    field = re.match(r"(?i)[ \t]*(?:[-*+] +)?\**private\**:\** *(\S+)", line)
-    return bool(field and keys.is_true(field[1].strip("`\"'")))
+def private_marks(text: str) -> list[tuple[int, str]]:
+    """The number of each `private: true` line outside code, and the text above it."""
+    if "private" not in text.lower():
+        return []
+    lines, code = [line.lstrip("> ") for line in text.split("\n")], code_lines(text)
+    said = [n for n, line in enumerate(lines) if line.strip() and n not in code]
+    return [
+        (n + 1, lines[above].strip())
+        for above, n in zip([0, *said], said, strict=False)
+        if (field := re.match(r"(?i)\s*(?:[-*+] +)?\**private\**:\** *(\S+)", lines[n]))
+        and keys.is_true(field[1].strip("`\"'"))
+    ]
 
 
 def as_text(data: bytes | None) -> str:
@@ -44,21 +60,27 @@ def leaks_in(scan: Scanner, files: merge.Files, public: merge.Files | None = Non
     """`public` has the other side's versions, which leak nothing again. It is None for a local commit."""
     for path, data in files.items():
         known = None if public is None else public.get(path)
-        name = secrets.mask(path)
-        if data is not None and known is None:
-            yield from (Leak(f"the file name {name}", kind) for _, kind, _ in scan(path))
-        if public is not None and data != known and path.lower().endswith(".md"):
-            marked = (n for n, line in enumerate(as_text(data).split("\n"), 1) if is_marked_private(line))
-            yield from (
-                Leak(f"{name}:{n}", "`private: true`") for n in marked if b"private" not in (known or b"")
-            )
+        if data is None or data == known:
+            continue
+        name, text, published = secrets.mask(path), as_text(data), as_text(known)
+        if known is None:
+            yield from (Leak(kind, name) for _, kind, _ in scan(path))
+        if public is not None and path.lower().endswith(".md"):
+            yield from (Leak("`private: true`", name, line) for line in _newly_private(text, published))
         # For a bank, what cannot be read cannot be known to be clean.
-        if scan is not scan_for_secrets and data != known and not merge.is_text(data):
-            yield Leak(f"{name}:1", "bytes that are not UTF-8 text")
-        said = {value for _, _, value in scan(as_text(known))}
-        yield from (
-            Leak(f"{name}:{line}", kind) for line, kind, value in scan(as_text(data)) if value not in said
-        )
+        if scan is not scan_for_secrets and not merge.is_text(data):
+            yield Leak("bytes that are not UTF-8 text", name, 1)
+        said = {value for _, _, value in scan(published)}
+        yield from (Leak(kind, name, line) for line, kind, value in scan(text) if value not in said)
+
+
+def _newly_private(text: str, published: str) -> Iterator[int]:
+    known = [above for _, above in private_marks(published)]
+    for line, above in private_marks(text):
+        if above in known:
+            known.remove(above)
+        else:
+            yield line
 
 
 def leaks_in_commits(git: Git, scan: Scanner, tip: str, pushed: str) -> Iterator[Leak]:
@@ -68,7 +90,7 @@ def leaks_in_commits(git: Git, scan: Scanner, tip: str, pushed: str) -> Iterator
     for (sha, path), (kind, data) in zip(named, objects.read(git, [sha for sha, _ in named]), strict=True):
         if kind in ("commit", "tag"):
             message = as_text(data).partition("\n\n")[2]
-            yield from (Leak(f"the message of {sha[:8]}", kind) for _, kind, _ in scan(message))
+            yield from (Leak(kind, f"the message of {sha[:8]}") for _, kind, _ in scan(message))
         elif kind == "blob":
             yield from leaks_in(scan, {path: data}, objects.files_at(git, pushed, [path]))
     # A renamed or copied file brings a new name but no new object.
@@ -80,7 +102,7 @@ def leaks_in_commits(git: Git, scan: Scanner, tip: str, pushed: str) -> Iterator
 
 def refuse(leaks: Iterable[Leak], what: str, remedy: str) -> None:
     if found := list(dict.fromkeys(leaks)):
-        listed = ", ".join(f"{leak.kind} in {leak.where}" for leak in found[:10])
+        listed = ", ".join(map(str, found[:10]))
         raise YamemError(f"{what}: {listed}{' and more' * (len(found) > 10)}. {remedy}")
 
 

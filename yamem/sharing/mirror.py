@@ -5,9 +5,9 @@ from pathlib import Path
 from yamem.entries.notebook import Notebook
 from yamem.notes import merge
 from yamem.sharing import clone, gate
-from yamem.sharing.banks import REMEDY, Bank, notes_in
+from yamem.sharing.banks import LAST_SYNCED, REMEDY, Bank, notes_in
 from yamem.store import files
-from yamem.store.change import changing
+from yamem.store.change import Change, locked
 
 
 def sync_folder(book: Notebook, bank: Bank, scan: gate.Scanner, push: bool, allow_deletions: bool) -> str:
@@ -15,26 +15,46 @@ def sync_folder(book: Notebook, bank: Bank, scan: gate.Scanner, push: bool, allo
     store, source = book.store, Path(bank.url)
     if not source.is_dir():
         raise clone.Offline(f"{source} is not there")
-    remembered = store.local(f"banks/{bank.name}")
-    with changing(store, "sync", undoable=False) as change:
-        base, theirs = notes_in(remembered), notes_in(source)
-        ours = {path: change.read(f"{bank.path}/{path}") for path in notes_in(store.root / bank.path)}
-        merged = merge.merge(base if (store.root / bank.path).is_dir() else {}, ours, theirs)
-        outgoing = {path: data for path, data in merged.items() if data != theirs.get(path)}
+    here = files.inside(store.root, bank.path)
+    with locked(store):
+        change = Change(store)
+        base, theirs = notes_in(here / LAST_SYNCED), notes_in(source)
+        ours = {path: change.read(f"{bank.path}/{path}") for path in notes_in(here)}
+        paths = {*base, *ours, *theirs}
+        skipped = _unread(source, paths - theirs.keys()) | _unread(here, paths - ours.keys())
+        base, ours, theirs = ({p: side[p] for p in side.keys() - skipped} for side in (base, ours, theirs))
+        merged = merge.merge(base, ours, theirs)
+        outgoing = _differences(theirs, merged)
         if not allow_deletions:
             gate.refuse_mass_deletion(book, bank.name, ours, merged, "elsewhere")
             gate.refuse_mass_deletion(book, bank.name, theirs, merged, "here")
         if push:
             gate.refuse(gate.leaks_in(scan, outgoing, theirs), "Not copied", REMEDY)
-            _mirror(source, outgoing)
         for path, data in merged.items():
             change.write(f"{bank.path}/{path}", data)
-    now_there = merged if push else theirs
-    _mirror(
-        remembered,
-        {path: now_there.get(path) for path in {*base, *now_there} if base.get(path) != now_there.get(path)},
-    )
-    return clone.summary(bool(change.steps()), bool(outgoing), push)
+        change.apply("sync", undoable=False)
+        if push:
+            _mirror(source, outgoing)
+        _mirror(files.inside(here, LAST_SYNCED), _differences(base, merged if push else theirs))
+    told = clone.summary(bool(change.steps()), bool(outgoing), push)
+    return f"{told}; skipped what cannot be read: {', '.join(sorted(skipped))}" if skipped else told
+
+
+def _unread(folder: Path, missing: set[str]) -> set[str]:
+    """A note that is too large or locked away was not read, which does not mean that it was deleted."""
+
+    def is_gone(path: str) -> bool:
+        try:
+            (folder / path).lstat()
+        except OSError as error:
+            return isinstance(error, FileNotFoundError)
+        return False
+
+    return {path for path in missing if not is_gone(path)}
+
+
+def _differences(old: merge.Files, new: merge.Files) -> merge.Files:
+    return {path: new.get(path) for path in sorted({*old, *new}) if old.get(path) != new.get(path)}
 
 
 def _mirror(folder: Path, changes: merge.Files) -> None:

@@ -42,7 +42,7 @@ def check_push(store: Store, bank: Bank, scan: gate.Scanner, refs: str) -> None:
     for _, tip, target, there in (line.split() for line in refs.splitlines() if line.strip()):
         if tip.strip("0"):
             pushed = git.commit_of(there) or git.commit_of("@{upstream}")
-            named = (gate.Leak("the branch's name", kind) for _, kind, _ in scan(target))
+            named = (gate.Leak(kind, "the branch's name") for _, kind, _ in scan(target))
             gate.refuse(
                 [*named, *gate.leaks_in_commits(git, scan, tip, pushed)],
                 "Not pushed",

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from yamem.entries.notebook import Notebook
@@ -24,6 +24,14 @@ class Finding(NamedTuple):
     placeholder: str
     start: int
     end: int
+
+
+class _Private(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    #: The same for all the mentions that get one placeholder.
+    value: str
 
 
 class Sanitized(NamedTuple):
@@ -86,8 +94,25 @@ class Sanitizer(NamedTuple):
             done = end
         return Sanitized("".join(pieces) + text[done:], findings)
 
-    def _private_spans(self, text: str) -> list[tuple[int, int, str, str]]:
-        """In order and apart, each with what identifies its value. The longest of several wins."""
+    def _private_spans(self, text: str) -> list[_Private]:
+        """In order and apart. The longest of several wins."""
+        spared = {n for match in _PLACEHOLDER.finditer(text) for n in range(*match.span())}
+        for allowed in filter(None, self.allow):
+            form = rf"(?<![\w.-])(?:[\w-]{{1,63}}\.){{0,6}}{re.escape(allowed)}(?![\w-]|\.\w)"
+            spared.update(n for match in re.finditer(form, text, re.I) for n in range(*match.span()))
+        kept: list[_Private] = []
+        for span in sorted(self._mentions(text), key=lambda span: (span.start, -span.end)):
+            inner = span.start + span.value.find("://") + 3 if span.kind == "URL" else span.start
+            around = text[max(span.start - 1, 0) : span.end + 1]
+            if inner in spared and (span.kind != "SECRET" or _PLACEHOLDER.search(around)):
+                continue
+            if kept and span.start < kept[-1].end:
+                kept[-1] = kept[-1]._replace(end=max(span.end, kept[-1].end))
+            else:
+                kept.append(span)
+        return kept
+
+    def _mentions(self, text: str) -> Iterator[_Private]:
         named = [*addresses.find_named(text), *names.find_hosts(text), *names.find_logins(text)]
         spans = [
             *((secret.start, secret.end, "SECRET") for secret in secrets.find_secrets(text)),
@@ -96,26 +121,10 @@ class Sanitizer(NamedTuple):
             *numbers.find_numbers(text),
         ]
         spans += shapes.find_made_up(text)
-        spans += _repeats(text, spans)
-        found = [(start, end, kind, text[start:end] if kind == "SECRET" else text[start:end].casefold())
-                 for start, end, kind in spans]  # fmt: skip
-        found += ((start, end, "TERM", term) for start, end, term in find_terms(text, self.terms))
-        spared = {n for match in _PLACEHOLDER.finditer(text) for n in range(*match.span())}
-        for allowed in filter(None, self.allow):
-            form = rf"(?<![\w.-])(?:[\w-]{{1,63}}\.){{0,6}}{re.escape(allowed)}(?![\w-]|\.\w)"
-            spared.update(n for match in re.finditer(form, text, re.I) for n in range(*match.span()))
-        kept: list[tuple[int, int, str, str]] = []
-        for start, end, kind, value in sorted(found, key=lambda span: (span[0], -span[1])):
-            inner = start + value.find("://") + 3 if kind == "URL" else start
-            if inner in spared and (
-                kind != "SECRET" or _PLACEHOLDER.search(text[max(start - 1, 0) : end + 1])
-            ):
-                continue
-            if kept and start < kept[-1][1]:
-                kept[-1] = (kept[-1][0], max(end, kept[-1][1]), *kept[-1][2:])
-            else:
-                kept.append((start, end, kind, value))
-        return kept
+        for start, end, kind in spans + _repeats(text, spans):
+            value = text[start:end]
+            yield _Private(start, end, kind, value if kind == "SECRET" else value.casefold())
+        yield from (_Private(start, end, "TERM", term) for start, end, term in find_terms(text, self.terms))
 
 
 def _repeats(text: str, spans: list[Span]) -> list[Span]:

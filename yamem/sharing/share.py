@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,11 +13,13 @@ from yamem.errors import YamemError
 from yamem.notes import edit, keys, wording
 from yamem.notes.document import Document
 from yamem.notes.entry import Entry
+from yamem.notes.fields import read_field
+from yamem.notes.outline import code_lines
 from yamem.notes.parse import parse
-from yamem.sharing.banks import Bank, find_bank
-from yamem.sharing.gate import is_marked_private
+from yamem.sharing.banks import Bank, find_bank, not_approved
+from yamem.sharing.gate import private_marks
 from yamem.sharing.sanitizer import Finding, Sanitized, Sanitizer
-from yamem.sharing.sync import sync_bank
+from yamem.sharing.sync import one_at_a_time, sync_bank
 from yamem.store import files, locate
 from yamem.store.git import Git
 
@@ -27,10 +30,16 @@ _SHARED_FIELDS = frozenset({
 })  # fmt: skip
 #: Marks a copy in a bank, so that sharing again finds it. It is a hash and tells nothing.
 MARK = "share-id"
-_INNER_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\((?![a-z]+:|#)[^()\n]*\)")
-_PROVENANCE_LINE = re.compile(
-    r"(?m)^(?:[ >]*[-*+] (?:source|author|agent|session|branch|scope|evidence|derived-from|owner|secret): "
-    r"| {0,3}\[[^\[\]\n]+\]: (?![a-z]+:)).*\n?"
+#: Under a subheading or in a nested bullet these are part of the text, and are taken out of it.
+_PROVENANCE = keys.DATES | keys.LINKS - {"expect"} | {
+    "id", "source", "author", "agent", "session", "branch", "scope", "evidence", "owner", "secret",
+}  # fmt: skip
+#: Comments and links to files, and the code spans in which there are neither.
+_INWARD = re.compile(
+    r"(?P<code>(?<!`)(?P<ticks>`{1,3})[^`\n].{0,500}?(?P=ticks))|<!--(?s:.*?)(?:-->|\Z)"
+    r"|!?\[(?P<label>[^\[\]\n]*)\]\((?![a-z]+:|#)(?=[^()\n]*[./])[^()\n]*\)"
+    r"|^ {0,3}\[[^\[\]\n]+\]: (?![a-z]+:).*\n?",
+    re.M,
 )
 
 
@@ -54,6 +63,8 @@ def share(
     if bool(to) == bool(out):
         raise YamemError("Share either to a bank or to a file.")
     bank = find_bank(book.store, to) if to else None
+    if bank and bank.kind == "unapproved":
+        raise not_approved(bank)
     if out and out.resolve().is_relative_to(book.store.root.resolve()):
         raise YamemError("That file is inside the memory. Name one outside it, or use a bank.")
     draft = _draft(book, reference, bank, Sanitizer.of(book, terms))
@@ -67,7 +78,8 @@ def share(
         with writing(book, "share") as change:
             change.write(draft.path, draft.text.encode())
     if bank and bank.kind == "folder":
-        sync_bank(book, bank, push=True)
+        with one_at_a_time(book.store):
+            sync_bank(book, bank, push=True)
     pending = bool(bank and bank.kind in ("git", "submodule"))
     return Sanitized(draft.text, draft.findings).to_json() | {"path": path, "pending": pending}
 
@@ -92,8 +104,7 @@ def _draft(book: Notebook, reference: str, bank: Bank | None, sanitizer: Sanitiz
     findings = [finding._replace(line=finding.line - 1) for finding in cleaned.findings]
     if not bank:
         return Draft(f"{stem}.md", text, findings)
-    # An entry is known again by its id, by those of the entries it replaced, or by its title.
-    origins = [entry.id, f"{path}#{entry.title}", *_lineage(book, entry)] if entry else [path]
+    origins = _origins(book, source, entry) if entry else [path]
     marks = [_mark(project, origin) for project in _project_names(book) for origin in origins]
     copy = _earlier_copy(book, bank, marks)
     if not copy:
@@ -104,11 +115,22 @@ def _draft(book: Notebook, reference: str, bank: Bank | None, sanitizer: Sanitiz
 
 
 def _without_provenance(text: str) -> str:
-    """What subsections and nested bullets say of themselves is part of the text, not of the fields."""
-    if any(is_marked_private(line.lstrip("> ")) for line in text.split("\n")):
+    """Code stays as it is: `- source: data/` may be a line of the recipe."""
+    if private_marks(text):
         raise YamemError("A part of that is marked private. Give the part a `##` section of its own first.")
-    text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", _INNER_LINK.sub(lambda link: link[1], text))
-    return _PROVENANCE_LINE.sub("", text)
+    code, pieces = code_lines(text), []
+    for is_code, run in groupby(enumerate(text.split("\n")), key=lambda line: line[0] in code):
+        lines = [line for _, line in run]
+        pieces.append("\n".join(lines) if is_code else _plain_prose(lines))
+    return "\n".join(pieces)
+
+
+def _plain_prose(lines: list[str]) -> str:
+    unquoted = [re.sub(r"^(?: *> ?)+", "", line) for line in lines]
+    found = (read_field(unquoted, n, len(lines)) for n in range(len(lines)))
+    drop = {n for field in found if field and field.key in _PROVENANCE for n in field.span}
+    text = "\n".join(line for n, line in enumerate(lines) if n not in drop)
+    return re.sub(r"\n{3,}", "\n\n", _INWARD.sub(lambda found: found["code"] or found["label"] or "", text))
 
 
 def _one_entry(source: Document, entry: Entry) -> Document:
@@ -116,12 +138,9 @@ def _one_entry(source: Document, entry: Entry) -> Document:
     if not block:
         raise YamemError(f"[{entry.id}] has just been changed or moved. Look it up again.")
     fields = {key: value for key, value in block.entry.fields.items() if key in _SHARED_FIELDS}
-    title = {
-        "title": block.entry.title.removesuffix("…").rpartition(" ")[0]
-        if block.entry.title.endswith("…")
-        else block.entry.title
-    }
-    doc = edit.set_header(parse("", "topics/shared.md"), title)
+    title = block.entry.title
+    title = title.rpartition(" ")[0] if title.endswith("…") else title
+    doc = edit.set_header(parse("", "topics/shared.md"), {"title": title})
     return edit.add(doc, block.entry.text, {key: value for key, value in fields.items() if key != "title"})[0]
 
 
@@ -140,17 +159,18 @@ def _whole_topic(source: Document) -> Document:
     }
     for run in (*(block.run for block in source.blocks), *source.heading_runs.values()):
         drop.update(n for field in run if field.key not in _SHARED_FIELDS for n in field.span)
-    kept = "\n".join(line for n, line in enumerate(source.lines) if n not in drop)
-    body = re.sub(r"\n{3,}", "\n\n", kept).strip()
+    body = "\n".join(line for n, line in enumerate(source.lines) if n not in drop).strip()
     header = {key: value for key, value in source.header.fields.items() if key in _SHARED_FIELDS}
     return edit.set_header(parse(f"{body}\n", "topics/shared.md"), header)
 
 
-def _lineage(book: Notebook, entry: Entry) -> list[str]:
-    """The entry's id, and those of the entries that it replaced."""
+def _origins(book: Notebook, source: Document, entry: Entry) -> list[str]:
+    """An entry is known again by its id, by a title that only it has, and by the entries it replaced."""
     ids = [entry.id]
     for id in ids:
         ids += (old.id for old in book.linking_to(id, "superseded-by") if old.id not in ids)
+    if sum(other.title == entry.title for other in source.entries) < 2:
+        ids.insert(1, f"{source.path}#{entry.title}")
     return ids
 
 

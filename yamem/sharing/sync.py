@@ -1,5 +1,6 @@
 """`yamem sync`: the memory itself, then each bank. One failing stops no other."""
 
+import contextlib
 import json
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -14,6 +15,7 @@ from yamem.notes.entry import Problem
 from yamem.sharing import banks, gate, mirror, pre_push, tracked
 from yamem.sharing.clone import Clone, Offline
 from yamem.store import files, locate
+from yamem.store.store import Store
 
 if TYPE_CHECKING:
     from yamem.sharing.sanitizer import Sanitizer
@@ -39,14 +41,20 @@ def sync(book: Notebook, allow_deletions: bool = False, automatic: bool = False)
     for bank in banks.list_banks(store):
         if bank.kind != "plain":
             steps[f"bank {bank.name}"] = partial(sync_bank, book, bank, not automatic, allow_deletions)
-    try:
-        with FileLock(store.local("sync.lock"), timeout=LOCK_SECONDS):
-            results = [_attempt(name, step) for name, step in steps.items()]
-    except Timeout:
-        raise YamemError("Another sync of this memory is still running. Try again when it ends.") from None
+    with one_at_a_time(store):
+        results = [_attempt(name, step) for name, step in steps.items()]
     last = {"at": store.now.isoformat(timespec="seconds"), "results": [one.to_json() for one in results]}
     files.replace(store.local("sync.json"), json.dumps(last).encode())
     return results
+
+
+@contextlib.contextmanager
+def one_at_a_time(store: Store) -> Iterator[None]:
+    try:
+        with FileLock(store.local("sync.lock"), timeout=LOCK_SECONDS):
+            yield
+    except Timeout:
+        raise YamemError("Another sync of this memory is still running. Try again when it ends.") from None
 
 
 def _attempt(name: str, step: Callable[[], str]) -> Synced:
@@ -91,10 +99,7 @@ def scanner(book: Notebook) -> gate.Scanner:
 def sync_bank(book: Notebook, bank: banks.Bank, push: bool, allow_deletions: bool = False) -> str:
     store = book.store
     if bank.kind == "unapproved":
-        raise YamemError(
-            f"not fetched: its URL comes from the project's config. If you trust it, run "
-            f"`yamem bank add {bank.name} {bank.url}`."
-        )
+        raise banks.not_approved(bank)
     if bank.kind == "folder":
         return mirror.sync_folder(book, bank, scanner(book), push, allow_deletions)
     if not (store.root / bank.path / ".git").exists():
@@ -108,8 +113,7 @@ def unshared_findings(book: Notebook) -> Iterator[Problem]:
     scan = scanner(book)
     for bank in banks.list_banks(book.store):
         for leak in gate.leaks_in(scan, *banks.unsent(book.store, bank)):
-            path, _, line = leak.where.removeprefix("the file name ").partition(":")
-            message = f"Something private ({leak.kind}) is in {'a' if line else 'the name of a'} shared file"
-            yield Problem(
-                f"{bank.path}/{path}", int(line or 1), "error", message, "Replace it as `yamem sanitize` does"
-            )
+            where = "a" if leak.line else "the name of a"
+            message = f"Something private ({leak.kind}) is in {where} shared file"
+            remedy = "Replace it as `yamem sanitize` does"
+            yield Problem(f"{bank.path}/{leak.where}", leak.line or 1, "error", message, remedy)

@@ -67,7 +67,7 @@ def set_up(project: Path, remote: str) -> Path:
             if root.exists():
                 root.rmdir()
             old.rename(root)
-        clone.prepare(root, root, url, BRANCH)
+        clone.prepare(root, root, url, BRANCH, clone.hashes_of(git))
     _write_pointer(project, named, name)
     return root
 

@@ -5,10 +5,13 @@ import sys
 from pathlib import Path
 
 from yamem.entries import moves
+from yamem.entries.facts import likeness
 from yamem.entries.notebook import Notebook
 from yamem.entries.writing import writing
 from yamem.errors import YamemError
 from yamem.notes import edit, merge
+from yamem.notes.entry import Entry
+from yamem.notes.units import SAME_ENTRY
 from yamem.sharing import gate, objects
 from yamem.sharing.clone import LOCAL_FOLDERS
 from yamem.store import locate
@@ -21,6 +24,10 @@ _BUSY = {
     "MERGE_HEAD": "a merge", "rebase-merge": "a rebase", "rebase-apply": "a rebase", "BISECT_LOG": "a bisect",
     "CHERRY_PICK_HEAD": "a cherry-pick", "REVERT_HEAD": "a revert", "index.lock": "another git command",
 }  # fmt: skip
+SECRET_REMEDY = (
+    "Replace a secret with where it is kept (`secret: env:NAME`), move a private entry with "
+    "`yamem set ID private=true`, and sync again."
+)
 
 
 def _repository(store: Store) -> tuple[Git, str] | None:
@@ -91,11 +98,17 @@ def _fold_finished(book: Notebook, change: Change) -> None:
     for live in book.index.entries(f"{twice} AND e.role != 'soul'"):
         _, block = moves.reread(change, live)
         archived = book.index.entries("e.id = ? AND e.role = 'archive'", live.id)[0]
-        if "id" in block.own and live.private == archived.private:
+        if "id" in block.own and _is_same_entry(live, archived):
             change.first(archived.path)
             edited = moves.update(change, archived, block.own)
             change.save(edit.set_text(*edited, block.entry.text)[0])
             moves.remove(change, live)
+
+
+def _is_same_entry(one: Entry, other: Entry) -> bool:
+    """And not a new one, for which somebody has typed an id that was used before."""
+    same_origin = all(one.fields.get(key) == other.fields.get(key) for key in ("created", "private"))
+    return same_origin and likeness(one.text, other.text) >= SAME_ENTRY
 
 
 def commit(book: Notebook, allow_deletions: bool) -> str:
@@ -139,12 +152,6 @@ def commit(book: Notebook, allow_deletions: bool) -> str:
             stdin=listed, env=literal | objects.identity(git),
         )  # fmt: skip
     return "committed"
-
-
-SECRET_REMEDY = (
-    "Replace a secret with where it is kept (`secret: env:NAME`), move a private entry with "
-    "`yamem set ID private=true`, and sync again."
-)
 
 
 def team_mode_would_help(store: Store) -> str:
