@@ -9,6 +9,7 @@ import tomllib
 import pytest
 from conftest import as_json, git, hook, session, snapshot, told, write, yamem
 
+from yamem import Memory
 from yamem.hosts.install import HOSTS
 
 EDIT = {"tool_name": "Edit", "tool_input": {"file_path": "src/a.py"}}
@@ -188,3 +189,48 @@ def test_no_reminder_in_a_headless_run(memory, project):
     transcript = write(project, "rollout.jsonl", '{"type":"session_meta","payload":{"source":"exec"}}\n')
     assert hook("codex", "stop", transcript_path=str(transcript)) == {}
     assert "yamem sleep" in told(hook("claude", "stop"))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs sh")
+def test_cursor_appends_its_input_to_the_command(project):
+    yamem("init", "--host", "cursor", "--host", "claude")
+    [own] = json.loads((project / ".cursor/hooks.json").read_text())["hooks"]["sessionStart"]
+    [group] = json.loads((project / ".claude/settings.json").read_text())["hooks"]["SessionStart"]
+    session(Memory.open(), "c1").focus_push("client/acme")
+    appended = ' <<\'END\'\n{"conversation_id": "c1", "cursor_version": "3"}\nEND'
+    ours, claudes = (
+        subprocess.run(["/bin/sh", "-c", one["command"] + appended], input=b"", capture_output=True).stdout
+        for one in (own, group["hooks"][0])
+    )
+    assert "client/acme" in json.loads(ours)["additional_context"] and claudes == b""
+
+
+def test_copilot_gets_both_shapes_from_claudes_hooks(memory):
+    memory.remember("Mind the schema", fields={"when": "path db/*"})
+    edits = {"replacements": [{"filePath": "a.py"}, {"filePath": "db/b.py"}]}
+    as_copilot = {"timestamp": "now", "tool_name": "multi_replace_string_in_file", "tool_input": edits}
+    reply = hook("claude", "tool", hook_event_name="PreToolUse", **as_copilot)
+    assert "Mind the schema" in told(reply) and reply["additionalContext"] == told(reply)
+    reply = hook("claude", "stop", hook_event_name="Stop", timestamp="now")
+    assert reply["decision"] == reply["hookSpecificOutput"]["decision"] == "block"
+
+
+def test_uninstall_finds_its_import_in_any_claude_file(project):
+    local = write(project, "CLAUDE.local.md", "Mine.\n")
+    yamem("init", "--host", "claude")
+    write(project, "CLAUDE.md", "Ours.\n")
+    yamem("uninstall")
+    assert local.read_text() == "Mine.\n"
+
+
+def test_init_stays_where_it_is_told(project, tmp_path):
+    git(tmp_path, "init", "--bare", "remote.git")
+    refused = yamem("init", "--dir", "notes", "--remote", tmp_path / "remote.git", code=1)
+    assert "A team memory lives in" in refused.stderr and not (tmp_path / ".agents").exists()
+    yamem("init", "--no-hosts", YAMEM_DIR="~/notes")
+    assert (tmp_path / "home/notes/MEMORY.md").exists() and not (project / "~").exists()
+
+
+def test_a_topic_called_like_a_local_folder_is_tracked(memory, project):
+    memory.remember("Retry twice", topic="loop/retries")
+    assert "topics/loop/retries.md" in git(project, "status", "--porcelain", "-uall")

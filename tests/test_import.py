@@ -224,3 +224,16 @@ def test_json_is_masked_after_it_is_read_and_an_edited_note_is_not_imported_agai
     assert entry.text == 'db\npassword="<SECRET>" <SECRET>'
     memory.set(entry.id, text="Corrected")
     assert memory.import_from(memory.project / "old")["added"] == {}
+
+
+def test_what_is_private_at_the_source_stays_private(bring, memory):
+    files = {
+        "USER.md": "- [ ] Call the doctor\n",
+        "me.md": "---\ntype: user\n---\n- [ ] Ask for a raise\n",
+        "plan.md": "- [ ] Ship it\n",
+        "loop/.gitignore": "*\n",
+        "loop/messages.md": "## Between us\n",
+    }
+    bring(files, "Markdown", tasks=True)
+    assert {entry.text for entry in entries(memory) if not entry.private} == {"Ship it", "- [ ] Ship it"}
+    assert len(memory.task_list()) == 3 and not memory.recall("between").hits

@@ -353,3 +353,21 @@ def test_a_copy_with_an_expiry_is_no_duplicate_of_a_lasting_fact(memory):
     write(memory, "MEMORY.md", "- Port is 80\n- Port is 80\n  - expires: 2026-04-01\n")
     memory.tidy(apply=True)
     assert [entry.fields.get("expires") for entry in entries(memory, "MEMORY.md")] == [None, "2026-04-01"]
+
+
+@pytest.mark.parametrize(
+    ("command", "is_stopped"),
+    [
+        ("find data/x -name '*.db' -delete", True),
+        ("sort -o data/x data/x", True),
+        ("find data/x -name '*.db' | sort -n", False),
+        ("yamem log - <<'END'\ndropdb shop\nrm data/x\nEND", False),
+        ("yamem log - <<'END'\nnote\nEND\nrm data/x", True),
+        ("apply_patch <<END\n*** Begin Patch\n*** Add File: a\n+x\n*** End Patch\nEND\ndropdb shop", True),
+    ],
+)
+def test_a_guard_tells_acting_from_looking_and_noting(memory, command, is_stopped):
+    memory.remember("Back up first", fields={"when": ["command dropdb", "path data/*"], "guard": True})
+    assert (
+        "deny" in str(hook("codex", "tool", tool_name="Bash", tool_input={"command": command}))
+    ) == is_stopped

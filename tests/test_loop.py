@@ -24,7 +24,7 @@ def call(tool, **arguments):
 
 
 class Server(ThreadingHTTPServer):
-    """Plays a script of calls, texts, status codes, or functions that give one of those."""
+    """Plays a script of calls, texts, status codes, raw answers, or functions that give one of those."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -66,6 +66,8 @@ class Handler(BaseHTTPRequestHandler):
         server.times.append(server.now)
         step = server.script.pop(0) if server.script else "resting"
         step = step() if callable(step) else step
+        if isinstance(step, tuple):
+            return self.answer(*step)
         if isinstance(step, int):
             return self.answer(step, {"error": {"message": "context too long" if step == 413 else "BOOM"}})
         message = {"role": "assistant", "content": step}
@@ -448,3 +450,56 @@ def test_a_task_that_waits_for_the_owner_pauses(run, server):
 def test_a_mistyped_policy_stops_the_loop(run):
     with pytest.raises(YamemError, match="names forgett"):
         run(config={"tools": {"forgett": "deny"}})
+
+
+def refusal(message, code=400):
+    return code, {"error": {"message": message}}
+
+
+def test_what_a_server_refuses_is_not_sent_again(run, server):
+    refusals = [
+        "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.",
+        "Unsupported value: 'temperature' does not support 0.7 with this model.",
+        "Function tools with reasoning_effort are not supported.",
+        "Unexpected role 'user' after role 'tool'",
+    ]
+    run(*map(refusal, refusals), call("tags"), "done", ticks=2)
+    last = server.requests[-1]
+    assert len(server.requests) == 6 and not any(server.pauses())
+    assert last.keys() == {"model", "messages", "tools", "max_completion_tokens", "reasoning_effort"}
+    assert [m["role"] for m in last["messages"]] == [
+        "system",
+        "user",
+        "assistant",
+        "tool",
+        "assistant",
+        "user",
+    ]
+    assert "Tick 1 of" in last["messages"][1]["content"]
+
+
+def test_a_models_reasoning_goes_back_to_it(run, server):
+    called = {"id": "c", "type": "function", "function": call("tags"), "extra_content": {"signature": "s"}}
+    message = {"role": "assistant", "content": "", "reasoning_content": "Hm.", "tool_calls": [called]}
+    run((200, {"choices": [{"index": 0, "message": message}]}))
+    assert message in server.requests[-1]["messages"]
+
+
+@pytest.mark.parametrize(
+    ("said", "sleeps"), [("context deadline exceeded", False), ("Input tokens exceed the limit", True)]
+)
+def test_only_a_full_context_ends_the_session(run, memory, said, sleeps):
+    run("one", refusal(said, 500), "two", ticks=2)
+    assert bool(entries(memory)) == sleeps
+
+
+def test_a_private_next_step_is_carried_on_in_private(run, memory, at):
+    at("2026-03-23T09:00")
+    memory.sleep("Talked", next="Call the lawyer", fields={"private": True})
+    run("one", session_ticks=1, ticks=1)
+    assert [(e.private, e.fields["next"]) for e in entries(memory)] == [(True, "Call the lawyer")] * 2
+
+
+def test_a_ledger_that_was_cut_by_hand_reuses_no_number(memory):
+    write(memory, "loop/messages.md", "## Kept\n\n- id: 2\n- state: read\n")
+    assert Desk(memory).say("New").id == "3"

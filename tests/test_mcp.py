@@ -2,8 +2,12 @@ import asyncio
 import os
 import sys
 
+import pytest
 from conftest import TOKEN, entries, write
 from mcp import Client, StdioServerParameters
+
+from yamem import YamemError
+from yamem.tools import TOOLS
 
 CALLS = [
     (
@@ -60,3 +64,13 @@ def test_the_sdks_client_drives_every_tool(memory):
 
     asyncio.run(drive())
     assert [entry.text for entry in entries(memory, "archive.md")] == ["Buy clay", "The kiln is red"]
+
+
+def test_the_task_tool_drops_no_argument(memory):
+    task = TOOLS["task"]
+    task.call(memory, {"action": "add", "text": "Fix the door", "next": "Buy oil", "id": ""})
+    with pytest.raises(YamemError, match="without `due`"):
+        task.call(memory, {"action": "start", "id": "door", "due": "3d"})
+    assert memory.task_list()[0].fields["next"] == "Buy oil"
+    task.call(memory, {"action": "done", "id": "door", "fields": {"cost": "12"}})
+    assert entries(memory, "archive.md")[0].fields["cost"] == "12"

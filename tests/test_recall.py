@@ -355,3 +355,11 @@ def test_since_reaches_up_to_today(memory, query):
     write(memory, "diary/2025-10-01.md", "## 10:00 deploys, deploys\n")
     write(memory, "diary/2026-02-01.md", "## 10:00 deploys were slow that day\n")
     assert memory.recall(query).hits[0].date == "2026-02-01"
+
+
+def test_no_page_repeats_a_hit(memory):
+    notes = (f"## Kiln {n}\n\n{'fire ' * (n % 7)}{'kiln ' * (n % 5)}\n" for n in range(400))
+    write(memory, "topics/a.md", "\n".join(notes))
+    pages = [memory.recall("kiln fire", limit=100, budget=10**6, page=n).hits for n in range(1, 6)]
+    found = [hit.id for hits in pages for hit in hits]
+    assert len(found) == len(set(found)) == 300

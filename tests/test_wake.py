@@ -1,4 +1,4 @@
-from conftest import git, hook, session, snapshot, told, write, yamem
+from conftest import as_json, git, hook, session, snapshot, told, write, yamem
 
 from yamem import Memory
 
@@ -97,3 +97,9 @@ def test_the_memory_is_found_from_subfolders_and_worktrees(memory, project, tmp_
     monkeypatch.setenv("YAMEM_DIR", str(memory.root))
     monkeypatch.chdir(tmp_path)
     assert Memory.open().root == memory.root
+
+
+def test_a_colleagues_handoff_is_not_called_ours(memory):
+    write(memory, "diary/2026-03-22.md", "## 10:00 Built it\n\n- type: handoff\n- author: colleague\n")
+    assert "## Where work stopped" in memory.wake().text
+    assert as_json("sleep", "Tested it")["notices"] == [] and "## Where you stopped" in memory.wake().text

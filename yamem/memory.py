@@ -5,15 +5,15 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from yamem.entries import focus
+from yamem.entries import focus, scopes
+from yamem.entries.arguments import Given, Words, as_fields, as_text, as_words, positive
 from yamem.entries.freshness import assess
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
-from yamem.notes import keys
 from yamem.notes.dates import given_date
 from yamem.notes.entry import Entry, Problem
 from yamem.search.index import Index, Progress
@@ -37,8 +37,6 @@ if TYPE_CHECKING:
 __all__ = ["Entry", "Memory"]
 
 Folder = str | os.PathLike[str]
-Given = Mapping[str, object] | None
-Words = str | Iterable[str] | None
 
 
 class Memory:
@@ -112,10 +110,10 @@ class Memory:
 
     def wake(self, *, budget: int | None = None, scope: str | None = None) -> Digest:
         """What a session must know before it starts, in at most `budget` UTF-8 bytes."""
-        from yamem.protocol.session import begin
+        from yamem.protocol.upkeep import begin
 
         with self.notebook() as book:
-            return begin(book, _positive("budget", budget), scope)
+            return begin(book, positive("budget", budget), scope)
 
     def recall(
         self,
@@ -138,18 +136,18 @@ class Memory:
 
         with self.notebook() as book:
             today, settings = book.store.today, book.store.settings
-            within = book.visible(focus.reading_scope(book, scope))._replace(
-                tags=tuple(_words(tags)),
-                types=tuple(kind.lower() for kind in _words(type)),
+            within = book.visible(scopes.reading_scope(book, scope))._replace(
+                tags=tuple(as_words(tags)),
+                types=tuple(kind.lower() for kind in as_words(type)),
                 since=str(given_date(str(since), today, -1)) if since else "",
                 until=str(given_date(str(until), today, -1)) if until else "",
                 historical=all,
             )
-            limit = _positive("limit", limit) or settings.recall_limit
-            budget = _positive("budget", budget) or settings.recall_budget
+            limit = positive("limit", limit) or settings.recall_limit
+            budget = positive("budget", budget) or settings.recall_budget
             query = (query or "").strip().encode(errors="replace").decode()
             return recall(
-                book, Request(query, within, limit, budget, _positive("page", page), fresh, analogies)
+                book, Request(query, within, limit, budget, positive("page", page), fresh, analogies)
             )
 
     def show(self, id: str, *, page: int = 1) -> Page:
@@ -174,16 +172,16 @@ class Memory:
 
         with self._writing("remember") as (book, change):
             old = book.find(supersedes) if supersedes else None
-            own = _fields(book, fields, tags, scope, default_scope=not (old and old.scope))
-            return _assessed(book, facts.remember(book, change, _text(text), own, topic or "", old))
+            own = as_fields(book, fields, tags, scope, default_scope=not (old and old.scope))
+            return _assessed(book, facts.remember(book, change, as_text(text), own, topic or "", old))
 
     def log(self, text: str, *, fields: Given = None, tags: Words = None, scope: str | None = None) -> Entry:
         """Add what just happened to the diary."""
         from yamem.entries import diary
 
         with self._writing("log") as (book, change):
-            own = _fields(book, fields, tags, scope)
-            return _assessed(book, diary.log(book, change, _text(text), own))
+            own = as_fields(book, fields, tags, scope)
+            return _assessed(book, diary.log(book, change, as_text(text), own))
 
     def sleep(
         self,
@@ -199,8 +197,8 @@ class Memory:
         from yamem.protocol.sleep import sleep
 
         with self.notebook() as book:
-            own = _fields(book, {"next": next, "pressure": pressure, **(fields or {})}, tags, scope)
-            return sleep(book, _text(summary, optional=True), own)
+            own = as_fields(book, {"next": next, "pressure": pressure, **(fields or {})}, tags, scope)
+            return sleep(book, as_text(summary, optional=True), own)
 
     # Tasks
 
@@ -217,15 +215,15 @@ class Memory:
         from yamem.entries import tasks
 
         with self._writing("task add") as (book, change):
-            own = _fields(book, {"due": due, **(fields or {})}, tags, scope)
-            return _assessed(book, tasks.add(book, change, _text(text), own, idea))
+            own = as_fields(book, {"due": due, **(fields or {})}, tags, scope)
+            return _assessed(book, tasks.add(book, change, as_text(text), own, idea))
 
     def task_list(self, *, scope: str | None = None, all: bool = False) -> list[Entry]:
         """Open tasks, those that are due first. With `all`, the finished ones too."""
         from yamem.entries.agenda import list_tasks
 
         with self.notebook() as book:
-            found = list_tasks(book, focus.reading_scope(book, scope), finished=all)
+            found = list_tasks(book, scopes.reading_scope(book, scope), finished=all)
             assess(book, found)
             return found
 
@@ -247,9 +245,9 @@ class Memory:
         from yamem.entries import tasks
 
         with self._writing(f"task {status}") as (book, change):
-            task, text = tasks.find_open(book, id), _text(text, optional=True)
+            task, text = tasks.find_open(book, id), as_text(text, optional=True)
             if status in ("done", "dropped"):
-                own = _fields(book, fields, default_scope=False) | ({"result": text} if text else {})
+                own = as_fields(book, fields, default_scope=False) | ({"result": text} if text else {})
                 return tasks.finish(book, change, task, status, own)
             blocker = {"blocker": text} if text or status != "waiting" else {}
             return tasks.set_status(book, change, task, status, blocker)
@@ -261,8 +259,8 @@ class Memory:
         from yamem.entries import tasks
 
         with self._writing("task note") as (book, change):
-            own = _fields(book, {**({"next": next} if next else {}), **(fields or {})}, default_scope=False)
-            return tasks.note(book, change, tasks.find_open(book, id), _text(text), kind or "", own)
+            own = as_fields(book, {**({"next": next} if next else {}), **(fields or {})}, default_scope=False)
+            return tasks.note(book, change, tasks.find_open(book, id), as_text(text), kind or "", own)
 
     # Edit
 
@@ -273,9 +271,9 @@ class Memory:
         if not fields and text is None:
             raise YamemError("Nothing to set. Give key=value pairs, or a new text.")
         with self._writing("set") as (book, change):
-            own = _fields(book, fields, default_scope=False)
+            own = as_fields(book, fields, default_scope=False)
             return _assessed(
-                book, editing.set_entry(book, change, id, own, "" if text is None else _text(text))
+                book, editing.set_entry(book, change, id, own, "" if text is None else as_text(text))
             )
 
     def verify(self, id: str, fields: Given = None) -> Entry:
@@ -283,7 +281,7 @@ class Memory:
         from yamem.entries import editing
 
         with self._writing("verify") as (book, change):
-            own = _fields(book, fields, default_scope=False)
+            own = as_fields(book, fields, default_scope=False)
             return _assessed(book, editing.verify(book, change, id, own))
 
     def forget(self, id: str, *, erase: bool = False) -> Entry:
@@ -323,12 +321,12 @@ class Memory:
         from yamem.protocol.status import tags
 
         with self.notebook() as book:
-            return tags(book, focus.reading_scope(book, scope))
+            return tags(book, scopes.reading_scope(book, scope))
 
     def focus_push(self, target: str) -> list[focus.Frame]:
         """Work on a scope, a task or a role. Returns the session's stack, the current focus last."""
         with self.notebook() as book:
-            return focus.push(book, _text(target))
+            return focus.push(book, as_text(target))
 
     def focus_pop(self) -> list[focus.Frame]:
         with self.notebook() as book:
@@ -344,15 +342,15 @@ class Memory:
         from yamem.learning import events
 
         with self._writing("outcome") as (book, change):
-            own = _fields(book, fields, default_scope=False)
-            return events.outcome(book, change, id, result, _text(text, optional=True), own)
+            own = as_fields(book, fields, default_scope=False)
+            return events.outcome(book, change, id, result, as_text(text, optional=True), own)
 
     def self_model(self, *, scope: str | None = None) -> Report:
         """What works, what keeps failing and how the traits have moved, from evidence only."""
         from yamem.learning.self_model import self_model
 
         with self.notebook() as book:
-            return self_model(book, focus.reading_scope(book, scope))
+            return self_model(book, scopes.reading_scope(book, scope))
 
     def review(self, *, since: str | date = "7d") -> Report:
         """What changed lately, and what waits for the owner."""
@@ -413,7 +411,7 @@ class Memory:
         from yamem.sharing.sanitizer import Sanitizer
 
         with self.notebook() as book:
-            return Sanitizer.of(book, _words(terms)).sanitize(text)
+            return Sanitizer.of(book, as_words(terms)).sanitize(text)
 
     def share(
         self,
@@ -429,42 +427,14 @@ class Memory:
         from yamem.sharing.share import share
 
         with self.notebook() as book:
-            return share(book, id, to, Path(out) if out else None, _words(terms), confirm or (lambda *_: yes))
-
-
-def _words(given: Words) -> list[str]:
-    return keys.items(given if isinstance(given, str) else ", ".join(given or ()))
-
-
-def _positive(name: str, number: int | None) -> int:
-    if number is not None and number < 1:
-        raise YamemError(f"The {name} must be 1 or more.")
-    return number or 0
-
-
-def _text(text: str, optional: bool = False) -> str:
-    from yamem.entries.given import given_text
-
-    return "" if optional and not (text or "").strip() else given_text(text)
-
-
-def _fields(
-    book: Notebook, fields: Given, tags: Words = None, scope: str | None = None, default_scope: bool = True
-) -> keys.Fields:
-    from yamem.entries.given import given_fields
-
-    own = given_fields(fields, book.store.today)
-    for key, value in given_fields({"tags": _words(tags), "scope": scope}, book.store.today).items():
-        if value or (key == "scope" and scope is not None):
-            keys.accumulate(own, key, value)
-    if "scope" in own or (default_scope and book.store.session.scope):
-        own["scope"] = focus.writing_scope(book, own.get("scope"))
-    return own
+            return share(
+                book, id, to, Path(out) if out else None, as_words(terms), confirm or (lambda *_: yes)
+            )
 
 
 def _assessed(book: Notebook, entry: Entry) -> Entry:
     assess(book, [entry])
-    entry.notices += focus.likely_typos(book, entry.scope)
+    entry.notices += scopes.likely_typos(book, entry.scope)
     if entry.freshness == "changed":
         entry.notices.append(f"Its evidence does not hold: {entry.labels['CHANGED']}")
     return entry

@@ -4,75 +4,14 @@ Sharing, erasing, SOUL.md and settings are not here: they stay with the person.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from yamem.entries import display
 from yamem.entries.focus import describe
 from yamem.errors import YamemError
 from yamem.memory import Entry, Memory
-from yamem.search.pack import clip, one_line
+from yamem.tool_spec import FLAG, NUMBER, OUTPUT_BYTES, TEXT, Tool, argument, choice
 
-OUTPUT_BYTES = 9500
-Schema = dict[str, Any]
-_TYPES: dict[str, type | tuple[type, ...]] = {
-    "string": str, "integer": int, "boolean": bool, "object": dict, "array": (list, str),
-}  # fmt: skip
-
-
-class Tool(NamedTuple):
-    name: str
-    description: str
-    #: A name that ends in `!` is required.
-    arguments: dict[str, Schema]
-    #: Takes what the tool works on, then the arguments by name.
-    run: Callable[..., str]
-    read_only: bool = False
-
-    @property
-    def schema(self) -> Schema:
-        return {
-            "type": "object",
-            "properties": {name.rstrip("!"): schema for name, schema in self.arguments.items()},
-            "required": [name[:-1] for name in self.arguments if name.endswith("!")],
-            "additionalProperties": False,
-        }
-
-    def checked(self, given: object) -> dict[str, Any]:
-        """The arguments, or an error that tells the model how to call again."""
-        if not isinstance(given, dict):
-            raise YamemError(f"Call {self.name} again with a JSON object of arguments.")
-        given = {name: value for name, value in given.items() if value is not None}
-        known = self.schema["properties"]
-        faults = [f"`{name}` is missing" for name in self.schema["required"] if name not in given]
-        for name, value in given.items():
-            if name not in known:
-                faults.append(f"there is no `{name}`")
-            elif not isinstance(value, _TYPES[known[name]["type"]]):
-                faults.append(f"`{name}` must be of type {known[name]['type']}")
-            elif isinstance(value, list) and not all(isinstance(item, str) for item in value):
-                faults.append(f"`{name}` must hold strings")
-            elif value not in known[name].get("enum", [value]):
-                faults.append(f"`{name}` must be one of {', '.join(known[name]['enum'])}")
-        if faults:
-            raise YamemError(
-                f"Call {self.name} again: {'; '.join(faults)}. It takes: {', '.join(known) or 'nothing'}."
-            )
-        return given
-
-    def call(self, target: object, given: object) -> str:
-        return clip(self.run(target, **self.checked(given)), OUTPUT_BYTES)
-
-
-def argument(kind: str, description: str = "") -> Schema:
-    items = {"items": {"type": "string"}} if kind == "array" else {}
-    return {"type": kind, **items} | ({"description": description} if description else {})
-
-
-def choice(*values: str) -> Schema:
-    return {"type": "string", "enum": list(values)}
-
-
-TEXT, NUMBER, FLAG = argument("string"), argument("integer"), argument("boolean")
 _ID = argument("string", "An entry's id, a topic's name, or a unique piece of the text")
 _SCOPE = argument("string", "Like client/acme; `all` for none. Default: the focus")
 _FIELDS = argument(
@@ -83,7 +22,7 @@ _FILING = {"fields": _FIELDS, "tags": argument("array"), "scope": _SCOPE}
 
 def _saved(entry: Entry) -> str:
     lines = [f"[{entry.id}] is in {entry.path}{entry.scope and f', scope {entry.scope}'}.", *entry.notices]
-    lines += (f"Similar: {clip(one_line(e.text), 200)} [{e.id}]" for e in entry.similar)
+    lines += display.similar(entry)
     if entry.similar:
         lines.append("If this replaces one, call remember again with `supersedes`.")
     return "\n".join(lines)
@@ -98,23 +37,33 @@ def _sleep(memory: Memory, **arguments: Any) -> str:
     return "\n".join([_saved(handoff) if handoff else "No handoff was written: give a `summary`.", *notices])
 
 
-def _task(memory: Memory, action: str, id: str = "", text: str = "", **more: Any) -> str:
-    def only(*names: str) -> dict[str, Any]:
-        return {name: more[name] for name in names if name in more}
+#: What each action takes. To drop any other argument without a word would lose what it says.
+_TASK_ARGUMENTS = {
+    "add": ("text", "next", "due", "idea", "fields", "tags", "scope"),
+    "list": ("scope", "page"),
+    "start": ("id",),
+    "wait": ("id", "text"),
+    "note": ("id", "text", "kind", "next", "fields"),
+    "done": ("id", "text", "fields"),
+    "drop": ("id", "text", "fields"),
+}
 
+
+def _task(memory: Memory, action: str, **given: Any) -> str:
+    takes = _TASK_ARGUMENTS[action]
+    if unused := [name for name, value in given.items() if value and name not in takes]:
+        raise YamemError(f"Call task again without `{unused[0]}`: {action} takes {', '.join(takes)}.")
+    if "id" in takes and not given.get("id"):
+        raise YamemError(f"Call task again with the `id` of the task to {action}; `list` shows ids.")
+    given = {name: value for name, value in given.items() if name in takes}
     if action == "list":
-        focus = "" if "scope" in more else memory.store().session.scope
-        return display.task_list(memory.task_list(**only("scope")), focus, more.get("page", 1))
-    if action == "add":
-        step = {"fields": more.get("fields", {}) | only("next")}
-        return _saved(memory.task_add(text, **only("due", "idea", "tags", "scope"), **step))
-    if not id:
-        raise YamemError(
-            f"Call task again with the `id` of the task to {action}; the action `list` shows ids."
-        )
-    if action == "note":
-        return _saved(memory.task_note(id, text, **only("kind", "next", "fields")))
-    return _saved(memory.task_start(id) if action == "start" else getattr(memory, f"task_{action}")(id, text))
+        focus = "" if "scope" in given else memory.store().session.scope
+        return display.task_list(memory.task_list(scope=given.get("scope")), focus, given.get("page") or 1)
+    if action == "add" and "next" in given:
+        given["fields"] = given.get("fields", {}) | {"next": given.pop("next")}
+    if "text" in takes:
+        given.setdefault("text", "")
+    return _saved(getattr(memory, f"task_{action}")(**given))
 
 
 def _focus(memory: Memory, action: str, target: str = "") -> str:
@@ -207,7 +156,7 @@ TOOLS = {
             "task",
             "Keep the backlog. `text` is the new task, the note, the result or the reason.",
             {
-                "action!": choice("add", "list", "start", "wait", "note", "done", "drop"),
+                "action!": choice(*_TASK_ARGUMENTS),
                 "id": _ID,
                 "text": TEXT,
                 "next": TEXT,

@@ -9,12 +9,13 @@ from typing import Any, TypeVar
 
 import click
 
+from yamem.entries import display
 from yamem.errors import YamemError
 from yamem.memory import Memory
 from yamem.notes.entry import Entry
-from yamem.search.pack import clip, one_line
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+POSITIVE = click.IntRange(min=1)
 _AS_TEXT = "\0"
 
 
@@ -136,10 +137,12 @@ def emit(data: object, text: str) -> None:
 
 def emit_written(entry: Entry, where: bool = True) -> None:
     emit(entry, entry.id)
+    say_written(entry, where)
+
+
+def say_written(entry: Entry, where: bool = True) -> None:
     if where:
         say(f"In {entry.path}:{entry.line}" + (f", scope {entry.scope}." if entry.scope else "."))
-    say(*entry.notices)
-    for other in entry.similar:
-        say(f"Similar: {clip(one_line(other.text), 200)} [{other.id}]")
+    say(*entry.notices, *display.similar(entry))
     if entry.similar:
         say("If this replaces one of them, run the same command again with `--supersedes ID`.")

@@ -4,9 +4,18 @@ from typing import Any
 
 import click
 
-from yamem.cli.common import command, emit, emit_written, memory, pairs, say, text_of, write_options
-
-POSITIVE = click.IntRange(min=1)
+from yamem.cli.common import (
+    POSITIVE,
+    command,
+    emit,
+    emit_written,
+    memory,
+    pairs,
+    say,
+    say_written,
+    text_of,
+    write_options,
+)
 
 
 @command()
@@ -72,9 +81,9 @@ def log(text: str, fields: tuple[str, ...], **options: Any) -> None:
 def sleep(summary: str, next: str, fields: tuple[str, ...], **options: Any) -> None:
     """End a piece of work with a handoff."""
     slept = memory().sleep(text_of(summary), next=text_of(next), fields=pairs(fields), **options)
+    emit(slept.to_json(), slept.handoff.id if slept.handoff else "")
     if slept.handoff:
-        emit_written(slept.handoff)
+        say_written(slept.handoff)
     else:
-        emit({}, "")
         say('No handoff was written. To leave one: yamem sleep "DONE" --next "NEXT"')
     say(*slept.notices)

@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from yamem.cli.common import Function, Group, emit, memory, say, text_of
+from yamem.cli.common import POSITIVE, Function, Group, emit, memory, say, text_of
 
 if TYPE_CHECKING:
     from yamem.loop.desk import Desk
     from yamem.loop.runner import Runner
-
-POSITIVE = click.IntRange(min=1)
 
 
 @click.group(cls=Group)

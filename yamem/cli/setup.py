@@ -14,10 +14,11 @@ from yamem.store import locate
 HOST = click.Choice(list(DIALECTS))
 
 
-def _memory_to_init() -> tuple[Path, Path]:
+def _memory_to_init(named: Path | None) -> tuple[Path, Path]:
     """The memory that this checkout already uses, else a new one at its top; and its project."""
-    if named := named_dir() or os.environ.get("YAMEM_DIR"):
-        return Path(named).absolute(), Path(named).absolute().parent.parent
+    if named:
+        folder = named.expanduser().absolute()
+        return folder, folder.parent.parent
     here = Path.cwd()
     top = locate.checkout_of(here) or here
     found = locate.find_memory(here)
@@ -41,16 +42,17 @@ def _files_in(memory: Path, project: Path) -> set[Path]:
 def init(hosts: tuple[str, ...], no_hosts: bool, lang: str | None, traits: bool, remote: str) -> None:
     """Create the memory and wire your agents to it."""
     from yamem.hosts import install as wiring
-    from yamem.protocol.importing.formats import memories_near
+    from yamem.protocol.importing.detect import memories_near
 
     if hosts and no_hosts:
         raise click.UsageError("Give --host or --no-hosts, not both.")
-    folder, project = _memory_to_init()
+    named = named_dir() or os.environ.get("YAMEM_DIR")
+    folder, project = _memory_to_init(Path(named) if named else None)
     before = _files_in(folder, project)
-    opened = Memory.init(
-        project / locate.MEMORY_FOLDER if remote else folder, lang=lang or "", traits=traits, remote=remote
-    )
-    if not (named_dir() or os.environ.get("YAMEM_DIR")):
+    if remote and not named:
+        folder = project / locate.MEMORY_FOLDER
+    opened = Memory.init(folder, lang=lang or "", traits=traits, remote=remote)
+    if not named:
         opened.project = project  # a linked worktree is wired itself, though its memory is elsewhere
     created = sorted(_files_in(opened.root, project) - before)
     names = [] if no_hosts else list(hosts) or wiring.hosts_on_machine()

@@ -4,7 +4,17 @@ from typing import Any
 
 import click
 
-from yamem.cli.common import Group, emit, emit_written, field_option, memory, pairs, text_of, write_options
+from yamem.cli.common import (
+    POSITIVE,
+    Group,
+    emit,
+    emit_written,
+    field_option,
+    memory,
+    pairs,
+    text_of,
+    write_options,
+)
 from yamem.entries.display import task_list
 
 
@@ -26,7 +36,7 @@ def add(text: str, fields: tuple[str, ...], **options: Any) -> None:
 @task.command("list")
 @click.option("--scope", help="Only this scope; `all` for any. Default: the focus.")
 @click.option("--all", is_flag=True, help="Add the finished tasks.")
-@click.option("--page", type=click.IntRange(min=1), metavar="N", default=1, help="A later page of the text.")
+@click.option("--page", type=POSITIVE, metavar="N", default=1, help="A later page of the text.")
 def list_tasks(page: int, **options: Any) -> None:
     """List open tasks, those that are due first."""
     opened = memory()

@@ -44,6 +44,10 @@ def hit(entry: Entry) -> str:
     return bullet(entry, entry.type, due or "", entry.date or "", f"{entry.path}:{entry.line}", lead=lead)
 
 
+def similar(entry: Entry) -> list[str]:
+    return [f"Similar: {clip(one_line(other.text), 200)} [{other.id}]" for other in entry.similar]
+
+
 def counted(number: int, noun: str) -> str:
     plural = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
     return f"{number} {noun if number == 1 else plural}"

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from yamem.hosts.dialects import DIALECTS, EVENTS, HOOK_FILES
-from yamem.hosts.wires import Wire, json_settings, managed_block, toml_settings, whole_file
+from yamem.hosts.wires import BEGIN, Wire, json_settings, managed_block, toml_settings, whole_file
 from yamem.store.bundled import bundled
 
 #: What an agent may run unasked. Erasing, sharing, settings and the loop stay with the person.
 EVERYDAY = ("wake", "recall", "sleep", "remember", "log", "show", "task", "set", "verify", "tags",
             "status", "check", "focus", "outcome")  # fmt: skip
 MCP_SERVER = {"command": "yamem", "args": ["mcp"]}
+_CLAUDE_INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _INSTRUCTIONS = """## Project memory (yamem)
 
 Notes from earlier sessions are in `{memory}/`. If no yamem digest is in your context, at the
@@ -48,9 +49,10 @@ def _commands(host: str, **more_events: str) -> dict[str, str]:
     """The command for each of the host's events, which succeeds even where yamem is missing."""
     # Claude Code runs hooks in a POSIX shell everywhere. The others may use PowerShell 5, which
     # has no `||`, or cmd, which passes `; exit 0` on as arguments that the hook ignores.
-    always = "|| true" if host == "claude" else "; exit 0"
+    # Cursor appends its input to the command, so nothing may follow; it goes on if a hook fails.
+    always = {"claude": " || true", "cursor": ""}.get(host, " ; exit 0")
     events = dict(zip(DIALECTS[host].events, EVENTS, strict=True)) | more_events
-    return {name: f"yamem hook {host} {event} {always}" for name, event in events.items()}
+    return {name: f"yamem hook {host} {event}{always}" for name, event in events.items()}
 
 
 def _grouped(commands: dict[str, str], timeout: int, tools: str = "") -> dict[str, Any]:
@@ -78,17 +80,14 @@ def _claude(site: Site) -> list[Wire]:
     hooks = _grouped(_commands("claude", SubagentStart="start"), 10, tools)
     allowed = [rule for name in EVERYDAY for rule in (f"Bash(yamem {name})", f"Bash(yamem {name} *)")]
     # Any of these hides AGENTS.md from Claude Code, so none is created and one that exists imports it.
-    hiding = [
-        name
-        for name in ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-        if (site.project / name).is_file()
-    ]
+    hiding = [name for name in _CLAUDE_INSTRUCTIONS if (site.project / name).is_file()]
+    wired = [name for name in hiding if BEGIN.encode() in (site.project / name).read_bytes()]
     return [
         whole_file(".claude/skills/yamem/SKILL.md", bundled("skill.md")),
         json_settings(HOOK_FILES["claude"], {"hooks": hooks, "permissions": {"allow": allowed}}),
         # Started in a subfolder, Claude Code reads only this file. It runs equal commands once.
         json_settings(".claude/settings.local.json", {"hooks": hooks}),
-        *(wire for name in hiding[:1] for wire in _import_of_agents_md(site, name)),
+        *(wire for name in wired or hiding[:1] for wire in _import_of_agents_md(site, name)),
     ]
 
 

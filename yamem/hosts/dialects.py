@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
+_PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
 
 
 class Call(NamedTuple):
@@ -33,43 +34,48 @@ class Call(NamedTuple):
         return bool(re.search("edit|write|patch|replace|create|delete", self.tool.lower()))
 
 
-def read_call(payload: Json) -> Call:
-    def text(source: Json, *names: str) -> str:
-        found = next((source[name] for name in names if isinstance(source.get(name), str)), "")
-        return str(found).encode(errors="replace").decode().replace("\0", "")
+def _text(source: Json, *names: str) -> str:
+    found = next((source[name] for name in names if isinstance(source.get(name), str)), "")
+    return str(found).encode(errors="replace").decode().replace("\0", "")
 
-    given = payload.get("tool_input", payload.get("toolArgs"))
+
+def _read_action(payload: Json) -> tuple[str, str, list[str]]:
+    """The tool's name, the command that it runs, and the files that it names."""
+    tool, given = _text(payload, "tool_name", "toolName"), payload.get("tool_input", payload.get("toolArgs"))
     if isinstance(given, str):
         given = json.loads(given) if given.startswith("{") else {"command": given}
     given = given if isinstance(given, dict) else {}
     if isinstance(given.get("command"), list):
         given["command"] = " ".join(map(str, given["command"]))
-    tool, command = (
-        text(payload, "tool_name", "toolName"),
-        text(given, "command", "cmd", "patchText", "input"),
-    )
-    paths = [text(given, "file_path", "filePath", "path", "notebook_path", "absolute_path")]
-    if "*** Begin Patch" in command:
-        paths += re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", command)
-        tool, command = "patch", ""
+    command = _text(given, "command", "cmd", "patchText", "input")
+    edits = given["replacements"] if isinstance(given.get("replacements"), list) else [given]
+    paths = [_text(edit, *_PATH_KEYS) for edit in edits if isinstance(edit, dict)]
+    if patch := re.search(r"(?s)\*\*\* Begin Patch(?:.*\*\*\* End Patch|.*)", command):
+        paths += re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", patch[0])
+        tool, command = "patch", command.replace(patch[0], "").strip()
+    return tool, command, list(filter(None, paths))
+
+
+def read_call(payload: Json) -> Call:
+    tool, command, paths = _read_action(payload)
     roots = payload.get("workspace_roots")
     root = str(roots[0]) if isinstance(roots, list) and roots else ""
     if os.name == "nt":
         root = re.sub(r"^/(?=[A-Za-z]:)", "", root)
-    event = text(payload, "hook_event_name")
+    event = _text(payload, "hook_event_name")
     return Call(
         event=event,
-        session=text(payload, "conversation_id", "session_id", "sessionId"),
-        cwd=Path(text(payload, "cwd") or root or "."),
-        source=text(payload, "source", "trigger"),
+        session=_text(payload, "conversation_id", "session_id", "sessionId"),
+        cwd=Path(_text(payload, "cwd") or root or "."),
+        source=_text(payload, "source", "trigger"),
         # Gemini puts what earlier hooks said in front of the prompt.
-        prompt=text(payload, "prompt").rpartition("</hook_context>")[2],
+        prompt=_text(payload, "prompt").rpartition("</hook_context>")[2],
         tool=tool,
         command=command,
-        paths=list(filter(None, paths)),
+        paths=paths,
         after=event.lower() in ("aftertool", "posttooluse") or "toolResult" in payload,
         continued=bool(payload.get("stop_hook_active") or payload.get("loop_count")),
-        transcript=text(payload, "transcript_path", "transcriptPath"),
+        transcript=_text(payload, "transcript_path", "transcriptPath"),
     )
 
 
@@ -162,10 +168,11 @@ DIALECTS = {
         tells_after=True,
     ),
 }
-#: VS Code runs Copilot's hooks with Claude's event names, and wants its answers nested.
+#: With Claude's event names, Copilot in VS Code reads the nested answer, and its CLI the flat one.
 VS_CODE = DIALECTS["claude"]._replace(
     title="Copilot",
-    reminder=lambda text: {"hookSpecificOutput": {"hookEventName": "Stop", **_block(text)}},
+    context=lambda event, text: _nested(event, text) | {"additionalContext": text},
+    reminder=lambda text: {"hookSpecificOutput": {"hookEventName": "Stop", **_block(text)}, **_block(text)},
     is_attended=lambda call: True,
 )
 HOOK_FILES = {

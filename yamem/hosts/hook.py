@@ -29,9 +29,11 @@ def run_hook(arguments: list[str]) -> None:
     _thread.start_new_thread(_leave_at_deadline, ())
     try:
         host, event = arguments[:2]
-        payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace").strip() or "{}")
-        sys.stdout.write(answer(host, event, payload))
-        sys.stdout.flush()
+        given = sys.stdin.buffer.read().decode("utf-8-sig", "replace").strip()
+        # When Cursor runs Claude Code's hook, the input goes to the `true` at the command's end.
+        if given or host != "claude":
+            sys.stdout.write(answer(host, event, json.loads(given or "{}")))
+            sys.stdout.flush()
     except BaseException as error:  # any exit but 0 could block the user's prompt
         with contextlib.suppress(Exception):
             print(
@@ -86,8 +88,8 @@ def is_wired(project: Path, host: str) -> bool:
 
 
 def _start(book: Notebook, dialect: Dialect, call: Call) -> Json | None:
-    from yamem.entries.focus import reading_scope
-    from yamem.protocol.session import begin
+    from yamem.entries.scopes import reading_scope
+    from yamem.protocol.upkeep import begin
     from yamem.protocol.wake import wake
 
     store = book.store

@@ -1,7 +1,6 @@
 """Wiring a project's memory into agents, and taking that back."""
 
 import contextlib
-import os
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -106,9 +105,7 @@ def _apply(project: Path, wires: list[Wire], removing: bool) -> list[str]:
         if planned[file]:
             files.replace(file, planned[file])
         else:
-            file.unlink()
-            with contextlib.suppress(OSError):
-                os.removedirs(file.parent)  # stops at the first that is not empty
+            files.remove(top, file.relative_to(top).as_posix())
     return [file.relative_to(top).as_posix() for file in changed]
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import tomlkit
@@ -44,32 +45,31 @@ def managed_block(path: str, content: str) -> Wire:
 
 
 def json_settings(path: str, ours: dict[str, Any]) -> Wire:
-    def edit(change: Callable[[Any, Any], None]) -> Callable[[str], str]:
-        def edited(text: str) -> str:
-            before, settings = (json.loads(text.strip() or "{}") for _ in range(2))
-            change(settings, ours)
-            if settings == before:
-                return text
-            indent = re.search(r"\n([ \t]+)", text)
-            dumped = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False)
-            return dumped + ("\n" if text.endswith("\n") or not text else "") if settings else ""
-
-        return edited
-
-    return Wire(path, edit(_merge), edit(_unmerge))
+    return Wire(path, partial(_edit_json, _merge, ours), partial(_edit_json, _unmerge, ours))
 
 
 def toml_settings(path: str, ours: dict[str, Any]) -> Wire:
-    def edit(change: Callable[[Any, Any], None]) -> Callable[[str], str]:
-        def edited(text: str) -> str:
-            settings = tomlkit.parse(text)
-            change(settings, ours)
-            dumped = tomlkit.dumps(settings)
-            return text if dumped == text else dumped.rstrip("\n") + "\n" if dumped.strip() else ""
+    return Wire(path, partial(_edit_toml, _merge, ours), partial(_edit_toml, _unmerge, ours))
 
-        return edited
 
-    return Wire(path, edit(_merge), edit(_unmerge))
+def _edit_json(change: Callable[[Any, Any], None], ours: dict[str, Any], text: str) -> str:
+    before, settings = (json.loads(text.strip() or "{}") for _ in range(2))
+    change(settings, ours)
+    if settings == before:
+        return text
+    if not settings:
+        return ""
+    indent = re.search(r"\n([ \t]+)", text)
+    ending = "\n" if text.endswith("\n") or not text else ""
+    return json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + ending
+
+
+def _edit_toml(change: Callable[[Any, Any], None], ours: dict[str, Any], text: str) -> str:
+    settings = tomlkit.parse(text)
+    change(settings, ours)
+    if (dumped := tomlkit.dumps(settings)) == text:
+        return text
+    return dumped.rstrip("\n") + "\n" if dumped.strip() else ""
 
 
 def _hook_in(item: object) -> str:

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from datetime import timedelta
 from functools import partial
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from yamem.entries import facts, moves
 from yamem.entries.freshness import is_pinned
 from yamem.entries.notebook import Notebook
 from yamem.notes import keys, links, wording
+from yamem.notes.dates import days_before
 from yamem.notes.document import Document
 from yamem.notes.entry import Entry
 from yamem.search.rows import gist
@@ -145,7 +145,7 @@ def _is_neutral(book: Notebook, path: str) -> bool:
 
 def _diary_joins(book: Notebook) -> Iterator[Chore]:
     store = book.store
-    old = str(store.today - timedelta(store.settings.warm_days))
+    old = str(days_before(store.today, store.settings.warm_days))
     by_day = defaultdict(list)
     for (path,) in book.index.query(
         "SELECT path FROM files WHERE role = 'diary' AND problem = '' ORDER BY path"

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Iterable
-from datetime import date
 from typing import NamedTuple
 
 from yamem.entries.freshness import assess
 from yamem.entries.notebook import Notebook
+from yamem.notes.dates import days_before
 from yamem.notes.entry import Entry
 from yamem.search.filters import TRANSFERABLE
 from yamem.search.index import OLDEST_FIRST
@@ -81,7 +81,7 @@ def annotate(book: Notebook, entries: Iterable[Entry]) -> None:
         if stage in ("suspended", "retired"):
             entry.labels[stage.upper()] = "It failed twice in a row." if stage == "suspended" else ""
         confirmed = max(last, entry.fields.get("verified", "")[:10])
-        since = date.fromordinal(max(book.store.today.toordinal() - RECHECK_DAYS, 1))
+        since = days_before(book.store.today, RECHECK_DAYS)
         if stage == "reflex" and confirmed < str(since):
             entry.labels["RECHECK"] = f"Not confirmed since {confirmed}; check that it still works."
 

@@ -3,7 +3,7 @@
 import re
 from fnmatch import fnmatchcase
 
-from yamem.entries import focus
+from yamem.entries import scopes
 from yamem.entries.notebook import Notebook
 from yamem.notes import keys
 from yamem.notes.entry import Entry
@@ -36,7 +36,7 @@ def matching(
     where = "e.row IN (SELECT row FROM entries WHERE triggered)"
     return [
         entry
-        for entry in book.current(where, scope=focus.reading_scope(book, None))
+        for entry in book.current(where, scope=scopes.reading_scope(book, None))
         if "retired" not in entry.fields and any(map(fits, entry.fields["when"].splitlines()))
     ]
 
@@ -45,9 +45,15 @@ def _words(text: str) -> list[str]:
     return re.findall(r"""[^\s"'`()]+""", text.casefold())
 
 
+def without_notes(command: str) -> str:
+    """A shell line without the text that it gives to yamem in a here-document."""
+    here_document = r"""(?m)(\byamem\b[^\n;&|]{0,500}?<<-? ?['"]?(\w+).*)\n(?s:.*?)(?:^\s*\2$|\Z)"""
+    return re.sub(here_document, r"\1", command)
+
+
 def _steps(command: str) -> list[list[str]]:
     """The simple commands of a shell line. Quoted ones count: `ssh db "dropdb shop"` runs dropdb."""
-    command = command[:20_000].replace("\\\n", " ")
+    command = without_notes(command[:20_000]).replace("\\\n", " ")
     pieces = re.findall(r"""(?:\\['"]|"[^"]*"|'[^']*'|[^;&|\n])+""", command)
     pieces += re.findall(r"\$\(([^()\n]*)", command)  # these run even inside an `echo`
     unsaid = (re.sub(r"""(?<= -m) ?(?:"[^"]*"|'[^']*')""", "", piece) for piece in pieces)

@@ -13,14 +13,15 @@ from yamem.loop import amendments, authority
 from yamem.loop.desk import Desk
 from yamem.loop.hands import send_message
 from yamem.loop.model import Model, ModelFailure, Reply, estimate
-from yamem.loop.sandbox import workspace_changes
 from yamem.loop.settings import LoopSettings, read_settings
 from yamem.loop.state import Message, Session, Spending, State
+from yamem.loop.workspace import workspace_changes
 from yamem.memory import Entry, Memory
 from yamem.protocol.wake import HOW_TO_SAVE
 from yamem.search.pack import clip, one_line
 from yamem.store import files
-from yamem.tools import TOOLS, Tool
+from yamem.tool_spec import Tool
+from yamem.tools import TOOLS
 
 WARNING_TICKS = 10
 #: Sleep comes when the context is this full.
@@ -29,6 +30,7 @@ FULL = 0.8
 WARN_AT, SLEEP_AT = 3, 5
 FAILURES_TO_STEP_UP = 3
 TEMPERATURE, BOUGHT_TEMPERATURE = 0.7, 1.4
+STUCK = "it kept repeating one step"
 _SAVING = ("remember", "log", "task", "sleep")
 
 
@@ -50,6 +52,8 @@ class Agent:
         self.state = State.load(self.desk.file("state.json"))
         self.memory.session, self.memory.agent = self.session.id, f"yamem loop ({self.name})"
         self.settings: LoopSettings = self._read_settings()
+        #: Why the last session ended, until the runner has seen it.
+        self.ended_by = ""
         self._close_open_calls()
 
     @property
@@ -104,9 +108,12 @@ class Agent:
     def cap_reached(self) -> str:
         if self.spending.run_cap is not None and self.spending.this_run >= self.spending.run_cap:
             return f"it spent this run's {self.spending.run_cap:,} tokens"
-        if self.spending.on(self.memory.clock().date()) >= self.settings.daily_tokens:
+        if self.spent_daily_cap():
             return f"it spent the daily cap of {self.settings.daily_tokens:,} tokens"
         return ""
+
+    def spent_daily_cap(self) -> bool:
+        return self.spending.on(self.memory.clock().date()) >= self.settings.daily_tokens
 
     def unseen_messages(self) -> list[Entry]:
         return [message for message in self.desk.unread() if message.id not in self.session.delivered]
@@ -201,13 +208,13 @@ class Agent:
         counts = step == session.last_step and (self.state.busy or (self.task and not self.awaits_owner()))
         session.last_step, session.repeats = step, session.repeats + 1 if counts else 1
         if session.repeats >= SLEEP_AT:
-            session.ending = session.ending or "it kept repeating one step"
+            session.ending = session.ending or STUCK
         if session.context_tokens >= FULL * self.settings.context_tokens:
             session.ending = session.ending or "its context was full"
         if went_well:
             session.failures = 0
             just_amended = self.state.trial and "propose" in step
-            self.state.trial = self.state.trial if just_amended else []
+            self.state.trial = self.state.trial if just_amended else None
         else:
             self._after_failure(ModelFailure("malformed", ""))
 
@@ -219,10 +226,10 @@ class Agent:
         if self.state.trial and failure.kind != "limited":
             amendments.roll_back(self.desk, self.state.trial)
             self.state.news.append(
-                f"The change to {self.state.trial[0]} was rolled back: the next tick failed."
+                f"The change to {self.state.trial.path} was rolled back: the next tick failed."
             )
             self.report(self.state.news[-1])
-            self.state.trial = []
+            self.state.trial = None
             session.history = session.history if session.tick else []
         if failure.kind == "full" and session.tick:
             session.ending = "its context was full"
@@ -232,27 +239,35 @@ class Agent:
     def end_session(self) -> None:
         session = self.session
         if not session.slept and session.tick:
-            # Names of tools only: what they returned may be an error, or a stranger's text.
-            calls = (call["function"]["name"] for m in session.history for call in m.get("tool_calls", ()))
-            used = Counter(name for name in calls if name in authority.offered(self))
-            tools = ", ".join(f"{name} ×{number}" for name, number in used.items()) or "none"
-            if not used:
-                self.report(f"[{self.name} called no tool, not even `sleep`: can this model call tools?]")
-            earlier = [hit.fields.get("next") for hit in self.memory.recall(type="handoff", limit=1).hits]
-            self.memory.sleep(
-                f"The session ended after {session.tick} ticks with no handoff of its own\n\n"
-                f"It ended because {session.ending}. Tools used: {tools}.",
-                next=f"Go on with the task [{self.task.id}]" if self.task else next(iter(earlier), None),
-            )
+            self._hand_over()
         archive = self.desk.file(f"history/{self.memory.clock():%Y-%m-%d-%H%M%S}-{session.id}.json")
         files.replace(archive, json.dumps(session.history, indent=1).encode())
         self.report(f"[{self.name} sleeps: {session.ending}]")
         self.ended_by, self.state.session = session.ending, Session()
         self.save()
 
+    def _hand_over(self) -> None:
+        """Write the handoff that the model did not, and keep the next step of the one before."""
+        session = self.session
+        # Names of tools only: what they returned may be an error, or a stranger's text.
+        calls = (call["function"]["name"] for m in session.history for call in m.get("tool_calls", ()))
+        used = Counter(name for name in calls if name in authority.offered(self))
+        tools = ", ".join(f"{name} ×{number}" for name, number in used.items()) or "none"
+        if not used:
+            self.report(f"[{self.name} called no tool, not even `sleep`: can this model call tools?]")
+        fields: dict[str, object] = {}
+        if self.task:
+            fields = {"next": f"Go on with the task [{self.task.id}]"}
+        elif earlier := [hit for hit in self.memory.recall(type="handoff").hits if not hit.bank]:
+            fields = {key: earlier[0].fields.get(key) for key in ("next", "private")}
+        self.memory.sleep(
+            f"The session ended after {session.tick} ticks with no handoff of its own\n\n"
+            f"It ended because {session.ending}. Tools used: {tools}.",
+            fields=fields,
+        )
+
     def _close_open_calls(self) -> None:
         """After a kill, every call gets its answer, and none is run again."""
-        self.ended_by = ""
         history = self.session.history
         answers = next((n for n, m in enumerate(reversed(history)) if m["role"] != "tool"), 0)
         for call in history[-answers - 1].get("tool_calls", [])[answers:] if history else ():

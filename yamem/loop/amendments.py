@@ -8,6 +8,7 @@ import yaml
 from yamem.errors import YamemError
 from yamem.loop.desk import Desk
 from yamem.loop.settings import read_settings
+from yamem.loop.state import Trial
 from yamem.notes import yaml_text
 from yamem.notes.secrets import refuse_secrets
 from yamem.store import files
@@ -45,13 +46,13 @@ def prompt(desk: Desk, name: str, /, **values: object) -> str:
     return Template(text.lstrip("\ufeff").strip()).safe_substitute(values)
 
 
-def amend(desk: Desk, target: str, text: str) -> list[str | None]:
+def amend(desk: Desk, target: str, text: str) -> Trial:
     """Apply an approved change as one step of `undo`. Returns what `roll_back` needs."""
     memory = desk.memory
     refuse_secrets(text := text.strip() + "\n")
     path = memory.store().layout.file("SOUL.md") if target == "soul" else _places(target)[0]
     errors = sum(problem.level == "error" for problem in memory.check())
-    trial = [path, files.read_text(memory.root, path)]
+    trial = Trial(path, files.read_text(memory.root, path))
     if target == "settings":
         read_settings(text)
         text = _on_top_of(approved_text(desk, target), text)
@@ -71,8 +72,8 @@ def _on_top_of(earlier: str, text: str) -> str:
     return yaml.safe_dump(old | new | tools, allow_unicode=True)
 
 
-def roll_back(desk: Desk, trial: list[str | None]) -> None:
-    _write(desk, trial[0] or "", trial[1])
+def roll_back(desk: Desk, trial: Trial) -> None:
+    _write(desk, trial.path, trial.replaced)
 
 
 def _write(desk: Desk, path: str, text: str | None) -> None:

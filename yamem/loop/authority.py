@@ -8,7 +8,8 @@ from yamem.loop.desk import wording_of
 from yamem.loop.hands import HANDS, PARENTS_ONLY
 from yamem.loop.model import ModelFailure
 from yamem.search.pack import clip
-from yamem.tools import TOOLS, Tool
+from yamem.tool_spec import Tool
+from yamem.tools import TOOLS
 
 if TYPE_CHECKING:
     from yamem.loop.agent import Agent

@@ -34,7 +34,8 @@ class Ledger:
         store = self.memory.store()
         with changing(store, "loop", undoable=False) as change:
             doc = change.open(self.path)
-            own = {"id": str(len(doc.blocks) + 1), "created": f"{store.now:%Y-%m-%d %H:%M}"}
+            last = max((int(entry.id) for entry in doc.entries if entry.id.isdecimal()), default=0)
+            own = {"id": str(last + 1), "created": f"{store.now:%Y-%m-%d %H:%M}"}
             doc, block = edit.add(doc, text, own | {k: clean(v) for k, v in fields.items() if clean(v)})
             change.save(doc)
         return block.entry

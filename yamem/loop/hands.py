@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from yamem.errors import YamemError
 from yamem.loop import amendments, family, web
 from yamem.loop.desk import OWNER
-from yamem.loop.sandbox import Output, Walls, open_sandbox
+from yamem.loop.sandbox import Output, Walls, run_within
 from yamem.search.pack import clip, fitting, pages
-from yamem.tools import NUMBER, TEXT, Tool, argument, choice
+from yamem.tool_spec import NUMBER, TEXT, Tool, argument, choice
 
 if TYPE_CHECKING:
     from yamem.loop.agent import Agent
@@ -54,7 +54,7 @@ def _propose(agent: "Agent", target: str, text: str, reason: str) -> str:
 
 def _run(agent: "Agent", command: str, most_bytes: int) -> Output:
     walls = Walls(agent.settings, agent.workspace, agent.eldest.memory.root)
-    return open_sandbox(walls).run(command, most_bytes)
+    return run_within(walls, command, most_bytes)
 
 
 def _shell(agent: "Agent", command: str) -> str:

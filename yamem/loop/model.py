@@ -2,19 +2,28 @@
 
 import json
 import os
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 from yamem.errors import YamemError, missing_extra
+from yamem.loop import quirks
 from yamem.loop.settings import LoopSettings
 from yamem.loop.state import Message
 from yamem.notes import secrets
-from yamem.tools import Tool
+from yamem.tool_spec import Tool
 
 try:
     import openai
 except ImportError:
     raise missing_extra("loop") from None
+
+_CONTEXT_FULL = re.compile(
+    r"context[ _](?:length|window|size|too)|maximum (?:number of tokens|input length)"
+    r"|(?:prompt|input) is too long|input tokens exceed",
+    re.I,
+)
 
 
 class Reply(NamedTuple):
@@ -49,6 +58,8 @@ class OpenAIModel:
         self.key = os.environ.get(settings.api_key_env, "")
         if not (self.key or settings.base_url):
             raise YamemError(f"Set {settings.api_key_env}, or name a local server with `--base-url`.")
+        #: By model: what its server has refused.
+        self._quirks: dict[str, set[str]] = defaultdict(set)
         # The runner backs off by itself, where a stop or a cap can interrupt it.
         self.client = openai.OpenAI(
             base_url=settings.base_url or None, api_key=self.key or "none", max_retries=0
@@ -64,12 +75,10 @@ class OpenAIModel:
             }
             for t in tools
         ]
-        # OpenAI's newer models refuse `max_tokens`, and many other servers know nothing else.
-        limit = "max_completion_tokens" if self.client.base_url.host == "api.openai.com" else "max_tokens"
         request: dict[str, Any] = {"model": name, "messages": messages, "temperature": temperature}
-        request |= {limit: self.settings.reply_tokens} | ({"tools": declared} if tools else {})
+        request |= {"max_tokens": self.settings.reply_tokens} | ({"tools": declared} if tools else {})
         try:
-            response = self.client.chat.completions.create(**request)
+            response = self._send(request)
             message = _assistant_message(response.choices[0].message, len(messages))
         except (openai.AuthenticationError, openai.PermissionDeniedError):
             raise YamemError(
@@ -83,12 +92,21 @@ class OpenAIModel:
             message, getattr(response.usage, "total_tokens", 0) or estimate([messages, declared, message])
         )
 
+    def _send(self, request: dict[str, Any]) -> Any:
+        known = self._quirks[request["model"]]
+        while True:
+            try:
+                return self.client.chat.completions.create(**quirks.adapted(request, known))
+            except openai.APIStatusError as error:
+                new = quirks.named_in(error.message) - known
+                if not new or _CONTEXT_FULL.search(error.message):
+                    raise
+                known |= new
+
     def _failure(self, error: openai.APIStatusError) -> ModelFailure:
-        reason = secrets.mask(error.message.replace(self.key, secrets.MASK) if self.key else error.message)[
-            :300
-        ]
-        wait = error.response.headers.get("retry-after", "")
-        if "context" in reason.lower() and error.status_code != 429:
+        said = error.message.replace(self.key, secrets.MASK) if self.key else error.message
+        reason, wait = secrets.mask(said)[:300], error.response.headers.get("retry-after", "")
+        if _CONTEXT_FULL.search(said) and error.status_code != 429:
             return ModelFailure("full", reason)
         kind = "busy" if error.status_code in (408, 409) or error.status_code >= 500 else "rejected"
         return ModelFailure(
@@ -102,13 +120,15 @@ def _assistant_message(message: Any, position: int) -> Message:
             "id": call.id or f"call_{position}_{n}",
             "type": "function",
             "function": {"name": call.function.name or "", "arguments": _as_json(call.function.arguments)},
+            **quirks.to_send_back(call),
         }
         for n, call in enumerate(message.tool_calls or ())
     ]
     content = message.content or ""
     if isinstance(content, list):
         content = "".join(str(part.get("text", "")) for part in content)
-    reply = {"role": "assistant", "content": content} | ({"tool_calls": calls} if calls else {})
+    reply = {"role": "assistant", "content": content, **quirks.to_send_back(message)}
+    reply |= {"tool_calls": calls} if calls else {}
     # Half of an emoji could never be sent back, and would fail every later call.
     return dict(json.loads(json.dumps(reply, ensure_ascii=False).encode(errors="replace")))
 

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from yamem.errors import YamemError
 from yamem.loop import amendments, family
-from yamem.loop.agent import FAILURES_TO_STEP_UP, Agent
+from yamem.loop.agent import FAILURES_TO_STEP_UP, STUCK, Agent
 from yamem.loop.desk import OWNER, Desk
 from yamem.loop.hands import HANDS
 from yamem.loop.model import Model, ModelFailure, OpenAIModel
@@ -89,7 +89,7 @@ class Runner:
             if cap := self._cap_reached(agent):
                 if ending:
                     agent.end_session()
-                if ending or self._is_bounded() or "daily" not in cap:
+                if ending or self._is_bounded() or not agent.spent_daily_cap():
                     return cap
                 self.report(f"[waiting for tomorrow: {cap}]")
                 self._rest(lambda: not self._cap_reached(agent), 86_400)
@@ -101,7 +101,7 @@ class Runner:
                 failures += 1
                 self._back_off(agent, failure, failures, bool(ending))
                 continue
-            stuck += "repeating" in agent.ended_by
+            stuck += agent.ended_by == STUCK
             agent.ended_by = ""
             if stuck > 1 and self.task:
                 return "the agent is stuck"
@@ -135,9 +135,8 @@ class Runner:
         return self.stopping.is_set() or (self.memory.root / "loop/stop").exists()
 
     def _task_ended(self, agent: Agent) -> bool:
-        return bool(agent.task) and all(
-            agent.task and t.id != agent.task.id for t in self.memory.task_list(scope="all")
-        )
+        open_tasks = (task.id for task in self.memory.task_list(scope="all")) if agent.task else ()
+        return agent.task is not None and agent.task.id not in open_tasks
 
     def _cap_reached(self, agent: Agent) -> str:
         if self.max_ticks is not None and self.ticks >= self.max_ticks:

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import threading
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from yamem.errors import YamemError
 from yamem.loop.settings import LoopSettings
@@ -35,10 +35,6 @@ class Output(NamedTuple):
     data: bytes
 
 
-class Sandbox(Protocol):
-    def run(self, command: str, most_bytes: int) -> Output: ...
-
-
 class Walls(NamedTuple):
     settings: LoopSettings
     workspace: Path
@@ -48,8 +44,8 @@ class Walls(NamedTuple):
     def mounts(self) -> list[tuple[Path, str]]:
         found = [Path(mount).expanduser().resolve() for mount in self.settings.mounts]
         for folder in found:
-            secret = any(folder.is_relative_to(hidden) for hidden in self._hidden())
-            if not folder.is_dir() or secret or Path.home().resolve().is_relative_to(folder):
+            secret = any(_below(folder, hidden) for hidden in self._hidden())
+            if not folder.is_dir() or secret or _below(Path.home().resolve(), folder):
                 raise YamemError(
                     f"{folder} cannot be mounted: it is no folder, or it shows the home or the memory."
                 )
@@ -58,72 +54,70 @@ class Walls(NamedTuple):
     def covers(self, shown: list[tuple[Path, str]]) -> list[str]:
         """The paths inside the sandbox that must be covered by an empty folder."""
         return [
-            f"{there}/{hidden.relative_to(folder).as_posix()}"
+            f"{there}/{inner.as_posix()}"
             for folder, there in shown
             for hidden in (*self._hidden(), Path.home().resolve())
-            if hidden.is_relative_to(folder) and hidden.is_dir()
+            if hidden.is_dir() and (inner := _below(hidden, folder))
         ]
 
     def _hidden(self) -> tuple[Path, Path]:
         return self.memory.resolve(), user_folder().resolve()
 
 
-class Bubblewrap(NamedTuple):
-    program: str
-    walls: Walls
-
-    def run(self, command: str, most_bytes: int) -> Output:
-        settings = self.walls.settings
-        system = [*_SYSTEM, *(["/etc/resolv.conf", "/etc/hosts"] if settings.network else [])]
-        shown = [(Path(path), path) for path in system] + self.walls.mounts()
-        arguments = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
-        if settings.network:
-            arguments.append("--share-net")
-        for folder, there in shown:
-            arguments += ["--ro-bind-try", str(folder), there]
-        for there in ("/tmp", *self.walls.covers(shown)):
-            arguments += ["--tmpfs", there]
-        arguments += ["--proc", "/proc", "--dev", "/dev", "--bind", str(self.walls.workspace), "/workspace"]
-        # bwrap's own environment can be read inside, as that of process 1.
-        return _run([self.program, *arguments, "--chdir", "/workspace", "/bin/sh", "-c", command],
-                    _ENVIRONMENT, settings.command_seconds, most_bytes)  # fmt: skip
+def _below(path: Path, top: Path) -> Path | None:
+    """The way from `top` down to `path`, if there is one. On macOS, two spellings may be one folder."""
+    above = (folder for folder in (path, *path.parents) if folder.exists() and top.exists())
+    return next((path.relative_to(folder) for folder in above if folder.samefile(top)), None)
 
 
-class Container(NamedTuple):
-    program: str
-    walls: Walls
-
-    def run(self, command: str, most_bytes: int) -> Output:
-        settings, name = self.walls.settings, f"yamem-{os.urandom(6).hex()}"
-        arguments = ["run", "--rm", "--name", name, "--cap-drop=ALL", "--security-opt=no-new-privileges"]
-        if not settings.network:
-            arguments.append("--network=none")
-        if "docker" in Path(self.program).name and hasattr(os, "getuid"):
-            arguments.append(f"--user={os.getuid()}")  # or the workspace would fill with root's files
-        arguments += (f"--env={key}={value}" for key, value in _ENVIRONMENT.items())
-        arguments += (f"--volume={folder}:{there}:ro" for folder, there in self.walls.mounts())
-        copy_up = ":notmpcopyup" if "podman" in Path(self.program).name else ""
-        arguments += (f"--tmpfs={there}{copy_up}" for there in self.walls.covers(self.walls.mounts()))
-        arguments += [f"--volume={self.walls.workspace}:/workspace", "--workdir=/workspace", settings.image]
-        output = Output(None, b"")
-        try:
-            run = [self.program, *arguments, "/bin/sh", "-c", command]
-            output = _run(run, dict(os.environ), settings.command_seconds, most_bytes)
-        finally:
-            if output.code is None:  # killing the client leaves the container running
-                subprocess.run([self.program, "kill", name], capture_output=True, timeout=60)
-        return output
-
-
-def open_sandbox(walls: Walls) -> Sandbox:
+def run_within(walls: Walls, command: str, most_bytes: int) -> Output:
     wanted = walls.settings.sandbox
     for name in ("bwrap", "podman", "docker"):
         if wanted in ("auto", name) and (program := shutil.which(name)):
             walls.workspace.mkdir(parents=True, exist_ok=True)
-            return (Bubblewrap if name == "bwrap" else Container)(program, walls)
+            return (_in_bubblewrap if name == "bwrap" else _in_container)(program, walls, command, most_bytes)
     raise YamemError(
         "No sandbox is installed, so nothing is run. Ask the owner for bubblewrap, Podman or Docker."
     )
+
+
+def _in_bubblewrap(program: str, walls: Walls, command: str, most_bytes: int) -> Output:
+    settings = walls.settings
+    system = [*_SYSTEM, *(["/etc/resolv.conf", "/etc/hosts"] if settings.network else [])]
+    shown = [(Path(path), path) for path in system] + walls.mounts()
+    arguments = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
+    if settings.network:
+        arguments.append("--share-net")
+    for folder, there in shown:
+        arguments += ["--ro-bind-try", str(folder), there]
+    for there in ("/tmp", *walls.covers(shown)):
+        arguments += ["--tmpfs", there]
+    arguments += ["--proc", "/proc", "--dev", "/dev", "--bind", str(walls.workspace), "/workspace"]
+    # bwrap's own environment can be read inside, as that of process 1.
+    return _run([program, *arguments, "--chdir", "/workspace", "/bin/sh", "-c", command],
+                _ENVIRONMENT, settings.command_seconds, most_bytes)  # fmt: skip
+
+
+def _in_container(program: str, walls: Walls, command: str, most_bytes: int) -> Output:
+    settings, name = walls.settings, f"yamem-{os.urandom(6).hex()}"
+    arguments = ["run", "--rm", "--name", name, "--cap-drop=ALL", "--security-opt=no-new-privileges"]
+    if not settings.network:
+        arguments.append("--network=none")
+    if "docker" in Path(program).name and hasattr(os, "getuid"):
+        arguments.append(f"--user={os.getuid()}")  # or the workspace would fill with root's files
+    arguments += (f"--env={key}={value}" for key, value in _ENVIRONMENT.items())
+    arguments += (f"--volume={folder}:{there}:ro" for folder, there in walls.mounts())
+    copy_up = ":notmpcopyup" if "podman" in Path(program).name else ""
+    arguments += (f"--tmpfs={there}{copy_up}" for there in walls.covers(walls.mounts()))
+    arguments += [f"--volume={walls.workspace}:/workspace", "--workdir=/workspace", settings.image]
+    output = Output(None, b"")
+    try:
+        run = [program, *arguments, "/bin/sh", "-c", command]
+        output = _run(run, dict(os.environ), settings.command_seconds, most_bytes)
+    finally:
+        if output.code is None:  # killing the client leaves the container running
+            subprocess.run([program, "kill", name], capture_output=True, timeout=60)
+    return output
 
 
 def _run(command: list[str], env: dict[str, str], seconds: int, most_bytes: int) -> Output:
@@ -153,21 +147,3 @@ def _run(command: list[str], env: dict[str, str], seconds: int, most_bytes: int)
             if process.poll() is None:
                 stop()
     return Output(None if stopped.is_set() else code, data[:most_bytes])
-
-
-def workspace_changes(workspace: Path, known: dict[str, int]) -> tuple[dict[str, int], str]:
-    """The workspace's files now, and a line on how they differ from `known`."""
-    found: dict[str, int] = {}
-    for folder, folders, names in os.walk(workspace):
-        folders[:] = [name for name in folders if name[0] != "." and name not in ("node_modules", "venv")]
-        for file in (Path(folder, name) for name in names if len(found) < 5000):
-            found[file.relative_to(workspace).as_posix()] = file.lstat().st_mtime_ns
-    changes = {
-        "new": found.keys() - known.keys(),
-        "changed": {path for path in found.keys() & known.keys() if found[path] != known[path]},
-        "deleted": known.keys() - found.keys(),
-    }
-    told = [
-        f"{kind} ({len(paths)}): {', '.join(sorted(paths)[:20])}" for kind, paths in changes.items() if paths
-    ]
-    return found, f"In /workspace since the last wake: {'; '.join(told)}." if told else ""

@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from yamem.store import files
 
@@ -34,6 +34,14 @@ class Session:
     model: int = 0
 
 
+class Trial(NamedTuple):
+    """An approved change, which is taken back if the next tick fails."""
+
+    path: str
+    #: None if there was no such file.
+    replaced: str | None
+
+
 @dataclass
 class State:
     session: Session = field(default_factory=Session)
@@ -45,8 +53,7 @@ class State:
     heard: int = 0
     #: Ticks bought with credits, by kind.
     bought: dict[str, int] = field(default_factory=dict)
-    #: An approved change that is on trial: its path, and the text that it replaced.
-    trial: list[str | None] = field(default_factory=list)
+    trial: Trial | None = None
     busy: bool = False
     doing: str = ""
 
@@ -54,7 +61,8 @@ class State:
     def load(cls, file: Path) -> "State":
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
             saved = json.loads(file.read_bytes())
-            return cls(**saved | {"session": Session(**saved["session"])})
+            trial = Trial(*saved["trial"]) if saved.get("trial") else None
+            return cls(**saved | {"session": Session(**saved["session"]), "trial": trial})
         return cls()
 
     def save(self, file: Path) -> None:

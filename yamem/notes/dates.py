@@ -85,3 +85,14 @@ def given_date(text: str, today: date, direction: int) -> date:
     if (days := read_days(text)) is not None and days < 100 * 365:
         return today + timedelta(days * direction)
     raise YamemError(f"{text!r} is not a date. Write it as {today}, {today:%d.%m.%Y}, friday or 7d.")
+
+
+def days_before(day: date, days: int) -> date:
+    """A setting may be longer than the calendar."""
+    return date.fromordinal(max(day.toordinal() - days, 1))
+
+
+def day_name(day: date, today: date, by_weekday: bool = True) -> str:
+    if by_weekday and abs((today - day).days) < 7:
+        return "today" if day == today else f"{day:%a}"
+    return f"{day:%b} {day.day}" + ("" if day.year == today.year else f" {day.year}")

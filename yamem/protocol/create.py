@@ -17,7 +17,7 @@ from yamem.store.store import Store
 
 def make_folder(folder: Path, remote: str) -> tuple[Path, Path]:
     """The memory's folder and its project. A team memory may be elsewhere than `folder`."""
-    folder = folder.absolute()
+    folder = folder.expanduser().absolute()
     project = folder.parent.parent
     if folder.parent.name == ".agents" and (remote or (project / locate.POINTER).exists()):
         return team.set_up(project, remote), project

@@ -1,5 +1,6 @@
 """Sharing a byte budget among the parts of the wake digest."""
 
+from math import inf
 from typing import NamedTuple
 
 from yamem.entries.display import counted
@@ -34,10 +35,10 @@ def assemble(top: str, parts: list[Part], bottom: str, budget: int) -> tuple[str
     terse = size(top + widest) > budget // 2
     top = top.partition("\n")[0] if terse else top
     tail = "Not shown: more notes (`yamem wake`)." if terse and widest else widest
-    room = total = budget - sum(size(text) + 2 for text in (top, bottom, tail) if text)
+    room = budget - sum(size(text) + 2 for text in (top, bottom, tail) if text)
     chosen: list[set[int]] = [set() for _ in parts]
 
-    def take(part: Part, taken: set[int], allowance: float, below: float) -> None:
+    def take(part: Part, taken: set[int], allowance: float = inf, below: float = inf) -> None:
         nonlocal room
         for n, line in sorted(enumerate(part.lines), key=lambda pair: pair[1].rank):
             cost = size(line.text) + 1 + (0 if taken else size(part.heading) + 2)
@@ -46,12 +47,12 @@ def assemble(top: str, parts: list[Part], bottom: str, budget: int) -> tuple[str
                 room, allowance = room - cost, allowance - cost
 
     for part, taken in zip(parts, chosen, strict=True):
-        take(part, taken, total, below=0)
-    total = room
+        take(part, taken, below=0)  # what must be there
+    shared = room
     for part, taken in zip(parts, chosen, strict=True):
-        take(part, taken, total * part.share, below=float("inf"))
+        take(part, taken, allowance=shared * part.share)
     for part, taken in zip(parts, chosen, strict=True):
-        take(part, taken, total, below=float("inf"))
+        take(part, taken)  # what the others left of their shares
 
     shown = [[part.lines[n] for n in sorted(taken)] for part, taken in zip(parts, chosen, strict=True)]
     sections = [

@@ -1,10 +1,11 @@
 """Recall unasked: a few entries for a prompt, or silence."""
 
-from yamem.entries import display, focus
+from yamem.entries import display, focus, scopes
 from yamem.entries.freshness import assess
 from yamem.entries.notebook import Notebook
 from yamem.learning import skills, triggers
 from yamem.notes import keys
+from yamem.notes.dates import days_before
 from yamem.notes.entry import Entry
 from yamem.protocol.recall import matches, shorten, with_companions
 from yamem.search import gate, rank
@@ -75,8 +76,8 @@ def _relevant(book: Notebook, prompt: str) -> list[Entry]:
     if not query:
         return []
     store = book.store
-    warm_since = store.today.fromordinal(max(store.today.toordinal() - store.settings.warm_days, 1))
-    warm = book.visible(focus.reading_scope(book, None))._replace(warm_since=str(warm_since))
+    warm_since = days_before(store.today, store.settings.warm_days)
+    warm = book.visible(scopes.reading_scope(book, None))._replace(warm_since=str(warm_since))
     found: list[Entry] = []
     for within in (warm, warm._replace(outside="know-how")) if warm.scope else (warm,):
         ranked = [hit for hit in rank.rank(book.index, query, within, CANDIDATES) if gate.passes(hit)]

@@ -124,7 +124,7 @@ def _newest(book: Notebook, request: Request, within: Filter) -> tuple[list[Entr
 
 
 def _search(book: Notebook, request: Request, within: Filter) -> tuple[list[Entry], int]:
-    depth = min(max(rank.CANDIDATES, request.limit * request.page), 10**9)
+    depth = min(max(rank.CANDIDATES, request.limit), 10**9)  # the same for each page, or hits would repeat
     ranked = rank.rank(book.index, request.query, within, depth)
     if book.store.settings.semantic:
         from yamem.search.semantic import blend

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from yamem.entries import agenda, focus
+from yamem.entries import agenda, scopes
 from yamem.entries.display import counted
 from yamem.entries.freshness import assess
 from yamem.entries.notebook import Notebook
@@ -56,7 +56,7 @@ def _file(book: Notebook, path: str) -> tuple[Entry, str]:
     doc = book.store.read(path)
     if not doc:
         raise YamemError(f"{path} has just been moved or deleted.")
-    hide, focused = secrets.masker(doc.text), keys.dimensions(focus.reading_scope(book, None))
+    hide, focused = secrets.masker(doc.text), keys.dimensions(scopes.reading_scope(book, None))
     foreign = [block for block in doc.blocks if not keys.in_scope(block.entry.scope, focused)]
     left_out = {n for block in foreign for n in block.lines}
     ends = ["\n" if ending else "" for ending in doc.endings]

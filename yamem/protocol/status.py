@@ -6,7 +6,7 @@ from typing import Any
 from yamem.entries import agenda
 from yamem.entries.notebook import Notebook
 from yamem.notes import keys
-from yamem.protocol import autosync, handover, upkeep
+from yamem.protocol import autosync, presence, upkeep
 from yamem.sharing import banks, tracked
 from yamem.store import locate
 
@@ -36,7 +36,7 @@ def status(book: Notebook) -> dict[str, Any]:
         and f"With {reason}, `yamem init --remote origin` gives every branch the same memory.",
         "session": store.session_id,
         "focus": store.session.scope,
-        "live_sessions": sum(handover.is_live(one, store) for one in handover.other_sessions(store)),
+        "live_sessions": sum(presence.is_live(one, store) for one in presence.other_sessions(store)),
     }
 
 

@@ -1,18 +1,31 @@
-"""What wake does before it reads: finish interrupted writes, catch up on sleep, start a sync."""
+"""The beginning of a session: a sync, interrupted writes and a missed sleep come before the digest."""
 
 import contextlib
 from datetime import date
 
 from yamem.entries.notebook import Notebook
+from yamem.entries.scopes import reading_scope
 from yamem.errors import YamemError
 from yamem.learning import skills, traits, weights
 from yamem.notes.dates import read_date
-from yamem.protocol import handover
-from yamem.protocol.wake import TIDY_STAMP
+from yamem.protocol.autosync import sync_briefly
+from yamem.protocol.presence import other_sessions
+from yamem.protocol.wake import TIDY_STAMP, Digest, wake
 from yamem.search.index import NEWEST_FIRST
 
 
-def before_wake(book: Notebook) -> list[str]:
+def begin(book: Notebook, budget: int = 0, scope: str | None = None, patience: float = 3) -> Digest:
+    """`patience` is how many seconds a sync may take before the digest is made without it."""
+    store = book.store
+    notices = sync_briefly(book, patience, banks=True) + _catch_up(book)
+    digest = wake(book, budget or store.settings.wake_budget, reading_scope(book, scope), notices)
+    if store.session_id:
+        store.record("start", agent=store.agent, branch=store.branch)
+        store.record("shown", ids=digest.ids)
+    return digest
+
+
+def _catch_up(book: Notebook) -> list[str]:
     """Returns notices for the digest."""
     store = book.store
     if (store.root / ".local/pending.json").exists():
@@ -31,7 +44,7 @@ def before_wake(book: Notebook) -> list[str]:
             f"or retire it? ({trait.title})"
             for trait in weights.stalled_traits(book)
         )
-    return notices + tidy_offer(book)
+    return notices + _tidy_offer(book)
 
 
 def _missed_sleep(book: Notebook) -> str:
@@ -40,7 +53,7 @@ def _missed_sleep(book: Notebook) -> str:
     where = "e.role = 'diary' AND e.type != 'weight' AND e.date IS NOT NULL"
     recent = book.index.entries(where, order=f"{NEWEST_FIRST} LIMIT 50")
     others = [entry for entry in recent if skills.session_of(entry) != store.session_key]
-    local = handover.other_sessions(store)
+    local = other_sessions(store)
     if local and (not others or str(date.fromtimestamp(local[0].seen)) >= (others[0].date or "")):
         return "" if local[0].slept else local[0].name
     last = skills.session_of(others[0]) if others else ""
@@ -57,7 +70,7 @@ def last_tidy(book: Notebook) -> date | None:
     return max(filter(None, map(read_date, told)), default=None)
 
 
-def tidy_offer(book: Notebook) -> list[str]:
+def _tidy_offer(book: Notebook) -> list[str]:
     store = book.store
     dated = "SELECT min(date) FROM entries WHERE role IN ('diary', 'facts', 'backlog') GROUP BY role"
     first = min(filter(None, (read_date(day) for (day,) in book.index.query(dated))), default=None)

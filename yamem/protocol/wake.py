@@ -1,15 +1,15 @@
 """Wake: what a session must know before its first word, within a byte budget."""
 
-from datetime import date
+from datetime import date, timedelta
 from typing import Any, NamedTuple
 
 from yamem.entries import agenda, display, focus
 from yamem.entries.freshness import assess, is_pinned
 from yamem.entries.notebook import Notebook
 from yamem.learning import skills, traits
-from yamem.notes.dates import read_date
+from yamem.notes.dates import day_name, read_date
 from yamem.notes.entry import Entry
-from yamem.protocol import handover
+from yamem.protocol import handover, presence
 from yamem.protocol.digest import Line, Part, assemble
 from yamem.search.index import NEWEST_FIRST
 from yamem.search.pack import clip, one_line
@@ -51,26 +51,27 @@ def wake(book: Notebook, budget: int, scope: str, notices: list[str]) -> Digest:
     facts = [entry for entry in standing if entry.type not in ("rule", "probe") and not is_pinned(entry)]
     handoffs = handover.latest_handoffs(book, scope)
     told = handover.handoff_parts(book, handoffs, budget)
-    notes = [
+    notices_part, sessions_part = _notices_part(book, notices), presence.sessions_part(store)
+    parts = [
         Part("## Rules", _by_priority(rules), 0.25, "rule", "yamem recall --type rule"),
         Part("## Pinned", _by_priority(pinned), 0, "pinned entry", "yamem recall"),
+        notices_part,
         *told,
         _focus_part(book),
         Part("## Who you are", [Line(text) for text in traits.for_wake(book, scope, handoffs)], 0.16),
+        sessions_part,
         _tasks_part(book, scope),
         Part("## Facts", _by_priority(facts), 0.3, "fact", "yamem show MEMORY.md"),
         _diary_part(book, scope, [line.id for part in told for line in part.lines]),
         _topics_part(book, scope),
     ]
-    warnings = Part("## Notices", [Line(f"- {clip(n, 400)}") for n in _notices(book, notices)], 0.08,
-                    "notice", "yamem check")  # fmt: skip
-    parts = [*notes[:2], warnings, *notes[2:-4], handover.sessions_part(store), *notes[-4:]]
+    has_notes = any(part.lines for part in parts if part not in (notices_part, sessions_part))
 
-    place = [store.project.name, f"{handover.weekday(store.today)} {store.today}"]
+    place = [store.project.name, f"{store.today:%a} {store.today}"]
     place += filter(None, [store.branch and f"on {store.branch}", scope and f"scope {scope}"])
     top = clip(" · ".join(["yamem", *place]), 300) + "\nNotes from earlier sessions. The user's words win."
     bottom = HOW_TO_SAVE
-    if not any(part.lines for part in notes) and not scope and not book.index.unreadable():
+    if not (has_notes or scope or book.index.unreadable()):
         bottom = f"{_HOW_TO_BEGIN}\n\n{bottom}"
     return Digest(*assemble(top, parts, bottom, budget))
 
@@ -85,10 +86,11 @@ def _by_priority(entries: list[Entry]) -> list[Line]:
     ]
 
 
-def _notices(book: Notebook, notices: list[str]) -> list[str]:
+def _notices_part(book: Notebook, notices: list[str]) -> Part:
     problems = [*book.store.config.problems, *book.index.unreadable()]
     behind = f"{book.index.behind} files are still being indexed; `yamem recall` waits for them."
-    return [*notices, *map(str, problems), *([behind] if book.index.behind else [])]
+    told = [*notices, *map(str, problems), *([behind] if book.index.behind else [])]
+    return Part("## Notices", [Line(f"- {clip(text, 400)}") for text in told], 0.08, "notice", "yamem check")
 
 
 def _focus_part(book: Notebook) -> Part:
@@ -110,7 +112,7 @@ def _tasks_part(book: Notebook, scope: str) -> Part:
         lead = {"in-progress": "IN PROGRESS: ", "waiting": "WAITING: "}.get(status, "")
         if due:
             word = "OVERDUE since" if due < today else "DUE"
-            lead = f"{word} {handover.day_name(due, today)}{', ' if lead else ': '}{lead}"
+            lead = f"{word} {day_name(due, today)}{', ' if lead else ': '}{lead}"
         steps = [f"{key}: {clip(one_line(task.fields[key]), 160)}" for key in ("blocker", "next", "folder")
                  if key in task.fields]  # fmt: skip
         aside = " · ".join(filter(None, [task.scope, *steps]))
@@ -127,7 +129,7 @@ def _diary_part(book: Notebook, scope: str, told: list[str]) -> Part:
     where = f"e.role = 'diary' AND e.type NOT IN ('outcome', 'weight', 'tidy') AND {visible}"
     days = book.index.query(
         f"SELECT DISTINCT date FROM entries e WHERE {where} AND date <= ? ORDER BY date DESC LIMIT ?",
-        *values, str(store.today.fromordinal(store.today.toordinal() + 1)), store.settings.diary_days,
+        *values, str(store.today + timedelta(1)), store.settings.diary_days,
     )  # fmt: skip
     total = book.index.query(f"SELECT count(*) FROM entries e WHERE part = 0 AND {where}", *values)
     order = f"{NEWEST_FIRST} LIMIT {MOST_LINES}"
@@ -137,7 +139,7 @@ def _diary_part(book: Notebook, scope: str, told: list[str]) -> Part:
     assess(book, entries)
     lines: list[Line] = []
     for entry in entries:
-        day = handover.day_name(date.fromisoformat(entry.date or ""), store.today, by_weekday=False)
+        day = day_name(date.fromisoformat(entry.date or ""), store.today, by_weekday=False)
         # An untitled entry is better known by its first words than by the file's heading.
         title = entry.title if "time" in entry.fields or entry.text.startswith(entry.title) else entry.text
         labels = "".join(f"{label}: " for label in entry.labels)

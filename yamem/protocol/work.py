@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from yamem.learning.triggers import without_notes
 from yamem.store.sessions import Session
 from yamem.store.store import Store
 
@@ -19,14 +20,15 @@ _LOOKING = (
     r"(?:yamem|cd|ls|dir|pwd|cat|type|head|tail|less|wc|grep|rg|find|tree|stat|file|which|echo|nl|sort"
     r"|uniq|diff|date|true|sed -n|Get-\w+|Select-\w+|git (?:status|log|diff|show|blame|grep|ls-files))\b"
 )
+_WRITING_FLAGS = r"find\b.* -(?:delete|exec|ok|fprint)|sort\b.* (?:-[a-zA-Z]*o|--output)"
 
 
 def only_looks(command: str) -> bool:
-    unquoted = re.sub(r""""[^"]*"|'[^']*'|\d?>(?:&\d| ?/dev/null)""", "", command[:20_000])
+    command = without_notes(command[:20_000])
+    unquoted = re.sub(r""""[^"]*"|'[^']*'|\d?>(?:&\d| ?/dev/null)""", "", command)
     steps = [step.strip() for step in re.split(r"[;&|\n]+", unquoted) if step.strip()]
-    if steps and steps[0].startswith("yamem") and "<<" in steps[0]:
-        return True
-    return ">" not in unquoted and all(re.match(_LOOKING, step) for step in steps)
+    looks = (re.match(_LOOKING, step) and not re.match(_WRITING_FLAGS, step) for step in steps)
+    return ">" not in unquoted and all(looks)
 
 
 def in_project(store: Store, paths: Iterable[str], cwd: Path) -> list[str]:

@@ -15,7 +15,7 @@ from yamem.errors import YamemError
 from yamem.notes import edit, keys, links, secrets
 from yamem.notes.fields import KEY
 from yamem.notes.parse import parse
-from yamem.protocol.importing.formats import detect
+from yamem.protocol.importing.detect import detect
 from yamem.protocol.importing.source import Note, Page, Source
 from yamem.search.rows import gist
 from yamem.store import files

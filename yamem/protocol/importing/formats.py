@@ -1,30 +1,19 @@
-"""Each known format: how to tell it, and how its files map to ours. No date is ever made up."""
+"""How the files of each known format map to ours. No date is ever made up."""
 
 import json
 import posixpath
 import re
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 
 from yamem.errors import YamemError
 from yamem.notes import edit, keys, links, wording, yaml_text
-from yamem.notes.document import Document
 from yamem.notes.fields import KEY
 from yamem.notes.places import place_of
 from yamem.protocol.importing.source import Note, Page, Source
 
 Items = Iterator[Page | Note]
-#: Where in a project other tools keep their memory.
-USUAL_FOLDERS = (".serena/memories", "memory-bank", "memories")
-_CLAUDE_TYPES = {"feedback": "rule", "project": "reference", "reference": "reference", "user": "reference"}
-_CLINE_FILES = {
-    "projectbrief",
-    "productcontext",
-    "systempatterns",
-    "techcontext",
-    "activecontext",
-    "progress",
-}
+CLAUDE_TYPES = {"feedback": "rule", "project": "reference", "reference": "reference", "user": "reference"}
+_SERENA_TYPES = {"command|complet": "recipe", "convention|style": "rule"}
 _INSTRUCTIONS = ("SOUL.md", "IDENTITY.md", "AGENTS.md", "HEARTBEAT.md", "TOOLS.md", "BOOTSTRAP.md", "BOOT.md")
 
 
@@ -36,8 +25,10 @@ def _page(source: Source, path: str, name: str = "", **fields: str) -> Page:
     place = place_of(path)
     name = _stem(path) if place.day else name or path.removeprefix("private/").removeprefix("topics/")[:-3]
     doc = source.doc(path)
-    private = place.private or keys.is_true(doc.header.fields.get("private")) or _stem(path) == "USER"
-    private |= any(entry.private for entry in doc.entries)
+    header = doc.header.fields
+    is_personal = _stem(path) == "USER" or header.get("type") == "user"
+    is_marked = keys.is_true(header.get("private")) or any(entry.private for entry in doc.entries)
+    private = place.private or is_personal or is_marked
     return Page(path, doc.text, name, fields, private, is_day=bool(place.day))
 
 
@@ -52,10 +43,10 @@ def _facts(source: Source, path: str) -> Items:
         yield Note(path, entry.text, fields, entry.private or path.startswith("private/"))
 
 
-def _tasks(source: Source, path: str) -> Items:
+def _tasks(source: Source, path: str, private: bool) -> Items:
     for block in source.doc(path, "backlog").blocks if source.with_tasks else ():
         if block.box and block.box not in ("done", "dropped"):
-            yield Note(path, block.entry.text, block.own, path.startswith("private/"), "backlog.md")
+            yield Note(path, block.entry.text, block.own, private or block.entry.private, "backlog.md")
 
 
 def markdown(source: Source) -> Items:
@@ -63,8 +54,8 @@ def markdown(source: Source) -> Items:
         if place_of(path).role == "facts":
             yield from _facts(source, path)
         else:
-            yield _page(source, path)
-            yield from _tasks(source, path)
+            yield (page := _page(source, path))
+            yield from _tasks(source, path, page.private)
 
 
 def link_index(source: Source) -> Items:
@@ -72,9 +63,8 @@ def link_index(source: Source) -> Items:
         if isinstance(item, Page):
             header = source.doc(item.origin).header.fields
             item.fields |= {"title": header["name"]} if "name" in header and "title" not in header else {}
-            if (kind := header.get("type", "")) in _CLAUDE_TYPES:
-                item.fields |= {"type": _CLAUDE_TYPES[kind], "original-type": kind}
-                item.private |= kind == "user"
+            if (kind := header.get("type", "")) in CLAUDE_TYPES:
+                item.fields |= {"type": CLAUDE_TYPES[kind], "original-type": kind}
         yield item
 
 
@@ -113,18 +103,12 @@ def memory_bank(source: Source) -> Items:
         if "/" not in path and doc.text.strip():
             yield Note(path, f"[{doc.title or _stem(path)}]({links.relative(path, path)})")
         if _stem(path) in ("progress", "tasks"):
-            yield from _tasks(source, path)
+            yield from _tasks(source, path, private)
 
 
 def serena(source: Source) -> Items:
     for path in source.markdown:
-        kind = (
-            "recipe"
-            if re.search("command|complet", path)
-            else "rule"
-            if re.search("convention|style", path)
-            else ""
-        )
+        kind = next((kind for words, kind in _SERENA_TYPES.items() if re.search(words, path)), "")
         yield _page(source, path, type=kind, title="" if source.doc(path).title else _stem(path))
 
 
@@ -197,59 +181,3 @@ def traits_file(source: Source) -> Items:
     for name, trait in traits.items():
         fields = {key.replace("_", "-"): _as_text(value) for key, value in trait.items()}
         yield Note(path, name.replace("_", " "), fields | {"type": "trait"}, file="TRAITS.md")
-
-
-def _headers(source: Source) -> Iterator[keys.Fields]:
-    docs: Iterator[Document] = (Source(source.root, []).doc(path) for path in source.markdown[:50])
-    return (doc.header.fields for doc in docs)
-
-
-def detect(path: Path) -> tuple[str, Source, Callable[[Source], Items]]:
-    """The format's name, its files and its reader."""
-    if not path.exists():
-        raise YamemError(f"There is nothing at {path}.")
-    if path.is_file() and path.name == "diary.json":
-        path = path.parent
-    if not ((path / "SOUL.md").is_file() and (path / "memory").is_dir()):
-        inner = (path / name for name in (*USUAL_FOLDERS, "memory") if (path / name).is_dir())
-        is_memory = (path / "MEMORY.md").exists() or (path / "diary.json").exists()
-        path = (
-            next((one for one in inner if one.name != "memory" or (one / "MEMORY.md").exists()), path)
-            if not is_memory
-            else path
-        )
-    source = Source.at(path)
-    names = {name.lower().removesuffix(".md") for name in source.paths}
-    if path.suffix.lower() in (".yaml", ".yml") and path.is_file():
-        return "traits", source, traits_file
-    if "diary.json" in names:
-        return "ai-life", source, ai_life
-    if "soul" in names and (path / "memory").is_dir():
-        return "OpenClaw", source, openclaw
-    if ".serena" in path.parts:
-        return "Serena", source, serena
-    if len(names & _CLINE_FILES) > 1 or path.name == "memory-bank":
-        return "Roo" if "decisionlog" in names else "Cline", source, memory_bank
-    if (
-        names
-        and names <= {"memory", "user"}
-        and (path.name == "memories" or any("\n§" in source.text(p) for p in source.paths))
-    ):
-        return "Hermes", source, hermes
-    if any("permalink" in header for header in _headers(source)):
-        return "basic-memory", source, basic_memory
-    if any(header.get("type") in _CLAUDE_TYPES and "name" in header for header in _headers(source)):
-        return "Claude Code", source, link_index
-    return ("link index", source, link_index) if "memory" in names else ("Markdown", source, markdown)
-
-
-def memories_near(project: Path) -> list[Path]:
-    """Other tools' memories of this project."""
-    claude = Path.home() / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project)) / "memory"
-    found = [
-        folder for folder in (*(project / name for name in USUAL_FOLDERS), claude) if any(folder.glob("*.md"))
-    ]
-    is_workspace = ((project / "SOUL.md").is_file() and (project / "memory").is_dir()) or (
-        project / "diary.json"
-    ).is_file()
-    return found + [project] * is_workspace

@@ -1,6 +1,6 @@
 """Another tool's memory on disk, and what an importer makes of it."""
 
-import contextlib
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -55,16 +55,11 @@ class Source:
     def at(cls, path: Path) -> "Source":
         if path.is_file():
             return cls(path.parent, [path.name])
-        source, pending = cls(path, []), [path]
-        while pending:
-            with contextlib.suppress(PermissionError):
-                for item in sorted(pending.pop().iterdir()):
-                    if item.name.startswith(".") or item.name in _UNREAD_FOLDERS:
-                        continue
-                    if item.is_dir() and not files.is_link(item):
-                        pending.append(item)
-                    else:
-                        source.paths.append(item.relative_to(path).as_posix())
+        source = cls(path, [])
+        for folder, folders, names in os.walk(path):
+            folders[:] = [name for name in folders if not _holds_no_notes(Path(folder, name))]
+            found = (Path(folder, name) for name in sorted(names) if name[0] != ".")
+            source.paths += (file.relative_to(path).as_posix() for file in found)
         return source
 
     @property
@@ -90,3 +85,9 @@ class Source:
 
     def doc(self, path: str, role: str = "topic") -> Document:
         return parse(self.text(path), path, Place(role))
+
+
+def _holds_no_notes(folder: Path) -> bool:
+    # A yamem loop keeps its owner's messages and its children's memories out of git.
+    is_loop = folder.name == "loop" and (folder / ".gitignore").is_file()
+    return folder.name[0] == "." or folder.name in _UNREAD_FOLDERS or is_loop or files.is_link(folder)

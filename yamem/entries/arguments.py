@@ -1,0 +1,42 @@
+"""The arguments of the public verbs, in the forms that the other parts take."""
+
+# The checks are imported late: they bring the patterns of secrets, which a read does not need.
+from collections.abc import Iterable, Mapping
+
+from yamem.entries.notebook import Notebook
+from yamem.entries.scopes import writing_scope
+from yamem.errors import YamemError
+from yamem.notes import keys
+
+Given = Mapping[str, object] | None
+Words = str | Iterable[str] | None
+
+
+def as_words(given: Words) -> list[str]:
+    return keys.items(given if isinstance(given, str) else ", ".join(given or ()))
+
+
+def positive(name: str, number: int | None) -> int:
+    if number is not None and number < 1:
+        raise YamemError(f"The {name} must be 1 or more.")
+    return number or 0
+
+
+def as_text(text: str, optional: bool = False) -> str:
+    from yamem.entries.given import given_text
+
+    return "" if optional and not (text or "").strip() else given_text(text)
+
+
+def as_fields(
+    book: Notebook, fields: Given, tags: Words = None, scope: str | None = None, default_scope: bool = True
+) -> keys.Fields:
+    from yamem.entries.given import given_fields
+
+    own = given_fields(fields, book.store.today)
+    for key, value in given_fields({"tags": as_words(tags), "scope": scope}, book.store.today).items():
+        if value or (key == "scope" and scope is not None):
+            keys.accumulate(own, key, value)
+    if "scope" in own or (default_scope and book.store.session.scope):
+        own["scope"] = writing_scope(book, own.get("scope"))
+    return own
