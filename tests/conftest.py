@@ -1,22 +1,28 @@
 """Every test gets its own home, clock and project, and sees none of the developer's settings."""
 
+import importlib
 import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from yamem import Memory
+from yamem.__main__ import main
 
 TOP = Path(__file__).parents[1]
 #: Built here, so that no scanner takes this file for a leak.
 TOKEN = "ghp_" + "Zx81Qw7Lm3Np5Rt9Vb2Yc4Kd6Hf0Js1Ga8Ue"
 
-#: The stress tests at their full size, which takes minutes.
+#: Stress tests at their full size, and a new interpreter for every command. It takes minutes more.
 FULL = bool(os.environ.get("YAMEM_TEST_FULL"))
+
+for module in ("cli.main", "hosts.hook", "hosts.install", "protocol.create", "sharing.sanitizer"):
+    importlib.import_module(f"yamem.{module}")  # once, instead of in each forked command
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -72,15 +78,38 @@ def git(folder, *args, check=True):
     return done.stdout.strip()
 
 
+def _forked(args, stdin, cwd):
+    """The command in a process of its own, without the start of an interpreter."""
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        given.write(stdin.encode())
+        given.seek(0)
+        if not (child := os.fork()):
+            try:
+                for n, (name, file) in enumerate((("stdin", given), ("stdout", out), ("stderr", err))):
+                    os.dup2(file.fileno(), n)
+                    setattr(sys, name, os.fdopen(n, "w" if n else "r", 1, "utf-8"))
+                os.chdir(cwd or ".")
+                sys.argv = ["yamem", *args]
+                main()
+            except SystemExit as end:
+                sys.stdout.flush()
+                os._exit(end.code)
+            finally:
+                os._exit(70)
+        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        out.seek(0), err.seek(0)
+        return subprocess.CompletedProcess(args, code, out.read().decode(), err.read().decode())
+
+
 def yamem(*args, stdin="", code=0, cwd=None, **env):
-    done = subprocess.run(
-        [sys.executable, "-m", "yamem", *map(str, args)],
-        input=stdin,
-        capture_output=True,
-        encoding="utf-8",
-        cwd=cwd,
-        env=os.environ | env,
-    )
+    args = list(map(str, args))
+    if FULL or env or sys.platform != "linux":
+        command = [sys.executable, "-m", "yamem", *args]
+        done = subprocess.run(
+            command, input=stdin, capture_output=True, encoding="utf-8", cwd=cwd, env=os.environ | env
+        )
+    else:
+        done = _forked(args, stdin, cwd)
     assert "Traceback" not in done.stderr and "unexpectedly" not in done.stderr, done.stderr
     assert done.returncode == code, done.stderr
     return done

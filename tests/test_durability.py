@@ -20,7 +20,7 @@ for n in range(int(sys.argv[2])):
 
 
 def test_eight_writers_lose_and_double_nothing(memory):
-    each = 50 if FULL else 12
+    each = 50 if FULL else 6
     writers = [subprocess.Popen([sys.executable, "-c", WRITER, str(n), str(each)]) for n in range(8)]
     assert [writer.wait() for writer in writers] == [0] * 8
     assert sorted(texts(entries(memory))) == sorted(f"note {w}x{n}" for w in range(8) for n in range(each))

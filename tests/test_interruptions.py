@@ -12,10 +12,7 @@ from yamem import Memory, YamemError
 from yamem.hosts import install
 from yamem.store.git import Git
 
-pytestmark = [
-    pytest.mark.skipif(os.name == "nt", reason="needs fork"),
-    pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning"),
-]
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs fork")
 GIT_WRITERS = {"init", "config", "fetch", "update-index", "update-ref", "commit", "push"}
 FINISHED, REFUSED, CRASHED, SURVIVED = range(4)
 
@@ -72,11 +69,11 @@ def interrupted(call, fault, step):
 def at_each_step(tmp_path, tmp_path_factory):
     """Yields after a whole run of a call, then after each interrupted one. All start from the same files."""
 
-    def run(call, fault):
+    def run(call, fault, stride=1):
         here, saved = os.getcwd(), tmp_path_factory.mktemp("saved") / "files"
         shutil.copytree(tmp_path, saved, ignore=shutil.ignore_patterns("*.sample"))
         call()
-        for step in itertools.count():
+        for step in itertools.count(step=stride):
             yield
             shutil.rmtree(tmp_path)
             shutil.copytree(saved, tmp_path)
@@ -116,7 +113,7 @@ WRITES = {
     "share": lambda m: m.share("old fact", to="team", yes=True),
     "undo": lambda m: m.undo(),
 }
-FAULTS = pytest.mark.parametrize("fault", [kill, disk_full])
+FAULTS = pytest.mark.parametrize("fault", [kill, disk_full] if FULL else [kill])
 
 
 @pytest.mark.parametrize(
@@ -210,11 +207,11 @@ def add_a_folder_bank(folder, remote):
 SET_UPS = [init, wire, unwire, move_to_a_team_memory, sync_a_team_memory, commit_a_tracked_memory]
 
 
-@pytest.mark.parametrize("fault", [kill, disk_full] if FULL else [kill])
+@FAULTS
 @pytest.mark.parametrize("prepare", [*SET_UPS, add_a_bank, add_a_folder_bank])
 def test_a_command_that_is_run_again_ends_as_if_never_stopped(project, remote, at_each_step, prepare, fault):
     call, ends = prepare(project, remote), []
-    for _ in at_each_step(call, fault):
+    for _ in at_each_step(call, fault, stride=1 if FULL or prepare in (wire, unwire) else 4):
         call()
         trees = [git(place, "log", "--all", "-1", "--format=%T") for place in (project, remote)]
         found = snapshot(project.parent).items()

@@ -310,7 +310,7 @@ def test_a_year_of_sessions(project, at):
     memory.task_add("A goal that is never reached", fields={"goal": True})
     trait = entries(memory, "TRAITS.md")[4]
     words, stages, weights, asked = [], [], [], False
-    for day in (day for day in range(365) if FULL or day <= 30 or day % 14 == 6):
+    for day in (day for day in range(365) if FULL or day < 14 or day == 30 or day % 14 == 6):
         at(f"{first + timedelta(day)}T10:00")
         today = session(memory, f"day{day}")
         digest = today.wake().text

@@ -160,7 +160,8 @@ def test_a_task_runs_without_pauses_and_ends_the_run(run, server, memory):
     assert server.pauses() == [0, 0] and memory.task_list(all=True)[0].fields["result"] == "three"
 
 
-def test_pauses_grow_and_a_message_ends_one_at_once(run, server, memory):
+def test_pauses_grow_and_a_message_ends_one_at_once(run, server, memory, monkeypatch):
+    monkeypatch.setattr("yamem.loop.runner.POLL_SECONDS", 5)
     run(ticks=13, pause=None)
     assert server.pauses() == [0, 30, 60, 120, 300, 600, 1200, 2400, 3600, 7200, 14_400, 14_400]
     server.times, start = [], server.now

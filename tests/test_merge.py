@@ -4,6 +4,7 @@ import random
 
 import pytest
 import yaml
+from conftest import FULL
 
 from yamem.notes import edit
 from yamem.notes.merge import merge
@@ -135,7 +136,7 @@ def edited_at_random(rng, docs, side):
 
 
 def test_any_two_sets_of_edits_merge_without_loss():
-    for seed in range(150):
+    for seed in range(150 if FULL else 50):
         rng = random.Random(seed)
         docs = {path: parse("# Title\n", path) for path in PATHS}
         for n in range(6):

@@ -3,7 +3,7 @@
 import difflib
 import random
 
-from conftest import entries, write
+from conftest import FULL, entries, write
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -24,13 +24,13 @@ anything = (markdown | st.text(st.characters(codec="utf-8", exclude_characters="
 paths = st.sampled_from(["MEMORY.md", "backlog.md", "topics/a.md", "diary/2026-03-04.md", "tasks/a/task.md"])
 
 
-@settings(max_examples=500)
+@settings(max_examples=500 if FULL else 125)
 @given(markdown | st.text(), paths)
 def test_parse_then_write_changes_no_byte(text, path):
     assert parse(text, path).text == text
 
 
-@settings(max_examples=400)
+@settings(max_examples=400 if FULL else 100)
 @given(anything, anything, st.sampled_from(["MEMORY.md", "backlog.md", "topics/a.md", "diary/2026-03-04.md"]))
 def test_any_text_reads_back_the_same_and_forges_nothing(text, value, path):
     doc = parse("# Title\n", path)
@@ -49,7 +49,7 @@ WELL_FORMED = [
 ]  # fmt: skip
 
 
-@settings(max_examples=300)
+@settings(max_examples=300 if FULL else 75)
 @given(st.lists(st.sampled_from(WELL_FORMED), min_size=1, max_size=8), paths, st.booleans(), st.data())
 def test_an_edit_changes_only_its_lines(pieces, path, crlf, data):
     text = "\n".join(piece.format(n) for n, piece in enumerate(pieces))

@@ -286,7 +286,7 @@ def test_three_busy_clones_with_kills_converge_and_lose_nothing(join, tmp_path):
         write(tmp_path, "done", ""),
         random.Random(0),
     )
-    wanted = 200 if FULL else 30
+    wanted = 200 if FULL else 20
     for round in range(100):
         command = [sys.executable, "-c", WORKER]
         workers = [subprocess.Popen([*command, c.root, f"{c.session}{round}", journal]) for c in clones]
