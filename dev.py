@@ -27,7 +27,7 @@ def main(action: str = "", *arguments: str) -> int | str | None:
         venv.create(VENV, with_pip=True)
     package = ".[dev]" if action == "test" else "."
     run = ("-m", "pytest", *arguments) if action == "test" else ("examples/demo.py",)
-    return python("-m", "pip", "install", "--quiet", "--editable", package) or python(*run)
+    return python("-m", "pip", "install", "--quiet", "--no-compile", "--editable", package) or python(*run)
 
 
 if __name__ == "__main__":
