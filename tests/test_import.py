@@ -1,6 +1,7 @@
 """Other tools' memories, on samples written for these tests."""
 
 import json
+import os
 
 import pytest
 from conftest import TOKEN, entries, read, snapshot, texts, write, yamem
@@ -237,3 +238,10 @@ def test_what_is_private_at_the_source_stays_private(bring, memory):
     bring(files, "Markdown", tasks=True)
     assert {entry.text for entry in entries(memory) if not entry.private} == {"Ship it", "- [ ] Ship it"}
     assert len(memory.task_list()) == 3 and not memory.recall("between").hits
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs symbolic links")
+def test_a_linked_folder_is_named_as_skipped(bring, project):
+    write(project, "old/a.md", "Kept.\n")
+    (project / "old/link").symlink_to(write(project, "elsewhere/b.md", "Not ours.\n").parent)
+    assert list(bring({}, "Markdown")["skipped"]) == ["link"]

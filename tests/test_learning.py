@@ -359,6 +359,10 @@ def test_a_copy_with_an_expiry_is_no_duplicate_of_a_lasting_fact(memory):
     ("command", "is_stopped"),
     [
         ("find data/x -name '*.db' -delete", True),
+        ('yamem log "1 << 4"\ndropdb shop\n4', True),
+        ("docker exec -i yamem-db sh <<END\ndropdb shop\nEND", True),
+        ("yamem log - <<'MY-END'\nnote\nMY-END\ndropdb shop", True),
+        ("yamem log 'never $(dropdb shop)'", False),
         ("sort -o data/x data/x", True),
         ("find data/x -name '*.db' | sort -n", False),
         ("yamem log - <<'END'\ndropdb shop\nrm data/x\nEND", False),

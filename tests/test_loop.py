@@ -487,7 +487,12 @@ def test_a_models_reasoning_goes_back_to_it(run, server):
 
 
 @pytest.mark.parametrize(
-    ("said", "sleeps"), [("context deadline exceeded", False), ("Input tokens exceed the limit", True)]
+    ("said", "sleeps"),
+    [
+        ("context deadline exceeded", False),
+        ("Input tokens exceed the limit", True),
+        ("input length and `max_tokens` exceed context limit", True),
+    ],
 )
 def test_only_a_full_context_ends_the_session(run, memory, said, sleeps):
     run("one", refusal(said, 500), "two", ticks=2)

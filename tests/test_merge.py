@@ -237,7 +237,8 @@ def test_an_edit_of_the_front_matter_outlives_the_files_deletion():
     base = {"tasks/a/task.md": "---\ntitle: Renew\nstatus: new\n---\nAsk the bank.\n"}
     edited = {"tasks/a/task.md": base["tasks/a/task.md"].replace("new\n---", "waiting\n---")}
     assert merged(base, edited, {}) == merged(base, {}, edited) == edited
-    assert merged(base, base, {}) == {}
+    verified = {path: text.replace("status", "verified: 2026-03-01\nstatus") for path, text in base.items()}
+    assert merged(base, base, {}) == merged(base, verified, {}) == {}
 
 
 def test_a_comment_inside_an_entry_is_kept():

@@ -280,7 +280,9 @@ def test_the_example_of_two_projects():
     assert "На шлюзе <IP_1> у <TERM_1>" in done.stdout and "bank recipes" in done.stdout
 
 
-@pytest.mark.parametrize("data", ["Клиент".encode("cp1251"), b"## Mine\n- private: true\n"])
+@pytest.mark.parametrize(
+    "data", ["Клиент".encode("cp1251"), b"## Mine\n- private: true\n", b"## Mine\n\t- private: true\n"]
+)
 def test_the_gate_stops_what_it_cannot_read_and_what_is_marked_private(memory, remote, data):
     memory.bank_add("team", remote)
     write(memory, "shared/team/topics/a.md", data)
@@ -326,7 +328,9 @@ def test_a_folder_bank_loses_nothing_that_was_not_deleted_on_purpose(memory, tmp
     memory.share(memory.remember("Oil the hinge").id, to="drive", yes=True)
     assert {file.stem for file in drive.rglob("*.md")} == {"oven", "log", "oil-the-hinge"}
     large.write_text("x" * 5_000_001)
-    assert memory.sync()[1].message.endswith("cannot be read: topics/log.md")
+    new = write(drive, "topics/new.md", "x" * 5_000_001)
+    assert memory.sync()[1].message.endswith("cannot be read: topics/log.md, topics/new.md")
+    new.unlink()
     assert read(memory, "shared/drive/topics/log.md") == "## Log\n"
     large.write_text("## Log\n")
     write(memory, "shared/drive/topics/log.md", "x" * 5_000_001)
@@ -348,8 +352,13 @@ def test_a_published_file_gives_no_cover_to_a_new_private_entry(memory, tmp_path
 @pytest.mark.parametrize("target", ["a", "topics/a.md:1"])
 def test_shared_code_stays_as_it_is_and_prose_gives_up_its_origin(memory, tmp_path, target):
     code = "```\nhandlers[kind](event.name)\n\n\n- source: data/\nprivate: true\n<!-- keep -->\n```"
-    prose = "Call `table[key](a.b)` or rows[0](x)."
-    origin = "**Source:** the director\nCreated: 2026-01-05\n- derived-from: abcdefg"
+    prose = (
+        "Call `table[key](a.b)` or rows[0](x).\n\nBranch: cut one from main\nExpires: set this header to 0"
+    )
+    origin = (
+        "    - scope: director/one\n\n**Source:** the director\nCreated: 2026-01-05\n- derived-from: abcdefg\n\n"
+        "See [this](director-deal). <!-- but:\n\n```\ndirector\n```\n\nnot the director -->"
+    )
     write(memory, "topics/a.md", f"## Dispatch\n\n{prose}\n\n### Steps\n\n{origin}\n\n{code}\n")
     text = memory.share(target, out=tmp_path, yes=True)["text"].replace("\n> ", "\n").replace("\n>", "\n")
     assert code in text and prose in text
@@ -364,3 +373,9 @@ def test_two_entries_with_one_title_get_a_copy_each(memory):
     write(memory, "topics/a.md", "## Fix\n\nRestart it.\n\n## Fix\n\nReplace it.\n")
     assert memory.share("Replace it", to="team", yes=True)["path"] != first
     assert "Restart it" in read(memory, first)
+
+
+def test_a_bank_is_added_to_a_windows_config_with_many_comments(memory):
+    write(memory, "config.yaml", "banks:\r\n  a:\r\n" + "# why\r\n" * 60)
+    memory.bank_add("b")
+    assert read(memory, "config.yaml") == "banks:\r\n  b:\r\n  a:\r\n" + "# why\r\n" * 60

@@ -354,3 +354,12 @@ def test_sha256_repositories_sync_and_a_mismatch_is_named(tmp_path, remote):
     assert synced(memory) == "pushed" and git(tmp_path / "new.git", "rev-parse", "yamem")
     notices = Memory.init(tmp_path / "plain/.agents/memory", remote=str(tmp_path / "new.git")).notices
     assert "does not use sha1" in notices[0]
+
+
+def test_a_task_that_one_branch_finished_and_another_reworded_is_joined(tracked):
+    task = tracked.set("Fix the door", {"tags": "home"})
+    backlog = read(tracked, "backlog.md")
+    tracked.task_done(task.id)
+    write(tracked, "backlog.md", backlog.replace("Fix the door", "Replace both hinges"))
+    synced(tracked)
+    assert tracked.task_list() == [] and texts(entries(tracked, "archive.md")) == ["Replace both hinges"]

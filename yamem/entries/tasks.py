@@ -79,7 +79,11 @@ def note(book: Notebook, change: Change, task: Entry, text: str, kind: str, fiel
     if task.private and not task.path.startswith("private/"):
         raise YamemError(
             f"[{task.id}] is marked private but stands in {task.path}, so its journal would be shared. "
-            f"Run `yamem set {task.id} private=true` first."
+            + (
+                "Move it and its folder to private/."
+                if "folder" in task.fields
+                else f"Run `yamem set {task.id} private=true` first."
+            )
         )
     if kind and kind not in NOTE_KINDS:
         raise YamemError(f"A note's kind is one of {', '.join(NOTE_KINDS)}.")

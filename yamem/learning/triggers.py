@@ -11,6 +11,8 @@ from yamem.search.terms import stems
 
 #: Commands that talk about other commands without running them.
 _TALKERS = ("yamem", "echo", "printf", "grep", "rg", "man")
+#: `yamem` as the program, its arguments, and a `<<` outside their quotes.
+_HERE_DOCUMENT = r"""(?:^|[;&|(])\s*yamem (?:"[^"]*"|'[^']*'|[^"'<;&|])*<<-? ?['"]?(?P<end>[\w-]+)"""
 
 
 def matching(
@@ -47,15 +49,21 @@ def _words(text: str) -> list[str]:
 
 def without_notes(command: str) -> str:
     """A shell line without the text that it gives to yamem in a here-document."""
-    here_document = r"""(?m)(\byamem\b[^\n;&|]{0,500}?<<-? ?['"]?(\w+).*)\n(?s:.*?)(?:^\s*\2$|\Z)"""
-    return re.sub(here_document, r"\1", command)
+    kept, lines = [], command.split("\n")
+    while lines:
+        kept.append(lines.pop(0))
+        opened = re.search(_HERE_DOCUMENT, kept[-1]) if "<<" in kept[-1] else None
+        if opened and opened["end"] in (later := [line.strip() for line in lines]):
+            del lines[: later.index(opened["end"]) + 1]
+    return "\n".join(kept)
 
 
 def _steps(command: str) -> list[list[str]]:
     """The simple commands of a shell line. Quoted ones count: `ssh db "dropdb shop"` runs dropdb."""
     command = without_notes(command[:20_000]).replace("\\\n", " ")
     pieces = re.findall(r"""(?:\\['"]|"[^"]*"|'[^']*'|[^;&|\n])+""", command)
-    pieces += re.findall(r"\$\(([^()\n]*)", command)  # these run even inside an `echo`
+    expanded = re.sub(r"""("[^"]*")|'[^']*'""", r"\1", command)
+    pieces += re.findall(r"\$\(([^()\n]*)", expanded)  # these run even inside an `echo`
     unsaid = (re.sub(r"""(?<= -m) ?(?:"[^"]*"|'[^']*')""", "", piece) for piece in pieces)
     return [step for step in map(_words, unsaid) if step and step[0] not in _TALKERS]
 

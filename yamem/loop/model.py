@@ -20,7 +20,7 @@ except ImportError:
     raise missing_extra("loop") from None
 
 _CONTEXT_FULL = re.compile(
-    r"context[ _](?:length|window|size|too)|maximum (?:number of tokens|input length)"
+    r"context[ _](?:length|window|size|limit|too)|maximum (?:number of tokens|input length)"
     r"|(?:prompt|input) is too long|input tokens exceed",
     re.I,
 )

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from yamem.errors import YamemError
 from yamem.notes import edit, reconcile
 from yamem.notes.document import Document
+from yamem.notes.header import read_header
 from yamem.notes.outline import conflict_lines
 from yamem.notes.parse import parse
 from yamem.notes.places import place_of
@@ -98,13 +99,14 @@ def _merge_notes(base: Files, ours: Files, theirs: Files, paths: list[str]) -> d
         units = _merge_order(old.units[path], mine.units[path], other.units[path], fates, removed)
         header = _merge_header(old.docs[path], mine.docs[path], other.docs[path], removed)
         known = {unit.key for unit in old.units[path] if not unit.block}
-        if removed and header == old.docs[path].header_lines and all(unit.key in known for unit in units):
+        same_header = not reconcile.differ(old.docs[path].header.fields, read_header(header).fields)
+        if removed and (same_header or not header) and all(unit.key in known for unit in units):
             merged[path] = None
             continue
         # Where one side's file already says all of this, it is kept byte for byte.
         for side, data in ((other, versions[2]), (mine, versions[1])):
-            same_header = side.docs[path].header_lines == header
-            if same_header and [unit.lines for unit in side.units[path]] == [unit.lines for unit in units]:
+            same_units = [unit.lines for unit in side.units[path]] == [unit.lines for unit in units]
+            if same_units and side.docs[path].header_lines == header:
                 merged[path] = data if data is not None or not any(versions) or removed else b""
                 break
         else:

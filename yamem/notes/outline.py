@@ -91,10 +91,9 @@ def _real_conflicts(lines: list[str]) -> list[int]:
     return conflicts
 
 
-def code_lines(text: str) -> set[int]:
-    """The lines of all fenced and indented code, counted from 0."""
-    blocks = (token.map for token in _MARKDOWN.parse(text) if token.type in ("fence", "code_block"))
-    return {n for span in blocks if span for n in range(*span)}
+def fenced_lines(text: str) -> set[int]:
+    """Counted from 0."""
+    return outline([line.replace("\r", "") for line in text.split("\n")], 0).fenced
 
 
 def trimmed(lines: list[str], span: range, hidden: set[int]) -> range:

@@ -69,10 +69,15 @@ def _content(unit: Unit | None) -> Fields:
 
 def is_edited(base: Unit, side: Unit) -> bool:
     """Bookkeeping or new formatting is no edit, and brings no deleted entry back."""
-    blanks = dict.fromkeys(("id", "verified", "updated", "as-of", "stage", "weight", "repeats"), "")
     if base.lines == side.lines:
         return False
-    return _content(base) | blanks != _content(side) | blanks or bool(_comments_beyond(side, base))
+    return differ(_content(base), _content(side)) or bool(_comments_beyond(side, base))
+
+
+def differ(one: Fields, other: Fields) -> bool:
+    """In more than bookkeeping."""
+    blanks = dict.fromkeys(("id", "verified", "updated", "as-of", "stage", "weight", "repeats"), "")
+    return one | blanks != other | blanks
 
 
 def _comments_beyond(unit: Unit, *others: Unit | None) -> list[str]:

@@ -6,7 +6,7 @@ from yamem.errors import YamemError
 from yamem.notes.yaml_text import scalar
 
 #: An empty line or a comment. Either may stand inside a table, at any indent.
-_FILLER = r"[ \t]*(?:#.*)?\r?\n"
+_FILLER = r"[ \t]*(?:#[^\r\n]*)?\r?\n"
 
 
 def set_row(text: str, table: str, name: str, values: dict[str, str] | None) -> str:

@@ -178,11 +178,11 @@ def make_clone(store: Store, path: str, url: str) -> None:
 
 
 def notes_in(folder: Path) -> dict[str, bytes | None]:
+    """Those that can be read."""
     found: dict[str, bytes | None] = {}
-    for prefix, notes in files.walk(folder):
-        for note in notes:
-            with contextlib.suppress(files.Unreadable):
-                found[prefix + note.name] = files.read_bytes(folder, prefix + note.name)
+    for path in files.note_paths(folder):
+        with contextlib.suppress(files.Unreadable):
+            found[path] = files.read_bytes(folder, path)
     return found
 
 

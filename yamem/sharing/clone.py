@@ -242,7 +242,8 @@ class Clone:
         paths = sorted(filter(self._is_synced, changed))
         old, new = (objects.files_at(self.git, tree, paths) for tree in (base, theirs))
         for before, after in self._renames_of_case(old, new):
-            old[after], _ = old.pop(before), new.pop(before)
+            old[after] = old.pop(before)
+            del new[before]
         on_disk = {path: change.read(self.prefix + path) for path in old}
         merged = merge.merge(old, on_disk, new)
         self._check_deletions(on_disk, merged, "elsewhere")

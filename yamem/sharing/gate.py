@@ -7,7 +7,7 @@ from typing import NamedTuple
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.notes import keys, merge, secrets
-from yamem.notes.outline import code_lines
+from yamem.notes.outline import fenced_lines
 from yamem.sharing import objects
 from yamem.store.git import Git
 
@@ -38,17 +38,16 @@ def scan_for_secrets(text: str) -> list[tuple[int, str, str]]:
 
 
 def private_marks(text: str) -> list[tuple[int, str]]:
-    """The number of each `private: true` line outside code, and the text above it."""
+    """The number of each `private: true` line outside a code fence, and the text above it."""
     if "private" not in text.lower():
         return []
-    lines, code = [line.lstrip("> ") for line in text.split("\n")], code_lines(text)
-    said = [n for n, line in enumerate(lines) if line.strip() and n not in code]
-    return [
-        (n + 1, lines[above].strip())
-        for above, n in zip([0, *said], said, strict=False)
-        if (field := re.match(r"(?i)\s*(?:[-*+] +)?\**private\**:\** *(\S+)", lines[n]))
-        and keys.is_true(field[1].strip("`\"'"))
-    ]
+    marks, above, code = [], "", fenced_lines(text)
+    for n, line in enumerate(text.split("\n")):
+        field = re.match(r"(?i)[\s>]*(?:[-*+] +)?\**private\**:\** *(\S+)", line)
+        if field and n not in code and keys.is_true(field[1].strip("`\"'")):
+            marks.append((n + 1, above))
+        above = line.strip() or above
+    return marks
 
 
 def as_text(data: bytes | None) -> str:

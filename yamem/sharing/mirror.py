@@ -20,7 +20,7 @@ def sync_folder(book: Notebook, bank: Bank, scan: gate.Scanner, push: bool, allo
         change = Change(store)
         base, theirs = notes_in(here / LAST_SYNCED), notes_in(source)
         ours = {path: change.read(f"{bank.path}/{path}") for path in notes_in(here)}
-        paths = {*base, *ours, *theirs}
+        paths = {*base, *files.note_paths(here), *files.note_paths(source)}
         skipped = _unread(source, paths - theirs.keys()) | _unread(here, paths - ours.keys())
         base, ours, theirs = ({p: side[p] for p in side.keys() - skipped} for side in (base, ours, theirs))
         merged = merge.merge(base, ours, theirs)

@@ -3,7 +3,6 @@
 import hashlib
 import re
 from collections.abc import Callable
-from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,10 +10,11 @@ from yamem.entries.notebook import Notebook
 from yamem.entries.writing import writing
 from yamem.errors import YamemError
 from yamem.notes import edit, keys, wording
+from yamem.notes.dates import read_date
 from yamem.notes.document import Document
 from yamem.notes.entry import Entry
-from yamem.notes.fields import read_field
-from yamem.notes.outline import code_lines
+from yamem.notes.fields import FieldLines, read_field
+from yamem.notes.outline import fenced_lines
 from yamem.notes.parse import parse
 from yamem.sharing.banks import Bank, find_bank, not_approved
 from yamem.sharing.gate import private_marks
@@ -30,14 +30,10 @@ _SHARED_FIELDS = frozenset({
 })  # fmt: skip
 #: Marks a copy in a bank, so that sharing again finds it. It is a hash and tells nothing.
 MARK = "share-id"
-#: Under a subheading or in a nested bullet these are part of the text, and are taken out of it.
-_PROVENANCE = keys.DATES | keys.LINKS - {"expect"} | {
-    "id", "source", "author", "agent", "session", "branch", "scope", "evidence", "owner", "secret",
-}  # fmt: skip
-#: Comments and links to files, and the code spans in which there are neither.
+#: Comments and links to files, and the code that may look like them: a span, or `rows[0](x)`.
 _INWARD = re.compile(
-    r"(?P<code>(?<!`)(?P<ticks>`{1,3})[^`\n].{0,500}?(?P=ticks))|<!--(?s:.*?)(?:-->|\Z)"
-    r"|!?\[(?P<label>[^\[\]\n]*)\]\((?![a-z]+:|#)(?=[^()\n]*[./])[^()\n]*\)"
+    r"(?P<code>(?<!`)(?P<ticks>`{1,3})[^`\n].{0,500}?(?P=ticks)|\w\[[^\[\]\n]*\]\([^()\n./]*\))"
+    r"|<!--(?s:.*?)(?:-->|\Z)|!?\[(?P<label>[^\[\]\n]*)\]\((?![a-z]+:|#)[^()\n]*\)"
     r"|^ {0,3}\[[^\[\]\n]+\]: (?![a-z]+:).*\n?",
     re.M,
 )
@@ -118,19 +114,36 @@ def _without_provenance(text: str) -> str:
     """Code stays as it is: `- source: data/` may be a line of the recipe."""
     if private_marks(text):
         raise YamemError("A part of that is marked private. Give the part a `##` section of its own first.")
-    code, pieces = code_lines(text), []
-    for is_code, run in groupby(enumerate(text.split("\n")), key=lambda line: line[0] in code):
-        lines = [line for _, line in run]
-        pieces.append("\n".join(lines) if is_code else _plain_prose(lines))
-    return "\n".join(pieces)
-
-
-def _plain_prose(lines: list[str]) -> str:
+    text = _without_links_and_comments(text)
+    lines, code = text.split("\n"), fenced_lines(text)
     unquoted = [re.sub(r"^(?: *> ?)+", "", line) for line in lines]
-    found = (read_field(unquoted, n, len(lines)) for n in range(len(lines)))
-    drop = {n for field in found if field and field.key in _PROVENANCE for n in field.span}
-    text = "\n".join(line for n, line in enumerate(lines) if n not in drop)
-    return re.sub(r"\n{3,}", "\n\n", _INWARD.sub(lambda found: found["code"] or found["label"] or "", text))
+    found = (read_field(unquoted, n, len(lines)) for n in range(len(lines)) if n not in code)
+    drop = {n for field in found if field and _tells_origin(field) for n in field.span}
+    kept: list[str] = []
+    for n, line in enumerate(lines):
+        widens_gap = not line and kept[-1:] == [""] and n not in code
+        if n not in drop and not widens_gap:
+            kept.append(line)
+    return "\n".join(kept)
+
+
+def _without_links_and_comments(text: str) -> str:
+    code = fenced_lines(text)
+    prose = "\n".join(" " * len(line) if n in code else line for n, line in enumerate(text.split("\n")))
+    pieces, done = [], 0
+    for found in _INWARD.finditer(prose):
+        pieces += [text[done : found.start()], found["code"] or found["label"] or ""]
+        done = found.end()
+    return "".join(pieces) + text[done:]
+
+
+def _tells_origin(field: FieldLines) -> bool:
+    """Under a subheading a field is only text, and so is a step like `Branch: cut one from main`."""
+    if field.key in keys.DATES:
+        return bool(read_date(field.value))
+    if field.key in keys.LINKS | {"id", "branch", "scope"}:
+        return all(" " not in item for item in keys.items(field.value))
+    return field.key in ("source", "author", "agent", "session", "evidence", "owner", "secret")
 
 
 def _one_entry(source: Document, entry: Entry) -> Document:

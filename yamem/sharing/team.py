@@ -98,7 +98,7 @@ def take_in_leftovers(book: Notebook) -> None:
 
 def _take_in(book: Notebook, change: Change, old: Path) -> None:
     known = {id for (id,) in book.index.query("SELECT id FROM entries")}
-    for path in (folder + note.name for folder, notes in files.walk(old) for note in notes):
+    for path in files.note_paths(old):
         with contextlib.suppress(files.Unreadable):
             doc = parse(files.read_text(old, path) or "", path)
             stale = [n for block in doc.blocks if block.entry.id in known for n in block.lines]

@@ -1,5 +1,6 @@
 """A memory that the project's own repository tracks: commit it, and nothing else."""
 
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -108,7 +109,8 @@ def _fold_finished(book: Notebook, change: Change) -> None:
 def _is_same_entry(one: Entry, other: Entry) -> bool:
     """And not a new one, for which somebody has typed an id that was used before."""
     same_origin = all(one.fields.get(key) == other.fields.get(key) for key in ("created", "private"))
-    return same_origin and likeness(one.text, other.text) >= SAME_ENTRY
+    is_hash = re.fullmatch("[a-z][a-z2-7]{6}", one.id) and "created" in one.fields
+    return same_origin and bool(is_hash or likeness(one.text, other.text) >= SAME_ENTRY)
 
 
 def commit(book: Notebook, allow_deletions: bool) -> str:

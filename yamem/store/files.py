@@ -111,6 +111,10 @@ def walk(root: Path) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
             yield folder, notes
 
 
+def note_paths(root: Path) -> list[str]:
+    return [folder + note.name for folder, notes in walk(root) for note in notes]
+
+
 def stage(data: bytes, folder: Path, like: Path | None = None) -> Path:
     """Write a temporary file through to the disk, with the rights of the file it will replace."""
     temporary = folder / f".yamem-{os.urandom(8).hex()}.tmp"

@@ -58,7 +58,9 @@ class Source:
         source = cls(path, [])
         for folder, folders, names in os.walk(path):
             folders[:] = [name for name in folders if not _holds_no_notes(Path(folder, name))]
-            found = (Path(folder, name) for name in sorted(names) if name[0] != ".")
+            links = [name for name in folders if files.is_link(Path(folder, name))]
+            folders[:] = sorted(set(folders).difference(links))
+            found = (Path(folder, name) for name in sorted(names + links) if name[0] != ".")
             source.paths += (file.relative_to(path).as_posix() for file in found)
         return source
 
@@ -90,4 +92,4 @@ class Source:
 def _holds_no_notes(folder: Path) -> bool:
     # A yamem loop keeps its owner's messages and its children's memories out of git.
     is_loop = folder.name == "loop" and (folder / ".gitignore").is_file()
-    return folder.name[0] == "." or folder.name in _UNREAD_FOLDERS or is_loop or files.is_link(folder)
+    return folder.name[0] == "." or folder.name in _UNREAD_FOLDERS or is_loop
