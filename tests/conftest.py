@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -105,8 +106,12 @@ def yamem(*args, stdin="", code=0, cwd=None, **env):
     args = list(map(str, args))
     if FULL or env or sys.platform != "linux":
         command = [sys.executable, "-m", "yamem", *args]
+        # Text mode would change the line ends of what we send, on Windows.
         done = subprocess.run(
-            command, input=stdin, capture_output=True, encoding="utf-8", cwd=cwd, env=os.environ | env
+            command, input=stdin.encode(), capture_output=True, cwd=cwd, env=os.environ | env
+        )
+        done.stdout, done.stderr = (
+            out.decode().replace(os.linesep, "\n") for out in (done.stdout, done.stderr)
         )
     else:
         done = _forked(args, stdin, cwd)
@@ -124,6 +129,15 @@ def hook(host, event, env=None, **payload):
     done = yamem("hook", host, event, stdin=json.dumps(payload), **(env or {}))
     assert done.stderr == ""
     return json.loads(done.stdout or "{}")
+
+
+def until(condition):
+    """Wait for what another process does, however slow the machine is."""
+    deadline = time.monotonic() + 60
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return found
 
 
 def told(reply):

@@ -7,12 +7,11 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from datetime import datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from conftest import TOP, as_json, entries, read, texts, user_config, write, yamem
+from conftest import TOP, as_json, entries, read, texts, until, user_config, write, yamem
 
 from yamem import Memory, YamemError
 from yamem.loop.desk import Desk
@@ -383,18 +382,22 @@ def test_children(run, server, memory):
     assert list(as_json("loop", "status")["children"]) == ["aa", "bb"] and Desk(memory).balance() == 45
 
 
+def test_a_child_asks_the_owner_and_acts_in_its_own_memory(run, server, memory):
+    start = call("start_child", name="kid", reason="to sort", prompt="Sort the glazes")
+    child = [call("get_messages"), call("remember", text="Celadon goes left")]
+    run(start, child, config={"tools": {"start_child": "allow", "remember": "ask"}}, ticks=2)
+    kid = Memory.open(memory.root / "loop/children/kid")
+    assert "Request 1 from kid" in yamem("loop", "status").stdout and entries(kid, "MEMORY.md") == []
+    yamem("loop", "approve", 1)
+    run(ticks=2)
+    assert texts(entries(kid, "MEMORY.md")) == ["Celadon goes left"] and entries(memory, "MEMORY.md") == []
+    assert "Request 1 (remember): Approved" in server.said() and "Request 1" not in server.said(-2)
+
+
 def started(*args, **options):
     return subprocess.Popen(
         [sys.executable, "-m", "yamem", "loop", *args], stderr=subprocess.PIPE, text=True, **options
     )
-
-
-def until(condition):
-    for _ in range(600):
-        if condition():
-            return
-        time.sleep(0.05)
-    raise AssertionError("it never happened")
 
 
 @needs_bwrap

@@ -8,7 +8,8 @@ import sys
 import time
 
 import pytest
-from conftest import FULL, TOKEN, as_json, entries, git, hook, read, session, texts, told, write, yamem
+from conftest import FULL, TOKEN, as_json, entries, git, hook, read, session, texts, told, until, write, yamem
+from filelock import FileLock
 
 from yamem import Memory
 
@@ -136,6 +137,7 @@ def test_a_teammate_joins_by_the_pointer_on_the_projects_own_remote(project, rem
     yamem("init", "--no-hosts", "--remote", "origin")
     yamem("remember", "from the first")
     yamem("sleep", "pushed at sleep")
+    until(lambda: git(remote, "grep", "pushed at sleep", "yamem", check=False))
     commit_all(project)
     git(project, "push", "origin", "main")
     assert "memory/" not in git(project, "ls-files")
@@ -144,6 +146,9 @@ def test_a_teammate_joins_by_the_pointer_on_the_projects_own_remote(project, rem
     assert git(tmp_path / "mate", "status", "--porcelain") == ""
     yamem("sleep", "from the mate", cwd=tmp_path / "mate")
     git(project, "worktree", "add", tmp_path / "side")
+    until(lambda: git(remote, "grep", "from the mate", "yamem", check=False))
+    yamem("wake", cwd=tmp_path / "side")
+    until(lambda: Memory.open().recall("mate").hits)
     digest = yamem("wake", cwd=tmp_path / "side").stdout
     assert "from the first" in digest and "from the mate" in digest
 
@@ -194,12 +199,23 @@ def test_offline_is_one_line_and_a_hanging_remote_holds_no_hook(join, remote, tm
     one = join("one")
     one.remember("kept")
     remote.rename(tmp_path / "away")
-    [line] = [line for line in one.wake().text.split("\n") if "offline" in line]
-    assert line.startswith("- Sync of memory: offline")
+    [line] = until(lambda: [line for line in one.wake().text.split("\n") if "offline" in line])
+    assert "sync of memory: offline" in line.lower()
     git(one.root, "config", "remote.origin.url", "ssh://localhost/x")
     git(one.root, "config", "core.sshCommand", f"{sys.executable} -c 'import time; time.sleep(3)'")
     monkeypatch.chdir(one.project)
     assert "kept" in told(hook("claude", "start"))
+
+
+def test_a_sync_that_is_both_slow_and_failing_is_reported(join, monkeypatch):
+    one = join("one")
+    write(one, "topics/ci.md", f"The token is {TOKEN}")
+    [failed] = one.sync()
+    monkeypatch.chdir(one.project)
+    with FileLock(one.root / ".local/sync.lock"):
+        digest = told(hook("claude", "start"))
+    assert failed.state == "refused" and "still running" in digest and TOKEN not in digest
+    assert f"Last sync of memory: {failed.message.splitlines()[0]}" in digest
 
 
 @pytest.mark.parametrize("mode", ["tracked", "team"])

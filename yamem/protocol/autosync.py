@@ -29,9 +29,14 @@ def sync_briefly(book: Notebook, seconds: float, banks: bool) -> list[str]:
     try:
         background.start(store.root, "sync", "--automatic").wait(seconds)
     except subprocess.TimeoutExpired:
-        return ["Sync is still running in the background."]
+        # A remote that is always slower than our wait would otherwise fail unnoticed every day.
+        return ["Sync is still running in the background.", *_failures(store, "Last sync")]
+    return _failures(store, "Sync")
+
+
+def _failures(store: Store, lead: str) -> list[str]:
     unwell = (result for result in last_sync(store).get("results", ()) if result["state"] != "ok")
-    return [f"Sync of {result['name']}: {result['message']}" for result in unwell]
+    return [f"{lead} of {result['name']}: {result['message']}" for result in unwell]
 
 
 def _has_remote_banks(store: Store) -> bool:
