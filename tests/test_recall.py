@@ -133,6 +133,7 @@ def test_evidence_notices_a_change_but_not_reformatting(memory, project):
         str(memory.check()[0]),
     ):
         assert "conf/db.yml no longer has" in output
+    assert "CHANGED: Port is 5433 — conf/db.yml" in memory.wake().text
     with pytest.raises(YamemError, match="Not verified"):
         memory.verify(fact.id)
     assert memory.verify(fact.id, {"evidence": 'conf/db.yml "54330"'}).freshness == "fresh"
@@ -264,7 +265,8 @@ def test_the_index_follows_the_disk(memory, project):
     assert texts(memory.recall("apple")) == ["apple"]
     stat = file.stat()
     file.write_text("mango")
-    os.utime(file, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+    if os.name != "nt":  # Windows has no ctime to tell such an edit by
+        os.utime(file, ns=(stat.st_atime_ns, stat.st_mtime_ns))
     assert texts(memory.recall("apple mango")) == ["mango"]
     file.rename(file.with_name("b.md"))
     assert [hit.path for hit in memory.recall("mango").hits] == ["topics/b.md"]

@@ -26,7 +26,10 @@ def bullet(entry: Entry, *details: str, lead: str = "", text: str | None = None)
         )
     )
     first, *rest = [line for line in text.splitlines() if line.strip()] or [""]
-    head = [f"- {labels}{lead}{first}", *entry.labels.values(), aside and f"({aside})", f"[{entry.id}]"]
+    reasons = " ".join(filter(None, entry.labels.values()))
+    if reasons and not first.endswith(tuple(".!?…:。")):
+        reasons = f"— {reasons}"
+    head = [f"- {labels}{lead}{first}", reasons, aside and f"({aside})", f"[{entry.id}]"]
     fields = [f"{key}: {' '.join(value.split())}" for key, value in entry.fields.items() if key not in _QUIET]
     return "\n  ".join([" ".join(filter(None, head)), *rest, *fields])
 
