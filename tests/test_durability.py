@@ -1,11 +1,12 @@
 """Parallel writers, a held lock, a read-only folder, damaged state."""
 
+import os
 import shutil
 import subprocess
 import sys
 
 import pytest
-from conftest import FULL, entries, read, texts, user_config, write, yamem
+from conftest import FULL, entries, read, snapshot, texts, user_config, write, yamem
 from filelock import FileLock
 
 from yamem import YamemError
@@ -33,6 +34,15 @@ def test_a_held_lock_stops_writes_but_not_reads(memory, monkeypatch):
         assert "known" in yamem("wake").stdout
         with pytest.raises(YamemError, match="held the lock"):
             memory.remember("new")
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows keeps an open file from being replaced")
+def test_a_file_that_is_open_elsewhere_is_named_and_nothing_changes(memory):
+    task = memory.task_add("File the return")
+    before = snapshot(memory.root)
+    with (memory.root / "backlog.md").open():
+        message = yamem("task", "done", task.id, code=1).stderr
+    assert "backlog.md. Close the program" in message and snapshot(memory.root) == before
 
 
 def read_only(memory, *args):

@@ -193,6 +193,7 @@ def test_a_traits_file(memory, bring):
     assert by_path(memory)["TRAITS.md"].fields["failure-signal"] == "a bug"
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs a colon in a file's name")
 def test_any_folder_keeps_its_links_and_overwrites_nothing(memory, project, bring):
     write(project, "src/a.py", "")
     report = bring(

@@ -93,7 +93,8 @@ def test_the_example_memories(tmp_path, name, query, found, next_step):
 
 
 def test_the_api_example():
-    assert run(sys.executable, TOP / "examples/api.py").startswith("Billing day is now the 10th. client/acme")
+    printed = run(sys.executable, "-X", "utf8", TOP / "examples/api.py")
+    assert printed.startswith("Billing day is now the 10th. client/acme")
 
 
 def test_conventions(memory):

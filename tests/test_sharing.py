@@ -2,6 +2,7 @@
 
 import os
 import random
+import shlex
 import shutil
 import subprocess
 import sys
@@ -217,7 +218,7 @@ def test_a_url_from_a_cloned_config_waits_for_approval(memory, remote):
         f"format: 1 # ours\nbanks:\n    team:\n        url: {remote}\n    ../../x:\n        url: {remote}\n"
     )
     write(memory, "config.yaml", config)
-    assert f"yamem bank add team {remote}" in yamem("sync", code=1).stderr
+    assert f"yamem bank add team {shlex.quote(str(remote))}" in yamem("sync", code=1).stderr
     with pytest.raises(YamemError, match="not fetched"):
         memory.share(memory.remember("A recipe").id, to="team", yes=True)
     assert "not fetched" in memory.wake().text and not (memory.root / "shared").exists()
@@ -274,9 +275,8 @@ def test_a_submodule_as_a_bank(memory, other, remote, project):
 
 
 def test_the_example_of_two_projects():
-    done = subprocess.run(
-        [sys.executable, TOP / "examples/share_recipe.py"], capture_output=True, encoding="utf-8", check=True
-    )
+    command = [sys.executable, "-X", "utf8", TOP / "examples/share_recipe.py"]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     assert "На шлюзе <IP_1> у <TERM_1>" in done.stdout and "bank recipes" in done.stdout
 
 

@@ -1,5 +1,6 @@
 """What every command shares: its options, its way to the memory, and its printing."""
 
+import errno
 import json
 import re
 import sys
@@ -126,13 +127,23 @@ def say(*messages: str) -> None:
         click.echo(message, err=True)
 
 
+def put(output: str | bytes, end_line: bool = True) -> None:
+    try:
+        click.echo(output, nl=end_line)
+    except OSError as error:
+        if error.errno != errno.EINVAL:
+            raise
+        # That is Windows's word for a pipe whose reader has left. On EPIPE, click ends quietly.
+        raise OSError(errno.EPIPE, error.strerror) from error
+
+
 def emit(data: object, text: str) -> None:
     """Print a result as JSON if that was asked for, else as text."""
     if wants_json():
         plain = sys.stdout.encoding.lower() != "utf-8"
-        click.echo(json.dumps(data, ensure_ascii=plain, indent=2, default=lambda one: one.to_json()))
+        put(json.dumps(data, ensure_ascii=plain, indent=2, default=lambda one: one.to_json()))
     elif text:
-        click.echo(text)
+        put(text)
 
 
 def emit_written(entry: Entry, where: bool = True) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from yamem.cli.common import Group, command, emit, memory, named_dir, say, text_of, wants_json
+from yamem.cli.common import Group, command, emit, memory, named_dir, put, say, text_of, wants_json
 from yamem.store import files, locate
 
 
@@ -112,7 +112,7 @@ def sanitize(file: str, terms: tuple[str, ...]) -> None:
         result = Sanitizer.configured(terms).sanitize(text)
     emit(result.to_json(), "")
     if not wants_json():
-        sys.stdout.buffer.write(result.text.encode())
+        put(result.text.encode(), end_line=False)
 
 
 @command("merge-driver", hidden=True, prints_data=False)

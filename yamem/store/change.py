@@ -86,6 +86,8 @@ def locked(store: Store, patience: float = LOCK_SECONDS) -> Iterator[None]:
             "was written. Try again, or end that process."
         ) from None
     except OSError as error:
+        if held := files.held_open(error):
+            raise YamemError(f"Cannot change {held}. Close the program that has it open.") from error
         shut = error.errno in (errno.EROFS, errno.EACCES, errno.EPERM)
         hint = " If it is read-only in Codex's sandbox, run `yamem install codex`." if shut else ""
         raise YamemError(f"Cannot write to {store.root}: {error.strerror}.{hint}") from error

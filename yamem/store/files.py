@@ -14,6 +14,7 @@ MAX_ARTEFACT_BYTES = 50_000_000
 #: Top-level folders that hold no notes.
 UNREAD_FOLDERS = ("loop",)
 _JUNCTION_TAG = 0xA0000003
+_ACCESS_DENIED, _SHARING_VIOLATION = 5, 32
 _WINDOWS_DEVICES = {"con", "prn", "aux", "nul"} | {
     f"{port}{n}" for port in ("com", "lpt") for n in "0123456789¹²³"
 }
@@ -139,6 +140,14 @@ def patiently(action: Callable[[], None]) -> None:
         except PermissionError:
             time.sleep(pause)
     return action()
+
+
+def held_open(error: OSError) -> str | None:
+    """The file, if Windows gave the error that it gives for one that is open in another program."""
+    code, replaced = getattr(error, "winerror", 0), error.filename2
+    if code == _SHARING_VIOLATION or (code == _ACCESS_DENIED and replaced):
+        return str(replaced or error.filename)
+    return None
 
 
 def move_into_place(temporary: Path, target: Path) -> None:
