@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import TOKEN, TOP, as_json, git, hook, read, texts, write, yamem
+from conftest import TOKEN, TOP, as_json, git, hook, read, texts, until, write, yamem
 
 from yamem import Memory, YamemError
 
@@ -208,15 +208,14 @@ def test_what_others_published_does_not_block_us(memory, remote, tmp_path):
     memory.bank_add("team", remote)
     write(memory, "shared/team/topics/a.md", "## Mirror\n\nAt 10.1.1.1\n\n## More\n")
     assert memory.check() == [] and "not pushed" not in memory.wake().text
+    until(lambda: "More" in git(memory.root / "shared/team", "show", "HEAD:topics/a.md"))
     assert "More" not in git(remote, "show", "trunk:topics/a.md")
     git(memory.root / "shared/team", "push")
     assert "More" in git(remote, "show", "trunk:topics/a.md")
 
 
 def test_a_url_from_a_cloned_config_waits_for_approval(memory, remote):
-    config = (
-        f"format: 1 # ours\nbanks:\n    team:\n        url: {remote}\n    ../../x:\n        url: {remote}\n"
-    )
+    config = f"format: 1 # ours\nbanks:\n    team:\n        url: '{remote}' # agreed\n    ../../x:\n        url: {remote}\n"
     write(memory, "config.yaml", config)
     assert f"yamem bank add team {shlex.quote(str(remote))}" in yamem("sync", code=1).stderr
     with pytest.raises(YamemError, match="not fetched"):

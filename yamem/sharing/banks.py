@@ -125,7 +125,8 @@ def add_bank(store: Store, name: str, url: str, author: str, submodule: bool) ->
         _approve(url)
     details = {key: value for key, value in (("url", url), ("author", author)) if value}
     with changing(store, "bank add", undoable=False) as change:
-        _set_in_config(change, name, details)
+        if store.config.banks.get(name) != details:  # an approval leaves the team's config as it was typed
+            _set_in_config(change, name, details)
         if url and not submodule and not (known and known.kind == "submodule"):
             _set_ignored(change, path, True)
     folder.mkdir(parents=True, exist_ok=True)
