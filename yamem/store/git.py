@@ -53,6 +53,8 @@ class Git(NamedTuple):
     timeout: float = 60
 
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> Result:
+        if not self.folder.is_dir():
+            raise GitError(f"There is no folder {self.folder}.")
         command = ["git", *(f for item in _ALWAYS.items() for f in ("-c", "=".join(item)))]
         if self.own:
             command += ["--git-dir=.git", "--work-tree=."]
