@@ -285,6 +285,11 @@ def _hash(source: str) -> str:
     return chr(ord("a") + digest[-1] % 26) + base64.b32encode(digest[:5])[:6].decode().lower()
 
 
+def looks_generated(id: str) -> bool:
+    """Whether it has the shape that `_hash` gives."""
+    return bool(re.fullmatch("[a-z][a-z2-7]{6}", id))
+
+
 def _note_problems(doc: Document) -> None:
     for problem in doc.header.problems:
         doc.complain(*problem)

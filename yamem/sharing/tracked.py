@@ -1,6 +1,5 @@
 """A memory that the project's own repository tracks: commit it, and nothing else."""
 
-import re
 import shlex
 import sys
 from pathlib import Path
@@ -12,6 +11,7 @@ from yamem.entries.writing import writing
 from yamem.errors import YamemError
 from yamem.notes import edit, merge
 from yamem.notes.entry import Entry
+from yamem.notes.parse import looks_generated
 from yamem.notes.units import SAME_ENTRY
 from yamem.sharing import gate, objects
 from yamem.sharing.clone import LOCAL_FOLDERS
@@ -109,8 +109,8 @@ def _fold_finished(book: Notebook, change: Change) -> None:
 def _is_same_entry(one: Entry, other: Entry) -> bool:
     """And not a new one, for which somebody has typed an id that was used before."""
     same_origin = all(one.fields.get(key) == other.fields.get(key) for key in ("created", "private"))
-    is_hash = re.fullmatch("[a-z][a-z2-7]{6}", one.id) and "created" in one.fields
-    return same_origin and bool(is_hash or likeness(one.text, other.text) >= SAME_ENTRY)
+    is_hash = looks_generated(one.id) and "created" in one.fields
+    return same_origin and (is_hash or likeness(one.text, other.text) >= SAME_ENTRY)
 
 
 def commit(book: Notebook, allow_deletions: bool) -> str:
