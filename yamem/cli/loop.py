@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from yamem.cli.common import POSITIVE, Function, Group, emit, memory, say, text_of
+from yamem.cli.common import POSITIVE, Function, Group, emit, memory, put, say, text_of
 
 if TYPE_CHECKING:
     from yamem.loop.desk import Desk
@@ -90,7 +90,7 @@ def chat(**options: Any) -> None:
 
     say("Type a message, /approve N or /deny N. Ctrl-D leaves.")
     typed = sys.stdin if sys.stdin.isatty() else codecs.getreader("utf-8-sig")(sys.stdin.buffer)
-    if reason := converse(desk, runner, typed, lambda line: click.echo(_harmless(line))):
+    if reason := converse(desk, runner, typed, lambda line: put(_harmless(line))):
         say(f"The loop ended: {reason}.")
 
 

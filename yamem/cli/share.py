@@ -88,7 +88,10 @@ def share(id: str, to: str | None, out: str | None, terms: tuple[str, ...], yes:
     def confirm(path: str, text: str) -> bool:
         replaces = out and Path(path).exists()
         say(f"This would leave, as {path}{', and replace that file' if replaces else ''}:\n")
-        click.echo(text, err=wants_json())
+        if wants_json():
+            click.echo(text, err=True)
+        else:
+            put(text)
         return yes or _agreed("No tool can see people's names or business context. Share it?")
 
     shared = memory().share(id, to=to, out=out, terms=terms, confirm=confirm)
