@@ -10,8 +10,15 @@ def main() -> None:
 
         run_hook(sys.argv[2:])
     else:
+        import gc
+
+        # Imported code stays for good, and searching it for garbage would take a tenth of the time.
+        gc.disable()
         from yamem.cli.main import run
 
+        gc.freeze()
+        gc.set_threshold(50_000)
+        gc.enable()
         run()
 
 

@@ -69,11 +69,11 @@ def _worth_a_look(book: Notebook, record: Record) -> list[Record]:
     """The records in which this event may have completed a proposal. Most events need no reading."""
     store, session = book.store, book.store.session
     if record.kind is Kind.USER:
-        from yamem.language.requests import is_rebuke
+        from yamem.language.requests import is_rebuke, requests_in
 
         if is_rebuke(record.text):
             signals.note(store, Signal.CORRECTION, record.mark)
-        return [record]
+        return [record] if any(requests_in(record.text)) else []
     program = zlib.crc32(shell.main_program(record.text).encode())
     if record.kind is Kind.FAILED:
         store.record(Event.FAILED, program=program)

@@ -3,55 +3,60 @@
 import io
 import os
 import sys
+from collections.abc import Iterator, Mapping
+from importlib import import_module
 
 import click
 
 from yamem import plumbing
-from yamem.cli import (
-    config,
-    editing,
-    everyday,
-    focus,
-    history,
-    hosts,
-    inbox,
-    learn,
-    loop,
-    setup,
-    share,
-    tasks,
-    ui,
-    upkeep,
-)
 from yamem.cli.common import Group, dir_option, say
 from yamem.errors import YamemError
 from yamem.version import VERSION
 
-SECTIONS: dict[str, list[click.Command]] = {
-    "Everyday": [everyday.wake, everyday.recall, everyday.remember, everyday.log, everyday.show,
-                 tasks.task, everyday.sleep],
-    "Edit": [editing.edit, editing.set_entry, editing.verify, editing.forget, editing.undo],
-    "Look after": [ui.ui, inbox.inbox, upkeep.status, upkeep.check, upkeep.why, upkeep.review, upkeep.tidy,
-                   history.distill, upkeep.tags, upkeep.embed, focus.focus],
-    "Learn": [learn.outcome, learn.run, learn.self_model],
-    "Share": [share.sync, share.bank, share.share, share.sanitize],
-    "Set up": [setup.init, setup.install, setup.uninstall, setup.import_from, config.config],
-    "Machines": [hosts.hook, hosts.mcp, loop.loop],
+#: The commands by section of `--help`, each with the module of this folder that has it.
+SECTIONS = {
+    "Everyday": {"wake": "everyday", "recall": "everyday", "remember": "everyday", "log": "everyday",
+                 "show": "everyday", "task": "tasks", "sleep": "everyday"},
+    "Edit": dict.fromkeys(["edit", "set", "verify", "forget", "undo"], "editing"),
+    "Look after": {"ui": "ui", "inbox": "inbox", "status": "upkeep", "check": "upkeep", "why": "upkeep",
+                   "review": "upkeep", "tidy": "upkeep", "distill": "history", "tags": "upkeep",
+                   "embed": "upkeep", "focus": "focus"},
+    "Learn": dict.fromkeys(["outcome", "run", "self"], "learn"),
+    "Share": dict.fromkeys(["sync", "bank", "share", "sanitize"], "share"),
+    "Set up": dict.fromkeys(["init", "install", "uninstall", "import"], "setup") | {"config": "config"},
+    "Machines": {"hook": "hosts", "mcp": "hosts", "loop": "loop"},
 }  # fmt: skip
+_HIDDEN = {"merge-driver": "share", "index": "hosts"}
+_MODULES = {name: module for table in (*SECTIONS.values(), _HIDDEN) for name, module in table.items()}
+
+
+class Commands(Mapping[str, click.Command]):
+    """Imports a command when it is asked for, so that one command does not pay for the others."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        found = vars(import_module(f"yamem.cli.{_MODULES[name]}")).values()
+        commands = [one for one in found if isinstance(one, click.Command)]
+        inner = [sub for one in commands if isinstance(one, click.Group) for sub in one.commands.values()]
+        return next(one for one in commands if one.name == name and one not in inner)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_MODULES)
+
+    def __len__(self) -> int:
+        return len(_MODULES)
 
 
 class Sections(Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, commands in SECTIONS.items():
+        for title, names in SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl([(f"{one.name:10}", one.get_short_help_str(60)) for one in commands])
+                formatter.write_dl([(f"{n:10}", self.commands[n].get_short_help_str(60)) for n in names])
 
 
 @click.group(
     "yamem",
     cls=Sections,
-    commands=[command for commands in SECTIONS.values() for command in commands]
-    + [share.merge_driver, hosts.index],
+    commands=Commands(),
     params=[dir_option()],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -80,7 +85,7 @@ def run() -> None:
         say(f"{error.filename or 'yamem'}: {error.strerror or error}.")
     except Exception as error:
         # Only the command's name is logged: its arguments may be the text of a note.
-        log = plumbing.log_failure(next((word for word in sys.argv[1:] if word in cli.commands), ""), error)
+        log = plumbing.log_failure(next((word for word in sys.argv[1:] if word in _MODULES), ""), error)
         if os.environ.get("YAMEM_DEBUG"):
             raise
         say(f"yamem failed unexpectedly ({type(error).__name__}). The traceback is in {log}.")

@@ -2,7 +2,7 @@
 
 import re
 
-from yamem.budget import one_line
+from yamem.budget import clip, one_line, size
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import TaskStatus
@@ -69,6 +69,21 @@ def hit(entry: Entry) -> str:
     due = entry.is_task and "due" in entry.fields and f"due {entry.fields['due']}"
     place = entry.path if entry.side == BRANCHES else f"{entry.path}:{entry.line}"
     return bullet(entry, entry.type, due or "", entry.date or "", place, lead=lead)
+
+
+def shorten(entry: Entry, room: int) -> None:
+    """Cut an entry's longest parts until its lines fit. `show` still has all of it."""
+    while (excess := size(hit(entry)) + 1 - room) > 0:
+        entry.truncated = True
+        key = max(entry.fields, key=lambda key: size(entry.fields[key]), default="")
+        longest = max(entry.text, entry.fields.get(key, ""), key=size)
+        if size(longest) <= 40:
+            return
+        shorter = clip(longest, max(size(longest) - excess, size(longest) // 2, 30))
+        if longest is entry.text:
+            entry.text = shorter
+        else:
+            entry.fields[key] = shorter
 
 
 def counted(number: int, noun: str) -> str:

@@ -2,6 +2,7 @@
 
 import _thread
 import contextlib
+import gc
 import json
 import os
 import sys
@@ -24,6 +25,7 @@ REPORT_SECONDS = 0.2
 
 
 def run_hook(arguments: list[str]) -> None:
+    gc.disable()  # the process is over before any garbage could matter
     command = " ".join(["hook", *arguments[:2]])
     _thread.start_new_thread(_leave_at_deadline, (command, _thread.get_ident()))
     try:

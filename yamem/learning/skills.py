@@ -8,10 +8,9 @@ from yamem.entries.freshness import assess
 from yamem.entries.notebook import Notebook
 from yamem.markdown.dates import days_before
 from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import KNOW_HOW, EntryType, Freshness
+from yamem.markdown.kinds import KNOW_HOW, UNCONFIRMED, EntryType, Freshness
 from yamem.search import where
 from yamem.search.index import Order
-from yamem.store.proposals import UNCONFIRMED
 
 
 class Result(StrEnum):

@@ -6,7 +6,6 @@ from yamem.entries import scopes
 from yamem.entries.notebook import Notebook
 from yamem.language import shell
 from yamem.language.terms import stems
-from yamem.learning.traits import WEAK
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry, Problem
 from yamem.markdown.kinds import Level, Role
@@ -48,8 +47,11 @@ def matching(
 
 
 def _has_faded(entry: Entry) -> bool:
-    weight = keys.fraction(entry.fields.get("weight"))
-    return entry.role == Role.TRAITS and weight is not None and weight < WEAK
+    if entry.role != Role.TRAITS:
+        return False
+    from yamem.learning.traits import WEAK, weight_of
+
+    return weight_of(entry) < WEAK
 
 
 def unreadable(book: Notebook, scope: str) -> list[Problem]:

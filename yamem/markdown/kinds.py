@@ -77,3 +77,7 @@ KNOW_HOW = (EntryType.RECIPE, EntryType.LESSON)
 #: In the order in which they ask for attention.
 UNFINISHED = (TaskStatus.IN_PROGRESS, TaskStatus.OPEN, TaskStatus.WAITING, TaskStatus.IDEA)
 FINISHED = (TaskStatus.DONE, TaskStatus.DROPPED)
+
+
+#: The label of a proposal that nobody has kept yet.
+UNCONFIRMED = "UNCONFIRMED"

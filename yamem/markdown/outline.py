@@ -1,16 +1,15 @@
 """Where the headings, top-level bullets and fences of a Markdown file are."""
 
 import re
+from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 MAX_NESTING = 100
-_MARKDOWN = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).disable(
-    ["inline", "text_join", "reference"]
-)
 CONFLICT_MARKER = re.compile(r"<{7}(?: |$)|\|{7}(?: |$)|={7}$|>{7}(?: |$)")
 _VIEW_MARKER = re.compile(r"\s*<!-- yamem:(?:backlog|archive|topics-index):(begin|end) -->")
 # Corrects near-Markdown such as `• item` or `##Title`, and hides HTML, which would swallow later lines.
@@ -26,6 +25,13 @@ _RESPELLINGS = (
 _PLAIN_LINE = r"""(?:[-*+>] |#{1,6} ){0,3}(?:\*\*)?[\w\["«(`].*\n+"""
 _PLAIN_ITEM = re.compile(rf"[-*+] {_PLAIN_LINE}(?: {{2,12}}{_PLAIN_LINE})*+")
 _BLOCK_MARKS = ("```", "~~~", "<!--", "-->")
+# One block of a plain file, or one empty line. Its text begins with a word, and not with a list's number.
+_TEXT = r"""(?!\d+[.)]\s)(?:\*\*)?(?:[^\W_]|[\["«(]|`(?!``)).*\n"""
+_PLAIN_BLOCK = re.compile(
+    rf"\n|(?P<heading>#{{1,6}}) (?P<title>.*[^#\s]) *\n|(?P<comment><!--(?=\s)(?:[^-]|-(?!->))*+-->\n)"
+    rf"|(?P<bullet>[-*+] {_TEXT}(?:\n* {{2,12}}(?:[-*+>] )?{_TEXT})*+(?![^-*+#\n]|\*\*))"
+    rf"|(?P<paragraph>(?:{_TEXT})++)"
+)
 
 
 class Heading(NamedTuple):
@@ -55,8 +61,10 @@ def outline(lines: list[str], start: int) -> Outline:
     for pattern, replacement in _RESPELLINGS:
         source = pattern.sub(replacement, source)
     found = Outline([], [], [], set(), hidden, conflicts, None, None)
+    if plain := _plain_outline(source[1:] + "\n", lines, found):
+        return plain
     source, skipped = _without_plain_items(source[1:] + "\n")
-    tokens = _MARKDOWN.parse(source)
+    tokens = _parser().parse(source)
     for n, token in enumerate(tokens):
         if not token.map:
             continue
@@ -85,6 +93,36 @@ def outline(lines: list[str], start: int) -> Outline:
     return found
 
 
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).disable(["inline", "text_join", "reference"])
+
+
+def _plain_outline(source: str, lines: list[str], empty: Outline) -> Outline | None:
+    """The outline of a file that has only headings, paragraphs, bullets and comments. None for any other.
+
+    Most notes are like that, and importing the full parser takes as long as starting Python twice.
+    """
+    if "\0" in source or "\r" in source:
+        return None
+    found = empty._replace(headings=[], bullets=[], paragraphs=[], hidden=set(empty.hidden))
+    at = line = 0
+    while block := _PLAIN_BLOCK.match(source, at):
+        span = range(line, line + block[0].count("\n"))
+        at, line = block.end(), span.stop
+        if block["heading"]:
+            found.headings.append(Heading(len(block["heading"]), " ".join(block["title"].split()), span))
+        elif block["bullet"]:
+            found.bullets.append(trimmed(lines, span, empty.hidden))
+        elif block["paragraph"]:
+            found.paragraphs.append(span)
+        elif block["comment"]:
+            found.hidden.update(span)
+    return found if at == len(source) else None
+
+
 def _without_plain_items(source: str) -> tuple[str, dict[int, list[int]]]:
     """Blanks the inner items of each run of plain bullets, on which the parser would spend most of its time.
 
@@ -108,14 +146,14 @@ def _without_plain_items(source: str) -> tuple[str, dict[int, list[int]]]:
     return "".join(pieces), skipped
 
 
-def _is_closed(fence: Token, span: range) -> bool:
+def _is_closed(fence: "Token", span: range) -> bool:
     return len(span) > fence.content.count("\n") + 1
 
 
 def _real_conflicts(lines: list[str]) -> list[int]:
     """The lines of conflict markers, except those inside one code fence, which are only an example."""
     conflicts = conflict_lines(lines)
-    for token in _MARKDOWN.parse("\n".join(lines) + "\n") if conflicts else ():
+    for token in _parser().parse("\n".join(lines) + "\n") if conflicts else ():
         if token.type == "fence" and token.map and _is_closed(token, span := range(*token.map)):
             inside = [n for n in conflicts if n in span]
             if inside and lines[inside[0]][0] == "<" and lines[inside[-1]][0] == ">":

@@ -12,7 +12,7 @@ from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Role
 from yamem.search import rank, where
 from yamem.session.delivery import Cause, Offer
-from yamem.session.recall import matches
+from yamem.session.matches import matches
 from yamem.store.proposals import ProposalKind
 
 CANDIDATES, COMPARED, MOST_CURES = 60, 12, 2

@@ -6,13 +6,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from yamem.budget import clip, fitting, size
-from yamem.entries import display
-from yamem.entries.authorship import name_authors
-from yamem.entries.freshness import assess, later_facts
 from yamem.entries.notebook import Notebook
-from yamem.learning import skills
 from yamem.markdown.entry import Entry
-from yamem.session.recall import shorten
 from yamem.store.sessions import Event
 
 
@@ -55,6 +50,13 @@ def mark(text: str) -> int:
 
 def deliver(book: Notebook, offers: list[Offer], heading: str, event: Event, spent: int = 0) -> str:
     """The text of as many offers as fit, noted as being in the agent's context now."""
+    if not offers:
+        return ""
+    from yamem.entries import display
+    from yamem.entries.authorship import name_authors
+    from yamem.entries.freshness import assess
+    from yamem.learning import skills
+
     store = book.store
     # A note from the digest fires all the same, and one that came before a command still answers its error.
     seen = {
@@ -73,7 +75,7 @@ def deliver(book: Notebook, offers: list[Offer], heading: str, event: Event, spe
     for offer in offers:
         if offer.excerpt:
             offer.entry.text, offer.entry.title, offer.entry.truncated = offer.excerpt, "", True
-        shorten(offer.entry, room // min(len(entries), 2))
+        display.shorten(offer.entry, room // min(len(entries), 2))
     lines = [clip(display.hit(entry), room - 1) for entry in entries]
     kept, used = [], size(heading)
     for n in fitting(lines, room):
@@ -90,11 +92,14 @@ def deliver(book: Notebook, offers: list[Offer], heading: str, event: Event, spe
 
 def _unseen(book: Notebook, offers: list[Offer], seen: set[str]) -> list[Offer]:
     """Each note once, with the later fact in place of one that it has changed."""
+    from yamem.entries.display import is_one_statement
+    from yamem.entries.freshness import later_facts
+
     inferred = [offer for offer in offers if offer.cause not in (Cause.TRIGGER, Cause.GUARD)]
     later = later_facts(book, [offer.entry for offer in inferred]) if inferred else {}
     found: dict[str, Offer] = {}
     for offer in offers:
-        if offer.entry.id in later and display.is_one_statement(offer.entry):
+        if offer.entry.id in later and is_one_statement(offer.entry):
             offer = offer._replace(entry=later[offer.entry.id], excerpt="")
         if offer.cause is Cause.GUARD or not {offer.key, offer.entry.id} & seen:
             found.setdefault(offer.key, offer)

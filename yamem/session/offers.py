@@ -1,30 +1,17 @@
 """What the hooks tell an agent unasked: a few notes for a prompt, an action or a failure, or silence."""
 
-import re
+# Most calls end in silence, so what only an answer needs is imported late.
 from collections.abc import Callable
 
 from yamem.budget import size
-from yamem.entries import focus, scopes
 from yamem.entries.notebook import Notebook
-from yamem.entries.precedence import usable
-from yamem.language.terms import stem, stems
-from yamem.learning import skills, triggers
-from yamem.learning.skills import Stage
+from yamem.learning import triggers
 from yamem.markdown import keys
-from yamem.markdown.dates import days_before
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import EntryType
-from yamem.search import rank, relevance
-from yamem.search.filters import Outside
 from yamem.session.delivery import Cause, Offer, deliver
-from yamem.session.recall import matches, with_companions
 from yamem.store.sessions import Event
 from yamem.store.usage import record_use
 
-MOST_ENTRIES, MOST_NAMING = 4, 3
-#: A weaker match than this share of the best one would only fill the context.
-WORTHWHILE_SHARE = 0.55
-CANDIDATES = 40
+MOST_NAMING = 3
 _HEADING = "yamem: notes from earlier sessions that may bear on this. The user's words win."
 _ACTION_HEADING = "yamem: earlier sessions left this about the action that you are taking."
 _FAILURE_HEADING = "yamem: earlier sessions met an error like this one."
@@ -39,15 +26,12 @@ _GUARD_HEADING = (
 
 
 def for_prompt(book: Notebook, prompt: str) -> str:
+    from yamem.entries import focus
+    from yamem.session.prompt_notes import MOST_ENTRIES, notes_for
+
     moved = focus.follow_prompt(book, prompt)
     lead = f"yamem: the focus is now {moved} (`yamem focus pop` goes back)." if moved else ""
-    offers = _triggered(book, prompt=prompt)
-    found = (entry for one in (book, *book.beside) for entry in _relevant(one, prompt))
-    if relevant := usable(book, list(found)):
-        said = set(stems(prompt))
-        for entry in relevant:
-            words = dict.fromkeys(word for word in re.findall(r"\w+", entry.text) if stem(word) in said)
-            offers.append(Offer(entry, Cause.PROMPT, list(words)[:8]))
+    offers = _triggered(book, prompt=prompt) + _from_all(book, lambda one: notes_for(one, prompt))
     unseen = [offer for offer in offers if offer.key not in book.store.session.shown][: MOST_ENTRIES + 1]
     return "\n".join(filter(None, [lead, deliver(book, unseen, _HEADING, Event.SHOWN, size(lead) + 1)]))
 
@@ -83,7 +67,10 @@ def for_unchecked_edits(book: Notebook) -> str:
 def objection(book: Notebook, command: str, paths: list[str] | None) -> str:
     """The reason to refuse an action this once. `paths` is None if it only reads files."""
     found = [offer.entry for offer in _triggered(book, command=command, paths=paths)]
-    skills.annotate(book, found)
+    if found:
+        from yamem.learning import skills
+
+        skills.annotate(book, found)
     guards = [
         entry
         for entry in found
@@ -107,6 +94,10 @@ def objection(book: Notebook, command: str, paths: list[str] | None) -> str:
 def _from_all(book: Notebook, find: Callable[[Notebook], list[Offer]]) -> list[Offer]:
     """From the project's memory first, and then from each that is read beside it."""
     found = [offer for one in (book, *book.beside) for offer in find(one)]
+    if not any(offer.entry.side for offer in found):
+        return found
+    from yamem.entries.precedence import usable
+
     kept = usable(book, [offer.entry for offer in found])
     return [offer for offer in found if offer.entry in kept]
 
@@ -118,27 +109,3 @@ def _triggered(
         book,
         lambda one: [Offer(entry, Cause.TRIGGER) for entry in triggers.matching(one, prompt, command, paths)],
     )
-
-
-def _relevant(book: Notebook, prompt: str) -> list[Entry]:
-    query = relevance.subject_of(prompt)
-    if not query:
-        return []
-    store = book.store
-    warm_since = days_before(store.today, store.settings.warm_days)
-    warm = book.visible(scopes.reading_scope(book, None))._replace(warm_since=str(warm_since), unasked=True)
-    found: list[Entry] = []
-    for within in (warm, warm._replace(outside=Outside.KNOW_HOW)) if warm.scope else (warm,):
-        ranked = rank.rank(book.index, query, within, CANDIDATES)
-        ranked = [hit for hit in ranked if hit.matched and hit.coverage >= relevance.LEAST_COVERAGE]
-        loaded = rank.load(book.index, [hit.row for hit in ranked])
-        ranked = [h for h in ranked if h.row in loaded and relevance.passes(h, loaded[h.row], prompt)]
-        good = [hit for hit in ranked if hit.score >= WORTHWHILE_SHARE * ranked[0].score]
-        # Only the best few count, so that asking again does not dredge up ever weaker matches.
-        best = matches(book, good, within)[: 1 if within.outside else MOST_ENTRIES]
-        for entry in with_companions(book, best, within):
-            if within.outside:
-                entry.labels["ANALOGY"] = ""
-            if entry.type not in (EntryType.OUTCOME, EntryType.WEIGHT) and "sample" not in entry.fields:
-                found.append(entry)
-    return [entry for entry in found if skills.stage_of(entry) is not Stage.RETIRED]

@@ -1,30 +1,23 @@
 """Recall on demand: scope, rank, pack."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from yamem.budget import clip, one_line, size
-from yamem.entries import display, focus, relations
+from yamem.entries import display
 from yamem.entries.authorship import name_authors
-from yamem.entries.freshness import assess, contradictions, later_facts
+from yamem.entries.freshness import assess
 from yamem.entries.notebook import Notebook
 from yamem.entries.precedence import is_news, overruling
 from yamem.learning import skills
-from yamem.markdown import keys
 from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import EntryType, Role
-from yamem.search import queries, rank, where
+from yamem.search import queries, rank
 from yamem.search.filters import Filter, Outside
 from yamem.search.index import Order
-from yamem.search.where import Condition
+from yamem.session.matches import matches, with_companions
 from yamem.store.side_stores import DOCS, PERSONAL
 
-ROLE_BOOST = 1.3
-#: The owner's note, with its real names, comes before its sanitized copy.
-BANK_WEIGHT = 0.8
 #: Of two equal hits, the project's own comes first.
 SIDE_WEIGHT = 0.95
-LEAST_REPEATS = 3
 _FOOTER_BYTES = 150
 
 
@@ -58,11 +51,6 @@ class _Found(NamedTuple):
     total: int
     #: More entries match than were ranked.
     is_cut: bool = False
-
-
-class Match(NamedTuple):
-    entry: Entry
-    ranked: rank.Ranked
 
 
 def recall(book: Notebook, request: Request) -> Recalled:
@@ -118,7 +106,7 @@ def _fill(book: Notebook, found: list[Entry], request: Request) -> list[Entry]:
             theirs.labels["OVERRULED"] = f'The project says: "{one_line(ours.text)}" [{ours.id}].'
         for entry in batch:
             if not hits:
-                shorten(entry, room)
+                display.shorten(entry, room)
             cost = size(display.hit(entry)) + 1
             if cost <= room or not hits:
                 hits.append(entry)
@@ -128,21 +116,6 @@ def _fill(book: Notebook, found: list[Entry], request: Request) -> list[Entry]:
             if len(hits) == request.limit:
                 return hits
     return hits
-
-
-def shorten(entry: Entry, room: int) -> None:
-    """Cut an entry's longest parts until its lines fit. `show` still has all of it."""
-    while (excess := size(display.hit(entry)) + 1 - room) > 0:
-        entry.truncated = True
-        key = max(entry.fields, key=lambda key: size(entry.fields[key]), default="")
-        longest = max(entry.text, entry.fields.get(key, ""), key=size)
-        if size(longest) <= 40:
-            return
-        shorter = clip(longest, max(size(longest) - excess, size(longest) // 2, 30))
-        if longest is entry.text:
-            entry.text = shorter
-        else:
-            entry.fields[key] = shorter
 
 
 def _newest(book: Notebook, request: Request, within: Filter) -> _Found:
@@ -164,7 +137,7 @@ def _in_history(book: Notebook, request: Request, within: Filter) -> _Found:
     found = [] if within.outside else search(book.store, request.query, within)
     found = [entry for entry in found if entry.type in within.types or not within.types]
     for entry in found:
-        shorten(entry, request.budget // 4)
+        display.shorten(entry, request.budget // 4)
     return _Found(found, len(found))
 
 
@@ -206,96 +179,3 @@ def _with_worth(book: Notebook, ranked: list[rank.Ranked], within: Filter) -> li
     per_score = worth / (found[0].ranked.score or 1)
     scores = {match.entry: match.ranked.score * per_score for match in found}
     return [(worth := min(worth, scores.get(e, worth)), e) for e in with_companions(book, found, within)]
-
-
-def matches(book: Notebook, ranked: list[rank.Ranked], within: Filter) -> list[Match]:
-    """One match per entry, best first, with successors in place of what they superseded."""
-    loaded = rank.load(book.index, [hit.row for hit in ranked])
-    role = focus.focused(book, "role")
-    favoured = set(keys.items(role.fields.get("tags", "").casefold())) if role else set()
-    found: dict[tuple[str, str], Match] = {}
-    for hit in ranked if within.historical else _without_repeats(book, ranked, loaded):
-        entry = loaded.get(hit.row)
-        if entry and "superseded-by" in entry.fields and not within.historical:
-            entry = _successor(book, entry, within)
-        # A probe is a question to the memory, and would be its own best answer.
-        if entry and (entry.type != EntryType.PROBE or "probe" in within.types):
-            found.setdefault((entry.path, entry.id), Match(entry, hit))
-    skills.annotate(book, [match.entry for match in found.values()])
-
-    def worth(match: Match) -> float:
-        tagged = favoured and favoured & set(keys.items(match.entry.fields.get("tags", "").casefold()))
-        boost = skills.boost(match.entry) * (ROLE_BOOST if tagged else 1)
-        return match.ranked.score * boost * (BANK_WEIGHT if match.entry.bank else 1)
-
-    return sorted(found.values(), key=worth, reverse=True)
-
-
-def _without_repeats(
-    book: Notebook, ranked: list[rank.Ranked], loaded: dict[int, Entry]
-) -> list[rank.Ranked]:
-    """Near-identical diary lines take one place: that of the line that fits best, or else of the newest."""
-    shapes = queries.shapes(book.index, list(loaded))
-    groups: dict[tuple[int, str, bool], list[rank.Ranked]] = {}
-    for hit in (hit for hit in ranked if hit.row in shapes):
-        groups.setdefault((shapes[hit.row], loaded[hit.row].scope, hit.in_period), []).append(hit)
-    standing_in: dict[int, rank.Ranked | None] = {}
-    for group in (group for group in groups.values() if len(group) >= LEAST_REPEATS):
-        best = max(group, key=lambda hit: (hit.matched, loaded[hit.row].date or "", hit.row))
-        loaded[best.row].repeats = len(group) - 1
-        standing_in |= {hit.row: None for hit in group} | {group[0].row: best._replace(score=group[0].score)}
-    return list(filter(None, (standing_in.get(hit.row, hit) for hit in ranked)))
-
-
-def _allowed(book: Notebook, within: Filter, which: Condition) -> list[Entry]:
-    return book.index.entries(which & within.condition())
-
-
-def _successor(book: Notebook, entry: Entry, within: Filter) -> Entry | None:
-    seen = set()
-    while (newer := entry.fields.get("superseded-by")) and newer not in seen:
-        seen.add(newer)
-        if not (found := book.by_id(newer)):
-            return None
-        entry = found
-    return next(iter(_allowed(book, within, where.id(entry.id))), None)
-
-
-def with_companions(book: Notebook, found: list[Match], within: Filter, heads: int = 20) -> list[Entry]:
-    """Set beside each of the first hits what it should not be read without."""
-    disputes, later = contradictions(book), later_facts(book, [match.entry for match in found[:heads]])
-    known = {(match.entry.path, match.entry.id): match.entry for match in found}
-    ordered: dict[tuple[str, str], Entry] = {}
-    for n, match in enumerate(found):
-        beside = _companions(book, match, found, disputes, within) if n < heads else ()
-        newer = _allowed(book, within, where.id(later[match.entry.id].id)) if match.entry.id in later else []
-        for entry in (*newer, match.entry, *beside):
-            key = (entry.path, entry.id)
-            ordered.setdefault(key, known.get(key, entry))
-    return list(ordered.values())
-
-
-def _side(entry: Entry) -> set[str]:
-    told = {side for side in ("worked", "failed") if side in entry.fields}
-    return told | ({"ok": {"worked"}, "failed": {"failed"}}.get(entry.fields.get("result", ""), set()))
-
-
-def _companions(
-    book: Notebook, match: Match, found: list[Match], disputes: dict[str, list[str]], within: Filter
-) -> Iterator[Entry]:
-    entry = match.entry
-    for other in disputes.get(entry.id, ()):
-        yield from _allowed(book, within, where.id(other))
-    if entry.type == EntryType.ENTITY and not within.unasked:
-        yield from relations.neighbours(book, entry, within.condition())
-    if "of" in entry.fields:
-        yield from _allowed(book, within, where.id(entry.fields["of"]))
-    if len(side := _side(entry)) == 1:
-        near = (m.entry for m in found if 2 * m.ranked.matched >= match.ranked.matched)
-        yield from [other for other in near if _side(other) - side][:1]
-    if entry.role == Role.TOPIC:
-        name = book.store.place(entry.path).name
-        namesakes = [path for path in queries.topics_named(book.index, name) if path != entry.path]
-        for path in namesakes if name.lower() != "readme" else ():
-            matching = [m.entry for m in found if m.entry.path == path]
-            yield from (matching or _allowed(book, within, where.path(path)))[:1]

@@ -10,7 +10,7 @@ from yamem.errors import YamemError
 from yamem.language import shell
 from yamem.markdown import keys
 from yamem.markdown.dates import day_name
-from yamem.markdown.kinds import Role
+from yamem.markdown.kinds import UNCONFIRMED, Role
 from yamem.search import where
 from yamem.session.digest import Line, Part
 from yamem.session.handoffs import RECENT_DAYS
@@ -18,7 +18,7 @@ from yamem.session.headings import heading
 from yamem.session.presence import other_sessions
 from yamem.store import history, proposals
 from yamem.store.history import Kind, Record
-from yamem.store.proposals import UNCONFIRMED, ProposalKind
+from yamem.store.proposals import ProposalKind
 from yamem.store.sessions import Event, SessionLog
 from yamem.store.store import Store
 

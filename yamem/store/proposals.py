@@ -11,12 +11,11 @@ from yamem.errors import YamemError
 from yamem.markdown import keys
 from yamem.markdown.dates import days_before
 from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import Role
+from yamem.markdown.kinds import UNCONFIRMED, Role
 from yamem.store import files
 from yamem.store.store import Store
 
 FOLDER = ".local/inbox"
-UNCONFIRMED = "UNCONFIRMED"
 _SETTLED = "inbox-settled.txt"
 #: Of each kind, the oldest beyond this many lapse early.
 MOST_OF_A_KIND = 150
