@@ -104,13 +104,13 @@ def _chunk_terms(chunk: str) -> str:
 
 def _chunk_words(chunk: str, asked: bool) -> list[tuple[Word, bool]]:
     """The words in a run of non-space characters, each with whether it is a stop word."""
+    if (bare := chunk.strip('.,;:!?()"')).isalpha() and bare[1:].islower() and _is_plain_script(bare):
+        return [_word(bare)]  # most words of any text
     found: list[tuple[Word, bool]] = []
     for spelled, said in _NAMES_WITH_SIGNS:
         chunk = chunk.replace(spelled, said)
     # Character classes this large take milliseconds to compile, so most text avoids them.
-    simple = chunk.isascii() or not any(
-        "\u0300" <= c < "\u0400" or "\u0530" <= c < "\u2000" or "\u3000" <= c <= "\uffff" for c in chunk
-    )
+    simple = _is_plain_script(chunk)
     if not simple:
         for run in re.findall(f"[{_UNSPACED}]+", chunk):
             found += ((word, False) for word in _character_pairs(run, asked))
@@ -129,6 +129,13 @@ def _chunk_words(chunk: str, asked: bool) -> list[tuple[Word, bool]]:
                     weak = asked and not piece.isalpha()
                     found += (_word(part) for part in parts if not weak)
     return found
+
+
+def _is_plain_script(chunk: str) -> bool:
+    """Latin or Cyrillic, with no separate accents."""
+    return chunk.isascii() or not any(
+        "\u0300" <= c < "\u0400" or "\u0530" <= c < "\u2000" or "\u3000" <= c <= "\uffff" for c in chunk
+    )
 
 
 def _character_pairs(run: str, asked: bool) -> list[Word]:

@@ -50,26 +50,20 @@ def _is_filler(word: str) -> bool:
 
 
 def passes(hit: Ranked, entry: Entry, prompt: str) -> bool:
-    said = set(stems(subject_of(prompt)))
-    words = entry.text.split()
-    # A note with no word of its own in common was found by its topic, a field or another alphabet.
-    by_name = said.isdisjoint(stems(entry.text)) or not said.isdisjoint(stems(" ".join(_names(words))))
     is_note = entry.role != Role.DIARY and not entry.is_task
-    if (
-        hit.matched == 1
-        and not by_name
-        and not (is_note and said & set(stems(" ".join(words[:SUBJECT_WORDS]))))
-    ):
-        return False
     needed = COVERAGE[min(hit.matched, max(COVERAGE))]
-    if (
-        is_note
-        and len(entry.text) <= SHORT_ANSWER
-        and len(prompt) <= SHORT_QUESTION
-        and re.search(_QUESTION, prompt)
-    ):
+    is_short = len(entry.text) <= SHORT_ANSWER and len(prompt) <= SHORT_QUESTION
+    if is_note and is_short and re.search(_QUESTION, prompt):
         needed = min(needed, ONE_WORD_OF_QUESTION if hit.matched == 1 else LEAST_COVERAGE)
-    return hit.coverage >= needed
+    return hit.coverage >= needed and (hit.matched > 1 or _is_telling(entry, prompt, is_note))
+
+
+def _is_telling(entry: Entry, prompt: str, is_note: bool) -> bool:
+    """Whether the one word that they share is a name, or a note's subject."""
+    said, words = set(stems(subject_of(prompt))), entry.text.split()
+    telling = _names(words) + (words[:SUBJECT_WORDS] if is_note else [])
+    # A note with no word of its own in common was found by its topic, a field or another alphabet.
+    return said.isdisjoint(stems(entry.text)) or not said.isdisjoint(stems(" ".join(telling)))
 
 
 def _names(words: list[str]) -> list[str]:
