@@ -24,7 +24,8 @@ _ROUTINE = (
     r'(?i)traceback \(|file ".*", line|at \S+.*:\d+|raise |\W*\d+ (?:failed|errors?|passed)|make.*\*\*\*'
 )
 #: Paths, addresses and hashes differ each time that an error comes.
-_VARYING = r"""[^\s"'(]*[/\\@][^\s"')]*|\b(?=[a-f-]*\d)[\da-f-]{7,}\b"""
+_VARYING = r"""(?<![^\s"'(])(?![a-z]+/[a-z]+ )[^\s"'(]*[/\\@][^\s"')]*|\b(?=[a-f-]*\d)[\da-f-]{7,}\b"""
+_HOST = r"\b[\w.-]+\.(?:com|org|net|io|ru|dev|local|lan|internal|test|example)\b"
 #: What a shared word counts for if it stands beside another shared word. Alone, it counts half.
 ORDINARY, GENERIC, IDENTIFIER = 1.0, 0.3, 2.5
 #: A note with this score is about the error.
@@ -35,6 +36,8 @@ SAME_PROGRAM = 1.0
 QUOTATION = 0.8
 #: Statuses that nearly every failing request has. A rarer one names its error by itself.
 _USUAL_STATUSES = ("400", "401", "403", "404", "500", "502", "503")
+#: An error's number in Windows, in a mail server's reply, or after the word "error".
+_CODE = r"(?i)\b0x[\da-f]{3,8}\b|(?<=[45]\d\d )[45]\.\d\.\d+|(?:(?<=error )|(?<=ошибка ))\d{4,5}\b"
 #: The note quotes the same message about something else: another module, table or key.
 OTHER_NAME = 1.5
 
@@ -66,7 +69,7 @@ def telling_lines(output: str, surely_failed: bool) -> list[str]:
         re.sub(r"https?://\S+", lambda url: " ".join(re.findall(r"(?<=/)[a-z]+-[a-z]+(?=/)", url[0])), line)
         for line in printed_trouble(output, surely_failed)
     )
-    return [re.sub(_VARYING, " ", line) for line in lines]
+    return [re.sub(_HOST, " ", re.sub(_VARYING, " ", line)) for line in lines]
 
 
 def sounds_failed(output: str) -> bool:
@@ -96,8 +99,32 @@ def likeness(lines: list[str], programs: list[str], note: str) -> Likeness:
         for status in re.findall(r"(?i)(?:HTTP\S*|error|status|code):? ([45]\d\d)\b", line)
         if status not in _USUAL_STATUSES and re.search(rf"(?<![\w.:]){status}(?! ?\w|[.:]\d)", note)
     }
+    codes = (code for line in lines for code in re.findall(_CODE, line))
+    statuses |= {code for code in codes if re.search(rf"(?i)(?<![\w.]){re.escape(code)}(?!\.?\w)", note)}
     score = best.score + SAME_PROGRAM * bool(names_program) + IDENTIFIER * bool(statuses)
+    if best.score and any(_cites(note, line) for line in lines):
+        score = max(score, ENOUGH)
     return Likeness(score, [*best.words, *statuses.difference(best.words)])
+
+
+def _cites(note: str, line: str) -> bool:
+    """Whether a whole phrase that the note marks as another's words is in the line: «Порт недоступен».
+
+    In a Russian note, English words are such a phrase even without quotes.
+    """
+    phrases = re.findall(r"""(?<!\w)["'«“]([^"'«»“”]{6,80})["'»”]""", note)
+    if re.search("[а-я]{3}", note):
+        phrases += re.findall(r"(?<![\w./-])[A-Za-z]+(?: [A-Za-z]+)+(?![\w/-])", note)
+    for phrase in (re.findall(r"\w+", phrase.casefold()) for phrase in phrases):
+        is_telling = any(word not in STOP_WORDS and not cues.find(Cue.ERROR_WORD, word) for word in phrase)
+        # The note may leave out a word or two, such as a name.
+        if (
+            len(phrase) > 1
+            and is_telling
+            and re.search(r"\b(?:\W+\w+){0,2}\W+".join(phrase), line.casefold())
+        ):
+            return True
+    return False
 
 
 def _quotes(note: str, line: str, shared: list[str]) -> bool:

@@ -25,7 +25,7 @@ _SUITES = frozenset(
 )
 #: Subcommands that only lead to another one, and programs all of whose subcommands do.
 _GROUPS = frozenset(
-    "compose run exec state workspace remote system image volume get aws gcloud az gh".split()
+    "compose run exec state workspace remote rollout mod pub system image volume get aws gcloud az gh".split()
 )
 #: Programs that are run for every purpose. A note must name an argument too.
 _EVERYDAY = frozenset(
@@ -36,7 +36,7 @@ _EVERYDAY = frozenset(
     create alter update delete insert
     """.split()
 )
-_ASKS_ONLY = r"--(?:help|version|list[\w-]*|collect-only|syntax-check)"
+_ASKS_ONLY = r"--(?:help|version|list-[\w-]*|collect-only|syntax-check)"
 LOOKING_VERBS = frozenset("help version status list ls show info ps logs inspect".split())
 #: Names that say nothing about which file or folder is meant.
 _GENERIC_NAMES = frozenset(
@@ -66,7 +66,7 @@ class Mention(NamedTuple):
 
 def program_names(run: Invocation) -> list[list[str]]:
     """What to search the notes for. A note can name the command only if it has all the words of one list."""
-    if any(re.fullmatch(_ASKS_ONLY, a) for a in run.arguments) or run.arguments == ["-v"]:
+    if any(re.fullmatch(_ASKS_ONLY, a) for a in run.arguments) or run.arguments in (["-v"], ["--list"]):
         return []
     alone = [[verb] for verb in _verbs(run)[:1] if _is_own_name(verb)]
     joined = [name.split("-") for name in _flag_verb_names(run)]
@@ -96,6 +96,17 @@ def _verbs(run: Invocation) -> list[str]:
             if not before.startswith("-") or "=" in before:
                 break
     return found[:4]
+
+
+def has_subcommands(run: Invocation) -> bool:
+    return run.program in _SUITES | _EVERYDAY
+
+
+def subcommands(run: Invocation) -> list[str]:
+    """With the one that follows a group such as `rollout` or `compose`."""
+    found = _verbs(run) if run.program in _SUITES else []
+    later = run.arguments[run.arguments.index(found[-1]) + 1 :][:1] if found else []
+    return [*found, *later] if found and found[-1] in _GROUPS else found
 
 
 def _is_plain(word: str) -> bool:
@@ -252,7 +263,8 @@ def path_names(path: str) -> list[list[str]]:
     """What to search the notes for, as in `program_names`: the file's name, and each of its folders."""
     *folders, name = path.split("/")
     pairs = [folders[max(n - 1, 0) : n + 1] for n in range(len(folders))]
-    return [[name], *pairs, *([[folders[-1], name.partition(".")[0]]] if folders else [])]
+    bare = name.partition(".")[0]
+    return [[name], *pairs, *([[*folders[-1:] * bare.islower(), bare]] if folders else [])]
 
 
 def path_in(sentence: str, path: str) -> Mention | None:
@@ -269,8 +281,9 @@ def _path_strength(name: str, path: str, sentence: str) -> int:
     if named == path or (path.endswith(f"/{named}") and (is_specific or "/" in named)):
         is_file_name = re.search("[./]", named) or (name.endswith("file") and name[0].isupper())
         return 5 if named == path and is_file_name else 3 if is_file_name else 0
-    if "/" not in named:
-        return 0
+    if "/" not in named:  # a class or a component, named without its file's ending
+        is_compound = re.fullmatch(r"[A-Z][a-z]+(?:[A-Z][a-z]+)+", name)
+        return 2 if is_compound and path.rpartition("/")[2].rpartition(".")[0] == named else 0
     if "*" in named:
         return 2 if fnmatchcase(path, named.replace("**/", "*")) else 0
     if re.fullmatch(r".*/\w+\.\w+", named) and f"/{path}".endswith(f"/{named.rpartition('.')[0]}.py"):
@@ -280,7 +293,7 @@ def _path_strength(name: str, path: str, sentence: str) -> int:
     folder = named.strip("/")
     if f"/{folder}/" in f"/{path}" and not named.startswith("/") and (is_specific or "/" in folder):
         is_advice = cues.find(Cue.WARNING, sentence) or "generated" in sentence
-        return WEAKEST if is_advice or folder.count("/") > 1 else 0
+        return WEAKEST if is_advice or "/" in folder else 0
     return 0
 
 

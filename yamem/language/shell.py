@@ -74,6 +74,7 @@ def steps(command: str) -> list[list[str]]:
     pieces = re.findall(r"""(?:\\['"]|"[^"]*"|'[^']*'|[^;&|\n])+""", command)
     expanded = re.sub(r"""("[^"]*")|'[^']*'""", r"\1", command)
     pieces += re.findall(r"\$\(([^()\n]*)", expanded)  # these run even inside an `echo`
+    pieces += re.findall(r"(?i)-ScriptBlock \{([^{}]*)", command)
     unsaid = (re.sub(r"""(?<= -m) ?(?:"[^"]*"|'[^']*')""", "", piece) for piece in pieces)
     return [step for step in map(words, unsaid) if step and step[0] not in _TALKERS]
 

@@ -1,11 +1,13 @@
 """Which words of a query to search for, and what each is worth in this memory."""
 
 import math
+import re
 from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
 from yamem.language import latin
+from yamem.language.synonyms import other_stems
 from yamem.language.terms import Word, fold, query_words, stems, terms
 from yamem.search import queries
 from yamem.search.index import Index
@@ -21,6 +23,9 @@ RARITY_POWER = 1.3
 WHOLE_NAME, PART_OF_NAME = 0.4, 0.8
 #: What two of the query's words add where they stand side by side in a note too.
 PAIR, RAREST_PAIR = 0.15, 7
+#: What the same word in another alphabet or language counts for, and another word for the same thing.
+FOREIGN_WEIGHT, SYNONYM_WEIGHT = 0.7, 0.7
+SHORT_QUERY = 20
 
 
 class Term(NamedTuple):
@@ -30,8 +35,9 @@ class Term(NamedTuple):
     weight: float
     #: How much it counts in a score.
     emphasis: float
-    #: Its stems in the memory's other languages, and the German compounds that have it.
-    variants: tuple[str, ...] = ()
+    #: What else counts as finding it, and for how much: its stems in the memory's other languages, the
+    #: German compounds that have it, and its synonyms.
+    variants: dict[str, float]
 
 
 class Query(NamedTuple):
@@ -41,6 +47,8 @@ class Query(NamedTuple):
     weight: float
     #: Pieces of a passage's terms that add to its score but find nothing, each with what it adds.
     extras: dict[str, float]
+    #: The weight of a word that only one passage has.
+    rarest: float
 
 
 def read_query(index: Index, text: str, asked: bool) -> Query:
@@ -55,7 +63,10 @@ def read_query(index: Index, text: str, asked: bool) -> Query:
         else []
     )
     wanted = {term for word in words for term in word[:3] if term} | set(map(latin.prefix, latin.LANGUAGES))
-    counts = queries.term_counts(index, wanted.union(parts[:LOOKED_UP_WORDS]))
+    # A pasted text has words enough of its own.
+    typed = re.findall(r"\w+(?:-\w+)?", text) if len(words) <= SHORT_QUERY else []
+    synonyms = {(stems(word) or [""])[0]: other_stems(word) for word in typed if stems(word)}
+    counts = queries.term_counts(index, wanted.union(parts[:LOOKED_UP_WORDS], *synonyms.values()))
     languages = [name for name in latin.LANGUAGES if latin.prefix(name) in counts]
     passages = queries.passage_count(index) + UNSEEN_PASSAGES
 
@@ -65,15 +76,19 @@ def read_query(index: Index, text: str, asked: bool) -> Query:
     found = []
     for word in words:
         variants = _variants(index, word.typed, languages) if word.typed and languages else {}
+        others = {one: counts[one] for one in sorted(synonyms.get(word.stem, ())) if one in counts}
         word = Word(word.stem, *(term if term in counts else "" for term in word[1:3]))
         found_in = max(counts.get(word.stem, 0) + counts.get(word.foreign, 0), *variants.values(), 0)
+        found_in = found_in or sum(others.values())
         found_in = found_in or counts.get(word.loose, 0)
         # Half of the character pairs in a Chinese sentence straddle two words and mean nothing.
         weight = rarity(found_in) / (2 if word.stem >= "\u0e00" and not found_in else 1)
         emphasis = weight**RARITY_POWER * (1 + math.log(repeats[word.stem] or 1))
-        found.append(
-            Term(word, found_in, weight, emphasis * (WHOLE_NAME if "_" in word.stem else 1), tuple(variants))
-        )
+        emphasis *= WHOLE_NAME if "_" in word.stem else 1
+        worths = dict.fromkeys(variants, FOREIGN_WEIGHT) | {
+            one: SYNONYM_WEIGHT * min(rarity(count) / weight, 1) for one, count in others.items()
+        }
+        found.append(Term(word, found_in, weight, emphasis, worths))
     present = sorted(
         (term for term in found if term.found_in), key=lambda t: t.found_in / (repeats[t.word.stem] or 1)
     )
@@ -86,7 +101,8 @@ def read_query(index: Index, text: str, asked: bool) -> Query:
         f" {part} ": PART_OF_NAME * rarity(counts[part]) ** RARITY_POWER for part in rare_parts[: most // 3]
     }
     chosen = present[: most + min(unspaced, most)]
-    return Query(chosen, sum(term.weight for term in found), extras | (_pairs(said, chosen) if asked else {}))
+    extras |= _pairs(said, chosen) if asked else {}
+    return Query(chosen, sum(term.weight for term in found), extras, rarity(1))
 
 
 def _variants(index: Index, word: str, languages: list[str]) -> dict[str, int]:

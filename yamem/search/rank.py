@@ -13,7 +13,7 @@ from yamem.search import queries, where
 from yamem.search.filters import Filter
 from yamem.search.index import Index
 from yamem.search.periods import Period, named_period
-from yamem.search.query_terms import Query, Term, read_query
+from yamem.search.query_terms import FOREIGN_WEIGHT, Query, Term, read_query
 
 CANDIDATES = 300
 #: A hook ranks only by as many of the rarest words as stand in this many passages together.
@@ -24,7 +24,9 @@ K1, B = 1.1, 0.7
 #: In a first line with fewer terms than this, a word counts twice.
 TITLE_TERMS = 40
 #: A word that merely starts alike counts for more in Russian, whose stemmer joins fewer of a word's forms.
-LOOSE_WEIGHT, LOOSE_ENGLISH_WEIGHT, FOREIGN_WEIGHT = 0.6, 0.4, 0.7
+LOOSE_WEIGHT, LOOSE_ENGLISH_WEIGHT = 0.6, 0.4
+#: A note's subject stands within this many of its first terms. Most words make two.
+SUBJECT_TERMS = 12
 #: Shares of the best score that an entry gains from its file, and from a date that the query names.
 FILE_WEIGHT, PERIOD_WEIGHT = 0.55, 0.5
 #: What a diary entry passes to those one and two places away. Topics' sections stand alone.
@@ -39,6 +41,9 @@ class Ranked(NamedTuple):
     matched: int = 0
     #: It was written in the days that the query names.
     in_period: bool = False
+    #: The query's words in the entry, and the rarest of them in its opening. One that no other has counts 1.
+    rare_words: float = 0
+    subject: float = 0
 
 
 #: By row, what `_count` says of each term.
@@ -120,9 +125,9 @@ def _count(text: str, term: Term) -> tuple[int, float]:
     stem, foreign, loose, _ = term.word
     if count := text.count(f" {stem} "):
         return count, 1
-    for other in (foreign, *term.variants):
+    for other, worth in ((foreign, FOREIGN_WEIGHT), *term.variants.items()):
         if other and (count := text.count(f" {other} ")):
-            return count, FOREIGN_WEIGHT
+            return count, worth
     return (
         text.count(f" {loose} ") if loose else 0
     ), LOOSE_ENGLISH_WEIGHT if stem.isascii() else LOOSE_WEIGHT
@@ -141,6 +146,8 @@ def _score(candidates: list[_Candidate], query: Query, counts: _Counts) -> dict[
         size, is_title = length / usual, title.count(" ") < TITLE_TERMS and candidate.role == Role.TOPIC
         extras = ((candidate.terms.count(piece), worth) for piece, worth in query.extras.items())
         score, covered, matched = sum(worth * _saturated(n, size) for n, worth in extras if n), 0.0, 0
+        opening = " ".join(candidate.terms.split(" ", SUBJECT_TERMS + 1)[:-1]) + " "
+        rare_words = subject = 0.0
         for term, (count, worth) in zip(query.terms, counts[candidate.row], strict=True):
             if count:
                 in_title = _count(title, term)[0]
@@ -148,8 +155,13 @@ def _score(candidates: list[_Candidate], query: Query, counts: _Counts) -> dict[
                 # A word that a long text mentions once is not what the text is about.
                 central = count > 1 or length < SHORT_ENTRY or in_title
                 covered += term.weight * worth * (1 if central else IN_PASSING)
-                matched += worth > LOOSE_WEIGHT and term.word.stem not in common_stems()
-        scores[candidate.row] = Ranked(candidate.row, score, covered / query.weight, matched)
+                if worth not in (LOOSE_WEIGHT, LOOSE_ENGLISH_WEIGHT) and term.word.stem not in common_stems():
+                    matched, rarity = matched + 1, term.weight * worth / query.rarest
+                    rare_words += rarity
+                    subject = max(subject, rarity * bool(_count(opening, term)[0]))
+        scores[candidate.row] = Ranked(
+            candidate.row, score, covered / query.weight, matched, False, rare_words, subject
+        )
     return scores
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from yamem.language import cues
+from yamem.language.cues import Cue
 from yamem.language.terms import STOP_WORDS, stems
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
@@ -17,7 +19,8 @@ FILLERS = STOP_WORDS | frozenset(
     like look looks make need new next nice ok okay one please proceed remind remember right run
     see show something sorry sounds start still stop sure tell thank thanks thing things think
     try update use wait want way well work works write yeah yep yes
-    ага верно давай давайте дальше делай делать добавь добавить ещё запусти знаешь исправь ладно
+    ага верно го забей потом
+    давай давайте дальше делай делать добавь добавить ещё запусти знаешь исправь ладно
     можешь можно надо напиши напомни нужно объясни ок окей отлично поехали пожалуйста покажи
     помнишь помоги понял понятно попробуй посмотри привет проверь продолжай продолжаем продолжи
     продолжить расскажи сделай сделать сейчас скажи спасибо стоп теперь угу файл хорошо хочу всё
@@ -26,14 +29,11 @@ FILLERS = STOP_WORDS | frozenset(
 #: The share of a prompt's information that one entry must hold, by how many words it matches.
 COVERAGE = {1: 0.75, 2: 0.44, 3: 0.34, 4: 0.29, 5: 0.24, 6: 0.18}
 MAX_PROMPT = 8000
-#: A short question seldom has the words of its answer, so a short note needs less: with one word, with more.
-SHORT_QUESTION, SHORT_ANSWER = 200, 200
-ONE_WORD_OF_QUESTION, LEAST_COVERAGE = 0.3, 0.16
-_QUESTION = (
-    r"(?i)\?|(?:^|, )(?:how|what|why|where|wh(?:o|ich)|remind|как\w*|где|куда|кто|почему|сколько|напомни)\b"
-)
-#: A note's subject stands within this many of its first words.
-SUBJECT_WORDS = 4
+#: A short question seldom has the words of its answer. A short note needs only a subject this rare in
+#: common with it, or two words that are this share of it.
+SHORT_QUESTION, SHORT_ANSWER = 250, 400
+RARE_SUBJECT, SHARE_OF_QUESTION = 0.55, 0.16
+SUBJECT_BOOST, AMOUNT_BOOST = 0.7, 1.4
 
 
 def subject_of(prompt: str) -> str:
@@ -49,21 +49,35 @@ def _is_filler(word: str) -> bool:
     return all(part in FILLERS for part in parts)
 
 
-def passes(hit: Ranked, entry: Entry, prompt: str) -> bool:
-    is_note = entry.role != Role.DIARY and not entry.is_task
-    needed = COVERAGE[min(hit.matched, max(COVERAGE))]
-    is_short = len(entry.text) <= SHORT_ANSWER and len(prompt) <= SHORT_QUESTION
-    if is_note and is_short and re.search(_QUESTION, prompt):
-        needed = min(needed, ONE_WORD_OF_QUESTION if hit.matched == 1 else LEAST_COVERAGE)
-    return hit.coverage >= needed and (hit.matched > 1 or _is_telling(entry, prompt, is_note))
+def asks_for_fact(prompt: str) -> bool:
+    if len(prompt) > SHORT_QUESTION:
+        return False
+    return bool(cues.find(Cue.QUESTION, prompt)) and not cues.find(Cue.OTHER_QUESTION, prompt.rstrip("?"))
 
 
-def _is_telling(entry: Entry, prompt: str, is_note: bool) -> bool:
-    """Whether the one word that they share is a name, or a note's subject."""
-    said, words = set(stems(subject_of(prompt))), entry.text.split()
-    telling = _names(words) + (words[:SUBJECT_WORDS] if is_note else [])
-    # A note with no word of its own in common was found by its topic, a field or another alphabet.
-    return said.isdisjoint(stems(entry.text)) or not said.isdisjoint(stems(" ".join(telling)))
+def may_answer(hit: Ranked, entry: Entry) -> bool:
+    if entry.is_task or len(entry.text) > SHORT_ANSWER:
+        return False
+    has_two_words = hit.matched > 1 and hit.coverage >= SHARE_OF_QUESTION
+    return has_two_words or (hit.subject >= RARE_SUBJECT and entry.role != Role.DIARY)
+
+
+def fit_as_answer(hit: Ranked, entry: Entry, question: str) -> float:
+    """The score, raised if the note's subject is what is asked about, or if it has a wanted number."""
+    has_amount = cues.find(Cue.AMOUNT, question) and re.search(r"(?<![\w.-])\d", entry.text)
+    return hit.score * (1 + SUBJECT_BOOST * hit.subject) * (AMOUNT_BOOST if has_amount else 1)
+
+
+def bears_on(hit: Ranked, entry: Entry, prompt: str) -> bool:
+    """Whether the entry holds enough of any prompt. If they share one word only, it must be a name."""
+    if hit.coverage < COVERAGE[min(hit.matched, max(COVERAGE))]:
+        return False
+    if hit.matched > 1:
+        return True
+    said = set(stems(subject_of(prompt)))
+    # A note with no word of its own in common was found by its topic or a field.
+    by_field = said.isdisjoint(stems(entry.text)) and not hit.subject
+    return by_field or not said.isdisjoint(stems(" ".join(_names(entry.text.split()))))
 
 
 def _names(words: list[str]) -> list[str]:

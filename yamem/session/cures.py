@@ -8,9 +8,11 @@ from yamem.entries.notebook import Notebook
 from yamem.language import cues, errors, shell
 from yamem.language.cues import Cue
 from yamem.language.sentences import excerpt, sentences
+from yamem.language.terms import stem, stems
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Role
 from yamem.search import rank, where
+from yamem.search.filters import Filter
 from yamem.session.delivery import Cause, Offer
 from yamem.session.matches import matches
 from yamem.store.proposals import ProposalKind
@@ -21,6 +23,8 @@ IF_UNSURE = 0.7
 #: A second note is given only if it fits nearly as well as the best.
 NEARLY = 0.8
 PROPOSAL_SHARE = 0.5
+#: A note that does not quote the error must have as much of it as this many words that no other note has.
+RETOLD = 2
 _STORY_FIELDS = ("problem", "failed", "worked", "result", "blocker", "cause", "next")
 
 
@@ -38,14 +42,21 @@ def cures_for(book: Notebook, command: str, output: str, failed: bool | None) ->
     for line in lines:
         ranked = rank.rank(book.index, line, within._replace(unasked=True), CANDIDATES)[:COMPARED]
         for entry, _ in matches(book, ranked, within):
-            if entry.id not in scored and entry.type != EntryType.WEIGHT and "sample" not in entry.fields:
+            if (
+                entry.id not in scored
+                and not entry.repeats
+                and entry.type != EntryType.WEIGHT
+                and "sample" not in entry.fields
+            ):
                 story = "\n".join([entry.text, *(entry.fields.get(key, "") for key in _STORY_FIELDS)])
                 scored[entry.id] = errors.likeness(lines, programs, story), entry
     best = max((likeness.score for likeness, _ in scored.values()), default=0)
     enough = errors.ENOUGH + (0 if failed else IF_UNSURE)
     good = [pair for pair in scored.values() if pair[0].score >= max(enough, NEARLY * best)]
-    if not good and not book.store.side:
-        return _proposed_cure(book, lines, programs, enough)
+    if not good and not book.store.side and (proposed := _proposed_cure(book, lines, programs, enough)):
+        return proposed
+    if not good and failed:
+        return _retold(book, " ".join([*programs, *lines]), within)
     # Of several notes on one error, one that tells its cure comes first, then the newest.
     good.sort(key=lambda pair: (_tells_cure(pair[1]), pair[1].date or ""), reverse=True)
     offers = []
@@ -53,6 +64,19 @@ def cures_for(book: Notebook, command: str, output: str, failed: bool | None) ->
         offers.append(Offer(entry, Cause.FAILURE, likeness.words, _part_about(entry, likeness.words)))
         offers += (Offer(sequel, Cause.FAILURE) for sequel in _sequel(book, entry))
     return offers
+
+
+def _retold(book: Notebook, said: str, within: Filter) -> list[Offer]:
+    """A note that tells of a failure in its own words, and has several rare words of this one."""
+    query = " ".join(w for w in re.findall(r"[^\W\d_][\w-]+", said) if not cues.find(Cue.ERROR_WORD, w))
+    ranked = rank.rank(book.index, query, within._replace(unasked=True), CANDIDATES)[:3]
+    for entry, _ in matches(book, [hit for hit in ranked if hit.rare_words >= RETOLD], within):
+        if not entry.is_task and entry.type != EntryType.HANDOFF and cues.find(Cue.TROUBLE, entry.text):
+            shared = set(stems(query))
+            return [
+                Offer(entry, Cause.FAILURE, [w for w in re.findall(r"\w+", entry.text) if stem(w) in shared])
+            ]
+    return []
 
 
 def _proposed_cure(book: Notebook, lines: list[str], programs: list[str], enough: float) -> list[Offer]:

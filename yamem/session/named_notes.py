@@ -7,7 +7,7 @@ from functools import partial
 from yamem.budget import MANY
 from yamem.entries import scopes
 from yamem.entries.notebook import Notebook
-from yamem.language import cues, mentions, shell
+from yamem.language import cues, descriptions, mentions, shell
 from yamem.language.cues import Cue
 from yamem.language.mentions import WEAKEST, Mention
 from yamem.language.sentences import excerpt, sentences
@@ -35,12 +35,14 @@ def notes_naming(book: Notebook, command: str, edited: list[str]) -> list[Offer]
     found: list[tuple[int, Offer]] = []
     for run in shell.invocations(command)[:MOST_TARGETS]:
         matcher = partial(mentions.command_in, run=run)
-        found += _matches(book, mentions.program_names(run), matcher, Cause.COMMAND)
+        found += _matches(book, _pieces(mentions.program_names(run)), matcher, Cause.COMMAND)
+        command_words = descriptions.describe(run)
+        matcher = partial(descriptions.described_in, command=command_words)
+        found += _matches(book, [[]], matcher, Cause.COMMAND, command_words.search_terms())
     for path in [*edited, *shell.written_files(command)][:MOST_TARGETS]:
         if not (book.store.project / path).is_relative_to(book.store.root):
-            found += _matches(
-                book, mentions.path_names(path), partial(mentions.path_in, path=path), Cause.EDIT
-            )
+            matcher = partial(mentions.path_in, path=path)
+            found += _matches(book, _pieces(mentions.path_names(path)), matcher, Cause.EDIT)
     return [offer for _, offer in sorted(found, key=lambda pair: -pair[0])]
 
 
@@ -48,14 +50,23 @@ def can_fire(book: Notebook, entry: Entry) -> bool:
     return bool(book.current(where.id(entry.id) & _CAN_FIRE))
 
 
+def _pieces(names: list[list[str]]) -> list[list[str]]:
+    return [re.findall(r"[^\W_]+", " ".join(name).casefold()) for name in names]
+
+
 def _matches(
-    book: Notebook, names: list[list[str]], matcher: Callable[[str], Mention | None], cause: Cause
+    book: Notebook,
+    pieces: list[list[str]],
+    matcher: Callable[[str], Mention | None],
+    cause: Cause,
+    terms: list[list[str]] | None = None,
 ) -> list[tuple[int, Offer]]:
-    pieces = [re.findall(r"[^\W_]+", " ".join(name).casefold()) for name in names]
-    if not any(pieces):
+    """Sentences that have all of one list of `pieces`, in the notes that have them or one list of `terms`."""
+    terms = [list(map(stem, one)) for one in pieces] if terms is None else terms
+    if not any(terms):
         return []
     visible = book.visible(scopes.reading_scope(book, None)).condition()
-    rows = queries.rows_with_terms(book.index, [map(stem, one) for one in pieces], MANY)
+    rows = queries.rows_with_terms(book.index, terms, MANY)
     having = where.rows(rows) & _CAN_FIRE & visible
     found = []
     for entry in book.index.passages(having, Order.NOTES_FIRST, MOST_CANDIDATES).values():

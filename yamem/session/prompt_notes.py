@@ -10,15 +10,16 @@ from yamem.learning.skills import Stage
 from yamem.markdown.dates import days_before
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType
-from yamem.search import rank, relevance
+from yamem.search import rank, relevance, where
 from yamem.search.filters import Outside
 from yamem.session.delivery import Cause, Offer
 from yamem.session.matches import matches, with_companions
 
 MOST_ENTRIES = 4
 #: A weaker match than this share of the best one would only fill the context.
-WORTHWHILE_SHARE = 0.55
+WORTHWHILE_SHARE = 0.45
 CANDIDATES = 40
+_WORTH_TELLING = ~where.ROUTINE
 
 
 def notes_for(book: Notebook, prompt: str) -> list[Offer]:
@@ -30,19 +31,27 @@ def notes_for(book: Notebook, prompt: str) -> list[Offer]:
 
 
 def _relevant(book: Notebook, prompt: str) -> list[Entry]:
-    query = relevance.subject_of(prompt)
-    if not query:
+    if not (query := relevance.subject_of(prompt)):
         return []
-    store = book.store
-    warm_since = days_before(store.today, store.settings.warm_days)
-    warm = book.visible(scopes.reading_scope(book, None))._replace(warm_since=str(warm_since), unasked=True)
+    store, is_question = book.store, relevance.asks_for_fact(prompt)
+    warm_since = str(days_before(store.today, store.settings.warm_days))
+    visible = book.visible(scopes.reading_scope(book, None))._replace(unasked=True)
+    # The answer to a question may be an old line of the diary. Other prompts get only the recent ones.
+    own = visible if is_question else visible._replace(warm_since=warm_since)
     found: list[Entry] = []
-    for within in (warm, warm._replace(outside=Outside.KNOW_HOW)) if warm.scope else (warm,):
-        ranked = rank.rank(book.index, query, within, CANDIDATES)
-        ranked = [hit for hit in ranked if hit.matched and hit.coverage >= relevance.LEAST_COVERAGE]
-        loaded = rank.load(book.index, [hit.row for hit in ranked])
-        ranked = [h for h in ranked if h.row in loaded and relevance.passes(h, loaded[h.row], prompt)]
-        good = [hit for hit in ranked if hit.score >= WORTHWHILE_SHARE * ranked[0].score]
+    for within in (own, own._replace(outside=Outside.KNOW_HOW)) if own.scope else (own,):
+        ranked = [hit for hit in rank.rank(book.index, query, within, CANDIDATES) if hit.matched]
+        loaded = book.index.passages(where.rows(hit.row for hit in ranked) & _WORTH_TELLING)
+        good = [
+            hit
+            for hit in ranked
+            if (entry := loaded.get(hit.row))
+            and (relevance.bears_on(hit, entry, prompt) or (is_question and relevance.may_answer(hit, entry)))
+        ]
+        if is_question:
+            good = [h._replace(score=relevance.fit_as_answer(h, loaded[h.row], prompt)) for h in good]
+            good.sort(key=lambda hit: -hit.score)
+        good = [hit for hit in good if hit.score >= WORTHWHILE_SHARE * good[0].score]
         # Only the best few count, so that asking again does not dredge up ever weaker matches.
         best = matches(book, good, within)[: 1 if within.outside else MOST_ENTRIES]
         for entry in with_companions(book, best, within):

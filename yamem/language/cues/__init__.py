@@ -15,6 +15,7 @@ class Cue(StrEnum):
     PRESCRIPTION = "prescription"
     PROHIBITION = "prohibition"
     CURE = "cure"
+    TROUBLE = "trouble"
     DECISION = "decision"
     CHANGE = "change"
     VALUE = "value"
@@ -33,6 +34,9 @@ class Cue(StrEnum):
     REFERS_BACK = "refers-back"
     POLITE = "polite"
     PASTE = "paste"
+    QUESTION = "question"
+    AMOUNT = "amount"
+    OTHER_QUESTION = "other-question"
 
 
 @lru_cache(maxsize=20_000)

@@ -1,0 +1,65 @@
+"""Whether a sentence describes a command in prose: "the seed script", "restarting ingest", "рсинк на fs1"."""
+
+import re
+from typing import NamedTuple
+
+from yamem.language import mentions
+from yamem.language.mentions import LOOKING_VERBS, WEAKEST, Mention
+from yamem.language.shell import Invocation
+from yamem.language.terms import STOP_WORDS, Word, query_words, stem
+
+#: Too many commands do these, and too many notes speak of them.
+_USUAL_ACTIONS = frozenset(
+    "run test build add get check start set use make install update commit new create exec dev sync".split()
+)
+_MOST_WORDS = 8
+
+
+class Description(NamedTuple):
+    #: What the command does: its subcommand, or the name of a program that does one thing.
+    actions: list[Word]
+    #: What else a note may call it by: its program, its targets, and the word "script".
+    others: list[Word]
+    #: The command's words as typed.
+    typed: set[str]
+
+    def search_terms(self) -> list[list[str]]:
+        """A note can describe the command only if it has all the terms of one list."""
+        return [[term] for word in self.actions for term in word[:2] if term]
+
+
+def describe(run: Invocation) -> Description:
+    if not mentions.program_names(run) or LOOKING_VERBS.intersection(run.arguments[:2]):
+        return Description([], [], set())
+    name = run.program.partition(".")[0]
+    actions = mentions.subcommands(run) if mentions.has_subcommands(run) else [name]
+    others = [name, *(word for word in run.arguments if not re.match(r"-\w?$", word))][:_MOST_WORDS]
+    others += ["script", "скрипт"] if "." in run.program else ["target"] if name == "make" else []
+    doing, around = (re.findall(r"[^\W_]{2,}", " ".join(words)) for words in (actions, others))
+    doing = [word for word in doing if word not in _USUAL_ACTIONS and len(word) > 3]
+    words = [query_words(" ".join(one)) if one else [] for one in (doing, around)]
+    return Description(words[0], words[1], {*doing, *around} - {"script", "скрипт", "target"})
+
+
+def described_in(sentence: str, command: Description) -> Mention | None:
+    """Words that stand as they are typed are left to `mentions`, which also compares the flags."""
+    prose = re.sub(r"`[^`]*`|\S*[/_]\S*|\S+\.\w\S*|(?<!\S)-\S+", " ", sentence)
+    said = [word for word in re.findall(r"[^\W_]+", prose) if word.casefold() not in STOP_WORDS]
+    for n, word in enumerate(said):
+        if not (action := _meant(word, command.actions)):
+            continue
+        is_reworded = word.casefold() not in command.typed
+        if is_reworded and word.endswith("ing") and n == 0:  # "Before draining a node, …"
+            return Mention(WEAKEST, [word])
+        for near in said[max(n - 2, 0) : n + 3]:
+            other = _meant(near, [*command.actions, *command.others])
+            if other not in ("", action) and (is_reworded or near.casefold() not in command.typed):
+                return Mention(WEAKEST + 1, [word, near])
+    return None
+
+
+def _meant(word: str, words: list[Word]) -> str:
+    """The stem of the one among them that this is a form of, or a spelling in the other alphabet."""
+    own = query_words(word)[0] if not word.isascii() else Word(stem(word))
+    is_same = (one for one in words if one.stem == own.stem or (own.loose and own.loose == one.foreign))
+    return next((one.stem for one in is_same), "")
