@@ -267,3 +267,74 @@ def test_a_reworded_fact_displaces_too(memory, at, pair):
     old = memory.remember(pair[0])
     at("2026-08-01T10:00")
     assert memory.remember(pair[1]).predecessor.id == old.id
+
+
+def ask(prompt):
+    return told(hook("claude", "prompt", session_id=f"s{next(_sessions)}", prompt=prompt))
+
+
+@pytest.fixture
+def office(memory):
+    write(memory, "diary/2025-06-02.md", "## 10:00 Agreed with the auditor that receipts are kept for six years\n")
+    facts = [
+        "The canteen closes at 15:00.", "Database snapshots go to the north bucket.", "VPN для филиала — OpenVPN на gw2.",
+        "Источник питания: ИБП держит 20 минут.", "The lint script rewrites files in place, so commit first.",
+        "Restarting billing drops open carts, so never do it by day.", "На nas3 рсинк без -H теряет жёсткие ссылки.",
+        "OrderTable keeps its rows in a ref on purpose.", "Сканер пишет «Устройство занято», пока открыт старый клиент.",
+        "Утром lease expired у всех агентов, перевыпустил токен.", "The image backup fails with 0x80070070 until old shadows are removed.",
+    ]  # fmt: skip
+    write(memory, "MEMORY.md", "".join(f"- {fact}\n" for fact in facts))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answer"),
+    [
+        ("a visitor wants lunch, when does the canteen shut?", "15:00"),
+        ("where are the db backups", "north bucket"),
+        ("бухгалтер спрашивает, как долго протянет бесперебойник", "20 минут"),
+        ("какой впн ставить новому человеку", "OpenVPN"),
+        ("how long do we have to hold on to receipts?", "six years"),
+        ("why is this canteen function so slow?", ""),
+        ("rename the canteen variable and push", ""),
+    ],
+)
+def test_a_question_in_other_words_gets_its_answer(office, prompt, answer):
+    given = ask(prompt)
+    assert answer in given
+    assert bool(given) == bool(answer)
+
+
+@pytest.mark.parametrize(
+    ("command", "note"),
+    [
+        ("./scripts/lint.sh --all", "commit first"),
+        ("kubectl rollout restart deployment/billing", "open carts"),
+        ("ssh nas3 rsync -a /a /b", "жёсткие ссылки"),
+        ("kubectl rollout status deployment/billing", ""),
+        ("./scripts/seed.sh", ""),
+    ],
+)
+def test_a_note_fires_on_the_command_that_it_describes(office, command, note):
+    given = before(command)
+    assert note in given
+    assert bool(given) == bool(note)
+
+
+def test_a_component_named_without_its_ending_fires_on_its_file(office, project):
+    edit = {"file_path": str(project / "web/OrderTable.tsx")}
+    assert "in a ref" in told(hook("claude", "tool", tool_name="Edit", tool_input=edit))
+
+
+@pytest.mark.parametrize(
+    ("output", "cure"),
+    [
+        ("Ошибка 7: Устройство занято", "старый клиент"),
+        ("renew: lease has expired (agent 14)", "перевыпустил"),
+        ("The operation stopped. (0x80070070)", "old shadows"),
+        ("The operation stopped. (0x80070005)", ""),
+    ],
+)
+def test_a_cited_phrase_or_an_error_code_brings_the_cure(office, output, cure):
+    given = after_failure("./job", output)
+    assert cure in given
+    assert bool(given) == bool(cure)

@@ -8,6 +8,7 @@ from yamem.language.terms import STOP_WORDS, stems
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
 from yamem.search.rank import Ranked
+from yamem.markdown.kinds import EntryType
 
 #: Words that steer an agent but name no subject.
 FILLERS = STOP_WORDS | frozenset(
@@ -32,7 +33,7 @@ MAX_PROMPT = 8000
 #: A short question seldom has the words of its answer. A short note needs only a subject this rare in
 #: common with it, or two words that are this share of it.
 SHORT_QUESTION, SHORT_ANSWER = 250, 400
-RARE_SUBJECT, SHARE_OF_QUESTION = 0.55, 0.16
+RARE_SUBJECT, RARE_IN_DIARY, SHARE_OF_QUESTION = 0.55, 0.85, 0.16
 SUBJECT_BOOST, AMOUNT_BOOST = 0.7, 1.4
 
 
@@ -59,7 +60,8 @@ def may_answer(hit: Ranked, entry: Entry) -> bool:
     if entry.is_task or len(entry.text) > SHORT_ANSWER:
         return False
     has_two_words = hit.matched > 1 and hit.coverage >= SHARE_OF_QUESTION
-    return has_two_words or (hit.subject >= RARE_SUBJECT and entry.role != Role.DIARY)
+    needed = RARE_IN_DIARY if entry.role == Role.DIARY else RARE_SUBJECT
+    return has_two_words or (hit.subject >= needed and entry.type != EntryType.HANDOFF)
 
 
 def fit_as_answer(hit: Ranked, entry: Entry, question: str) -> float:

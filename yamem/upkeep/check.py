@@ -48,7 +48,7 @@ def check(book: Notebook) -> list[Problem]:
         if not (doc := store.read(path)):
             continue
         titles[path].append(doc.header.fields.get("name", ""))
-        wiki_links += ((path, line, name) for line, name, wiki in links.find_links(doc.text) if wiki)
+        wiki_links += ((path, line, name) for line, name, wiki in _links_in(doc) if wiki)
         found = [*doc.problems, *_fields(doc, known, ids), *_links(book, doc), *_habits(doc), *_reach(doc)]
         found += foreign_readings(doc)
         hide = secrets.masker(doc.text)
@@ -68,6 +68,7 @@ def check(book: Notebook) -> list[Problem]:
             not links.wiki_target(name, titles)
             and name not in known
             and name.rpartition("/")[2] not in attachments
+            and not _is_live(book, path, name)
         ):
             message = secrets.mask(f"No note is called [[{name}]]")
             problems.append(
@@ -128,10 +129,17 @@ def _fields(doc: Document, known: set[str], ids: Counter[str]) -> Iterator[Probl
             message = f"`scope: {value}` names no dimension"
             yield Problem(doc.path, line, Level.WARNING, message, "Write it as client/acme or env/prod")
 
+def _links_in(doc: Document) -> Iterator[tuple[int, str, bool]]:
+    """Without those in indented code, which is any indented line that is in no list item or paragraph."""
+    prose = {n for span in (*doc.outline.bullets, *doc.outline.paragraphs) for n in span}
+    for link in links.find_links(doc.text):
+        if link[0] - 1 in prose or not doc.lines[link[0] - 1].startswith(("    ", "\t")):
+            yield link
+
 
 def _links(book: Notebook, doc: Document) -> Iterator[Problem]:
     linked = set()
-    for line, target, wiki in links.find_links(doc.text):
+    for line, target, wiki in _links_in(doc):
         path = links.resolve(doc.path, target)
         linked.add(path)
         leaves = path.startswith("../")
