@@ -15,6 +15,7 @@ from yamem.entries.beside import is_personal, opened
 from yamem.entries.freshness import assess
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
+from yamem.markdown.entry import DoubtedNote as DoubtedNote
 from yamem.markdown.entry import Entry, Problem
 from yamem.markdown.keys import marked_private
 from yamem.markdown.kinds import Freshness, TaskStatus

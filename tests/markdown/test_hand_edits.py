@@ -74,3 +74,13 @@ def test_a_numbered_procedure_is_one_entry(memory):
 def test_wake_names_a_guard_that_cannot_fire(memory):
     write(memory, "topics/git.md", "## No force\n\n- when: git push --force\n- guard: true\n")
     assert "`when: git push --force` cannot be read" in memory.wake().text
+
+
+def test_indented_code_and_a_wiki_link_to_a_project_file_are_no_dead_links(memory, project):
+    write(project, "src/a.py", "")
+    write(
+        memory,
+        "topics/code.md",
+        "# Code\n\nSee [[src/a.py]].\n\n    print('[x](gone.md)')\n\n- one\n\n    [x](lost.md)\n",
+    )
+    assert [problem.message for problem in memory.check()] == ["The link to lost.md is dead"]

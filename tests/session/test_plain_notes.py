@@ -275,7 +275,11 @@ def ask(prompt):
 
 @pytest.fixture
 def office(memory):
-    write(memory, "diary/2025-06-02.md", "## 10:00 Agreed with the auditor that receipts are kept for six years\n")
+    write(
+        memory,
+        "diary/2025-06-02.md",
+        "## 10:00 Agreed with the auditor that receipts are kept for six years\n",
+    )
     facts = [
         "The canteen closes at 15:00.", "Database snapshots go to the north bucket.", "VPN для филиала — OpenVPN на gw2.",
         "Источник питания: ИБП держит 20 минут.", "The lint script rewrites files in place, so commit first.",
@@ -338,3 +342,13 @@ def test_a_cited_phrase_or_an_error_code_brings_the_cure(office, output, cure):
     given = after_failure("./job", output)
     assert cure in given
     assert bool(given) == bool(cure)
+
+
+def test_a_doubtful_note_is_printed_by_review_alone(memory):
+    memory.remember("The proxy is on 3128.", fields={"ttl": "1d", "created": "2026-01-05"})
+    assert "3128" in yamem("review").stdout
+    for command, key in (("check", "problems"), ("tidy", "steps")):
+        done = yamem(command)
+        assert "Last checked" not in done.stdout
+        assert "In doubt: 1 note (`yamem review`)" in done.stdout + done.stderr
+        assert "Last checked" in str(as_json(command)[key])

@@ -8,13 +8,14 @@ import click
 
 from yamem import output
 from yamem.cli.common import command, emit, memory, say
+from yamem.memory import DoubtedNote
 
 SHOWN_PROBLEMS = 100
 
 
 @command()
 def status() -> None:
-    """Show the memory, its sync and its hosts."""
+    """Show whether the memory, its sync and its hooks work."""
     from yamem.hosts.status import host_lines, host_status
 
     opened = memory()
@@ -58,17 +59,18 @@ def embed(multilingual: bool) -> None:
 
 @command()
 def check() -> None:
-    """Find what is broken. Exits 1 on errors."""
+    """Find what is broken in the files. Exits 1 on errors."""
     opened = memory()
     problems = sorted(opened.check(), key=lambda problem: problem.level)
     opened.warnings = []  # they are among the problems
-    errors = sum(problem.level == "error" for problem in problems)
+    broken = [problem for problem in problems if not isinstance(problem, DoubtedNote)]
+    errors = sum(problem.level == "error" for problem in broken)
     data = {"errors": errors, "problems": [problem._asdict() for problem in problems]}
-    emit(data, "\n".join(map(str, problems[:SHOWN_PROBLEMS])))
-    more = (
-        f" The first {SHOWN_PROBLEMS} are shown; `--json` has all." if len(problems) > SHOWN_PROBLEMS else ""
-    )
-    say(f"{output.counted(errors, 'error')}, {output.counted(len(problems) - errors, 'warning')}.{more}")
+    emit(data, "\n".join(map(str, broken[:SHOWN_PROBLEMS])))
+    more = f" The first {SHOWN_PROBLEMS} are shown; `--json` has all." if len(broken) > SHOWN_PROBLEMS else ""
+    say(f"{output.counted(errors, 'error')}, {output.counted(len(broken) - errors, 'warning')}.{more}")
+    if doubted := len(problems) - len(broken):
+        say(f"In doubt: {output.counted(doubted, 'note')} (`yamem review`).")
     click.get_current_context().exit(1 if errors else 0)
 
 
@@ -92,7 +94,7 @@ def why(id: str, session: str | None) -> None:
 @command()
 @click.option("--since", metavar="DATE", default="7d", help="A date, or a time. Default: 7d.")
 def review(since: str) -> None:
-    """Show what changed and what waits for you."""
+    """Show which notes changed lately, and which are in doubt."""
     report = memory().review(since=since)
     emit(report.to_json(), report.text)
 

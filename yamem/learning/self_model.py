@@ -39,7 +39,9 @@ def self_model(book: Notebook, scope: str) -> Report:
             "corrections": _by_cause(corrections),
             "sources": _sources(book, scope, corrections),
             "how_tasks_were_done": _efforts(book, scope),
-            "learned_lately": [about(e) for e in know_how if (e.date or "") >= lately and not e.bank],
+            "learned_lately": [
+                about(e, "", "review") for e in know_how if (e.date or "") >= lately and not e.bank
+            ],
             "traits": _weights(book, scope),
         },
     )

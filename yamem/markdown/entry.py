@@ -116,3 +116,7 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}: {self.level}: {self.message}. {self.remedy}."
+
+
+class DoubtedNote(Problem):
+    """A note that is stale or disputed. Its file is sound, so `yamem check` leaves it to `yamem review`."""

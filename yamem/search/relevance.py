@@ -6,9 +6,8 @@ from yamem.language import cues
 from yamem.language.cues import Cue
 from yamem.language.terms import STOP_WORDS, stems
 from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import Role
+from yamem.markdown.kinds import EntryType, Role
 from yamem.search.rank import Ranked
-from yamem.markdown.kinds import EntryType
 
 #: Words that steer an agent but name no subject.
 FILLERS = STOP_WORDS | frozenset(

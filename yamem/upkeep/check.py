@@ -17,7 +17,7 @@ from yamem.entries.validation import fault_in
 from yamem.errors import YamemError
 from yamem.markdown import keys, links, task_file
 from yamem.markdown.document import Document
-from yamem.markdown.entry import Problem
+from yamem.markdown.entry import DoubtedNote, Problem
 from yamem.markdown.fields import read_run
 from yamem.markdown.kinds import Form, Level, Role
 from yamem.markdown.places import LOCAL_FOLDERS, in_private_folder
@@ -129,6 +129,7 @@ def _fields(doc: Document, known: set[str], ids: Counter[str]) -> Iterator[Probl
             message = f"`scope: {value}` names no dimension"
             yield Problem(doc.path, line, Level.WARNING, message, "Write it as client/acme or env/prod")
 
+
 def _links_in(doc: Document) -> Iterator[tuple[int, str, bool]]:
     """Without those in indented code, which is any indented line that is in no list item or paragraph."""
     prose = {n for span in (*doc.outline.bullets, *doc.outline.paragraphs) for n in span}
@@ -221,4 +222,4 @@ def _doubts(book: Notebook) -> Iterator[Problem]:
     for entry in entries:
         for label in remedies.keys() & entry.labels.keys():
             message = f"[{entry.id}] is {label.lower()}. {entry.labels[label].rstrip('.')}"
-            yield Problem(entry.path, entry.line, Level.WARNING, message, remedies[label])
+            yield DoubtedNote(entry.path, entry.line, Level.WARNING, message, remedies[label])

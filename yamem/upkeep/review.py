@@ -3,10 +3,10 @@
 import contextlib
 
 from yamem.entries import authorship, backlog
-from yamem.entries.freshness import assess
+from yamem.entries.freshness import OUTDATED, assess
 from yamem.entries.notebook import Notebook
 from yamem.learning import skills, weights
-from yamem.learning.report import Report, about
+from yamem.learning.report import Item, Report, about
 from yamem.markdown import wording
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role, TaskStatus
@@ -29,7 +29,7 @@ def review(book: Notebook, since: str) -> Report:
     decisions = [about(trait, "keeps pressing and nothing changes; keep, reword or retire it?")
                  for trait in weights.stalled_traits(book)]  # fmt: skip
     for label, question in _QUESTIONS.items():
-        decisions += (about(e, question) for e in live if label in e.labels)
+        decisions += (about(e, question, "self" * (label == "SUSPENDED")) for e in live if label in e.labels)
     for task in backlog.list_tasks(book, ""):
         if "" < wording.iso(task.fields.get("due")) < str(book.store.today):
             decisions.append(about(task, f"was due on {task.fields['due']}"))
@@ -48,14 +48,19 @@ def review(book: Notebook, since: str) -> Report:
                 if e.fields.get("superseded-by") in new_ids | edited or recent(e, "forgotten")
             ],
             "finished": [about(e, e.status or "") for e in entries if e.is_task and recent(e, "completed")],
-            "stale": [about(e, e.labels[label]) for e in live for label in _OUTDATED if label in e.labels],
-            "contradictory": [about(e, e.labels["CONTRADICTED"]) for e in live if "CONTRADICTED" in e.labels],
+            "stale": _labelled(live, "CHANGED", "STALE", "HISTORICAL"),
+            "contradictory": _labelled(live, "CONTRADICTED", OUTDATED),
             "for_you_to_decide": decisions,
         },
     )
 
 
-_OUTDATED = ("CHANGED", "STALE", "HISTORICAL")
+def _labelled(entries: list[Entry], *labels: str) -> list[Item]:
+    return [
+        about(entry, entry.labels[label]) for entry in entries for label in labels if label in entry.labels
+    ]
+
+
 _QUESTIONS = {
     "SUSPENDED": "failed twice in a row; mend or retire it?",
     "RECHECK": "not confirmed for long; does it still work?",

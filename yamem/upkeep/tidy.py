@@ -34,6 +34,11 @@ class Step(NamedTuple):
     #: A hash of each file that the step changes, as the plan saw it.
     files: dict[str, str]
 
+    @property
+    def is_about_doubt(self) -> bool:
+        """It asks to check one note, which `review` lists too."""
+        return self.kind in (StepKind.STALE, StepKind.CONTRADICTION) and len(self.ids) == 1
+
 
 class Plan(NamedTuple):
     steps: list[Step]
@@ -51,10 +56,13 @@ class Plan(NamedTuple):
             f"{step.number}. {step.summary}\n{clip(step.diff, DIFF_BYTES)}" if step.diff
             else f"{step.number}. For the agent: {step.summary}"
             for step in self.steps
+            if not step.is_about_doubt
         ]  # fmt: skip
         kept = [lines[n] for n in fitting(lines, PLAN_BYTES)]
         if kept != lines:
             kept.append(f"Not shown: {counted(len(lines) - len(kept), 'step')} (`--json`).")
+        if doubted := sum(step.is_about_doubt for step in self.steps):
+            kept.append(f"In doubt: {counted(doubted, 'note')} (`yamem review`).")
         if any(step.diff for step in self.steps):
             kept.append("Nothing was changed. `yamem tidy --apply [N…]` does the steps that have a diff.")
         return "\n\n".join(kept) or "Nothing to tidy."

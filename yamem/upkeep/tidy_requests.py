@@ -28,7 +28,7 @@ def requests(book: Notebook) -> Iterator[Proposal]:
     facts = book.current(where.role(Role.FACTS, Role.TOPIC) & ~where.type(EntryType.PROBE))
     assess(book, facts)
     skills.annotate(book, facts)
-    for found in (_alike(facts), _doubtful(facts), _idle(book), _recurring(book), _proven(book, facts)):
+    for found in (_alike(facts), _idle(book), _recurring(book), _proven(book, facts), _doubtful(facts)):
         yield from (proposal for proposal, _ in zip(found, range(MOST_OF_A_KIND), strict=False))
 
 
