@@ -7,10 +7,10 @@ import re
 import shutil
 
 import pytest
-from conftest import FULL, entries, git, snapshot, texts, write
+from conftest import FULL, entries, git, hook, snapshot, texts, write
 
 from yamem import Memory, YamemError
-from yamem.hosts import install
+from yamem.hosts import install, user_install
 from yamem.store.git import Git
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs fork")
@@ -127,18 +127,40 @@ WRITES = {
     "import": lambda m: m.import_from("old"),
     "share": lambda m: m.share("old fact", to="team", yes=True),
     "undo": lambda m: m.undo(),
+    "task step": lambda m: m.task_step("old task", "a step"),
+    "repeat": lambda m: m.task_done("monthly task"),
+    "attach": lambda m: m.log("new", attach="old/a.md"),
+    "forget several": lambda m: m.forget_all(["old fact", "monthly task"]),
+    "inbox keep": lambda m: m.inbox_keep(*(proposal.id for proposal in m.inbox())),
 }
+#: All writes share one path, so the quick suite takes those with the most files or steps of their own.
+USUAL_WRITES = [
+    "supersede",
+    "task note",
+    "private",
+    "sleep",
+    "tidy",
+    "import",
+    "undo",
+    "repeat",
+    "inbox keep",
+]
 FAULTS = pytest.mark.parametrize("fault", [kill, disk_full] if FULL else [kill])
 
 
 @pytest.mark.parametrize(
     ("name", "fault"),
-    [(name, kill) for name in WRITES] + [(name, disk_full) for name in (WRITES if FULL else ["supersede"])],
+    [(name, kill) for name in (WRITES if FULL else USUAL_WRITES)]
+    + [(name, disk_full) for name in (WRITES if FULL else ["supersede"])],
 )
 def test_a_write_is_whole_or_absent(memory, at_each_step, name, fault):
     memory.bank_add("team")
     memory.remember("old fact")
     memory.task_add("old task")
+    if name in ("repeat", "forget several"):
+        memory.task_add("monthly task", due="2026-03-31", fields={"every": "month"})
+    if name == "inbox keep":
+        hook("claude", "prompt", prompt="From now on, never push to main.")
     memory.remember("expired", fields={"expires": "2020-01-01"})
     for source in ("old/a.md", "old/b.md"):
         write(memory.project, source, "imported")
@@ -221,7 +243,18 @@ def add_a_folder_bank(folder, remote):
     return lambda: memory.bank_add("team", folder.parent / "drive")
 
 
+def change_a_setting(folder, remote):
+    config = Memory.init().config()
+    return lambda: config.set("wake_budget", "5000")
+
+
+def wire_for_the_user(folder, remote):
+    write(folder.parent, "home/.claude/settings.json", '{"model": "mine"}')
+    return lambda: user_install.wire_user(["claude"])
+
+
 SET_UPS = [init, wire, unwire, move_to_a_team_memory, sync_a_team_memory, commit_a_tracked_memory]
+SET_UPS += [change_a_setting, wire_for_the_user]
 
 
 @FAULTS

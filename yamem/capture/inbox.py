@@ -7,6 +7,7 @@ from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.language import cues, errors
 from yamem.language.cues import Cue
+from yamem.language.rules import subject_stems
 from yamem.language.terms import stems
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
@@ -18,10 +19,6 @@ from yamem.store.proposals import Proposal, ProposalKind
 #: The share of a proposal's words that a note must have to say the same. Less is enough on the same day.
 SAME_WORDS, SAME_DAY_WORDS = 0.7, 0.4
 LISTED = (ProposalKind.RULE, ProposalKind.NOTE, ProposalKind.CURE, ProposalKind.DISTILLED)
-#: These make a sentence an instruction, and say nothing of its subject.
-_NO_SUBJECT = (
-    "always never please ever use remember future going forward всегда никогда впредь пожалуйста запомни"
-)
 
 
 def waiting(book: Notebook, scope: str, *kinds: ProposalKind) -> list[Proposal]:
@@ -38,7 +35,7 @@ def listed(book: Notebook, scope: str | None = None) -> list[Entry]:
 
 def overlap(text: str, other: str) -> float:
     """The share of the text's telling words that the other has too."""
-    words = set(stems(text)) - set(stems(_NO_SUBJECT))
+    words = subject_stems(text)
     return len(words & set(stems(other))) / len(words) if words else 0
 
 
@@ -58,16 +55,13 @@ def says(note: Entry, proposal: Proposal) -> bool:
         return False
     if (shared := overlap(*texts)) >= SAME_WORDS:  # but "always use npm" is not "never use npm"
         return len({bool(cues.find(Cue.PROHIBITION, text)) for text in texts}) == 1
-    # An agent that hears a rule often saves it at once, in its own words.
-    if note.date == proposal.date and note.type == EntryType.RULE:
-        common = set(stems(note.text)) & set(stems(proposal.quote)) - set(stems(_NO_SUBJECT))
-        return (
-            len(common) > 1
-            and shared >= SAME_DAY_WORDS / 2
-            and overlap(note.text, proposal.quote) >= SAME_DAY_WORDS
-        )
-    is_retold = shared >= SAME_DAY_WORDS and overlap(note.text, proposal.quote) >= SAME_DAY_WORDS
-    return is_retold and note.date == proposal.date and len(set(stems(texts[0])) & set(stems(texts[1]))) > 2
+    # An agent that hears something often saves it at once, in its own words. Of a rule, fewer will do.
+    if note.date != proposal.date or overlap(note.text, proposal.quote) < SAME_DAY_WORDS:
+        return False
+    common = len(subject_stems(note.text) & subject_stems(proposal.quote))
+    if note.type == EntryType.RULE:
+        return common > 1 and shared >= SAME_DAY_WORDS / 2
+    return common > 2 and shared >= SAME_DAY_WORDS
 
 
 def is_known(book: Notebook, proposal: Proposal) -> bool:

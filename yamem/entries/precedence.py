@@ -3,15 +3,12 @@
 from yamem.entries.notebook import Notebook
 from yamem.language import claims, cues
 from yamem.language.cues import Cue
-from yamem.language.terms import stems
+from yamem.language.rules import subject_stems
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Role
 from yamem.search import queries, where
 from yamem.search.gist import gist
 from yamem.store.side_stores import BRANCHES, PERSONAL
-
-#: These make a sentence an instruction, and say nothing of its subject.
-_NO_SUBJECT = "always never please use run всегда никогда использовать запускать"
 
 
 def is_news(book: Notebook, entry: Entry) -> bool:
@@ -40,7 +37,7 @@ def overruling(book: Notebook, personal: list[Entry]) -> dict[str, Entry]:
     if not personal or book.store.side:
         return {}
     own = book.current(where.role(Role.FACTS), book.store.session.scope)
-    words = {entry: set(stems(entry.text)) - set(stems(_NO_SUBJECT)) for entry in (*own, *personal)}
+    words = {entry: subject_stems(entry.text) for entry in (*own, *personal)}
     return {
         theirs.id: ours
         for theirs in personal

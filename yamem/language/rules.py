@@ -5,9 +5,14 @@ import re
 from yamem.language import cues
 from yamem.language.cues import Cue
 from yamem.language.sentences import sentences
+from yamem.language.terms import stems
 
 #: A longer text is an explanation that may contain an instruction. It arrives by what it names instead.
 LONGEST_RULE = 600
+_NO_SUBJECT = (
+    "always never please ever use run remember future going forward "
+    "всегда никогда впредь пожалуйста запомни использовать запускать"
+)
 _CODE = r"`|(?<!\S)--?[a-zA-Z]|\w[/_]\w|\w\.[a-z]\w{1,3}\b"
 
 
@@ -28,6 +33,11 @@ def rule_cue(text: str) -> str:
 def own_words(sentence: str) -> str:
     """Words inside quotes or code belong to an error message or a command, not to the writer."""
     return re.sub(r'`[^`]*`|"[^"]*"|«[^»]*»|“[^”]*”', "code", sentence).rstrip(".!")
+
+
+def subject_stems(text: str) -> set[str]:
+    """The stems that say what a sentence is about, without those that only make it an instruction."""
+    return set(stems(text)) - set(stems(_NO_SUBJECT))
 
 
 def _find(cue: Cue, said: list[str]) -> str:

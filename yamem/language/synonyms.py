@@ -15,7 +15,9 @@ def other_stems(word: str) -> set[str]:
     # Only the few words that begin alike are stemmed, because a hook has no time for the whole list.
     lines = [line for line in _lines() if any(w[:3] == word[:3] and _term(w) == own for w in line)]
     spelled = [word.translate(_LETTERS)] if 2 < len(word) < 5 and not word.isascii() else []
-    return {_term(other) for line in (*lines, spelled) for other in line} - {own}
+    # The stemmer keeps "linter" and "editor" apart from what they do.
+    deed = [word[:-2] + "ing"] if len(word) > 5 and word.endswith(("er", "or")) else []
+    return {_term(other) for line in (*lines, spelled, deed) for other in line} - {own}
 
 
 def _term(word: str) -> str:
