@@ -108,6 +108,7 @@ class Transaction(Notebook):
                 self.label, self.store.session_id, changes, self.undoable, erases=self.erases
             )
             journal.apply(self.store, record, self.edited)
+            self.store.just_written.update(self._parsed)
             self.index.outdate(changes)
         self._clear()
         return changes

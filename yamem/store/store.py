@@ -51,6 +51,11 @@ class Store:
         self.agent = agent or self.session.agent
         self.config = read_config(root)
 
+    @cached_property
+    def just_written(self) -> dict[str, "Document"]:
+        """What the last transaction parsed, so that the index need not parse it again."""
+        return {}
+
     @property
     def settings(self) -> Settings:
         return self.config.for_scope(self.session.scope)
@@ -94,6 +99,8 @@ class Store:
         from yamem.markdown.parse import parse
 
         text = files.read_text(self.root, path)
+        if (written := self.just_written.pop(path, None)) and written.text == text:
+            return written
         return None if text is None else parse(text, path, self.place(path))
 
     def record(self, kind: Event, **details: object) -> bool:
