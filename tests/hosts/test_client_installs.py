@@ -18,8 +18,7 @@ from yamem.version import VERSION
 pytestmark = pytest.mark.clients
 DIGEST = "Notes from earlier sessions. The user's words win"
 INSTALL = {
-    "claude": "claude plugin validate $0 && claude plugin validate $0/plugin"
-    " && claude plugin marketplace add $0 && claude plugin install yamem@yamem",
+    "claude": "claude plugin validate $0 && claude plugin marketplace add $0 && claude plugin install yamem@yamem",
     "codex": "codex plugin marketplace add $0 && codex plugin add yamem@yamem",
     "gemini": "gemini extensions validate $0 && gemini extensions install $0 --consent",
 }

@@ -50,31 +50,26 @@ def generated_files():
         return DIALECTS[host].hooks(f'sh "{top}/bin/yamem" hook {{}} --plugin')
 
     about = {"name": "yamem", "version": VERSION, "description": DESCRIPTION}
+    # Gemini CLI reads only hooks/hooks.json, and Claude Code reads that file too. Hooks in the marketplace's
+    # entry replace that file's, while those in a .claude-plugin/plugin.json would run beside them.
+    for_claude = {"source": "./", "strict": False} | hooks("claude", "${CLAUDE_PLUGIN_ROOT}")
     tables = {
-        ".claude-plugin/marketplace.json": {
+        ".claude-plugin/marketplace.json": {  # Codex reads it too
             "name": "yamem",
             "description": DESCRIPTION,
             "owner": {"name": "yamem"},
-            "plugins": [{"name": "yamem", "source": "./plugin", "description": DESCRIPTION}],
+            "plugins": [about | for_claude],
         },
-        "plugin/.claude-plugin/plugin.json": about | {"author": {"name": "yamem"}},
-        "plugin/hooks/hooks.json": hooks("claude", "${CLAUDE_PLUGIN_ROOT}"),
-        # Codex drops links, so its plugin is the whole repository, which has the source.
-        ".agents/plugins/marketplace.json": {
-            "name": "yamem",
-            "plugins": [{"name": "yamem", "source": {"source": "local", "path": "./"}}],
-        },
-        ".codex-plugin/plugin.json": about | {"skills": "./skills/", "hooks": "./plugin/hooks/codex.json"},
-        "plugin/hooks/codex.json": hooks("codex", "${PLUGIN_ROOT}/plugin"),
+        ".codex-plugin/plugin.json": about | {"skills": "./skills/", "hooks": "./hooks/codex.json"},
+        "hooks/codex.json": hooks("codex", "${PLUGIN_ROOT}"),
         "gemini-extension.json": about,
-        "hooks/hooks.json": hooks("gemini", "${extensionPath}/plugin"),
+        "hooks/hooks.json": hooks("gemini", "${extensionPath}"),
     }
     files = {path: json.dumps(table, indent=2) + "\n" for path, table in tables.items()}
-    for folder in ("skills", "plugin/skills"):
-        files[f"{folder}/yamem/SKILL.md"] = (TOP / "skill.md").read_text(encoding="utf-8")
+    files["skills/yamem/SKILL.md"] = (TOP / "skill.md").read_text(encoding="utf-8")
     for name, (description, prompt) in COMMANDS.items():
         header = f"---\ndescription: {description}\ndisable-model-invocation: true\n---\n"
-        files[f"plugin/commands/{name}.md"] = f"{header}{WITHOUT_COMMAND}{prompt.format('$ARGUMENTS')}\n"
+        files[f"commands/{name}.md"] = f"{header}{WITHOUT_COMMAND}{prompt.format('$ARGUMENTS')}\n"
         text = json.dumps(WITHOUT_COMMAND + prompt.format("{{args}}"))
         files[f"commands/yamem/{name}.toml"] = f'description = "{description}"\nprompt = {text}\n'
     return files
@@ -103,9 +98,9 @@ def launch(project, tmp_path):
         (tools / name).symlink_to(shutil.which(name))
 
     def launch(**env):
-        command = ["/bin/sh", TOP / "plugin/bin/yamem", "hook", "claude", "start", "--plugin"]
+        command = ["/bin/sh", TOP / "bin/yamem", "hook", "claude", "start", "--plugin"]
         given = json.dumps({"hook_event_name": "SessionStart", "cwd": str(project)})
-        env = os.environ | {"PATH": f"{TOP / 'plugin/bin'}:{tools}"} | env
+        env = os.environ | {"PATH": f"{TOP / 'bin'}:{tools}"} | env
         done = subprocess.run(command, input=given, env=env, capture_output=True, text=True, check=True)
         assert done.stderr == ""
         return told(json.loads(done.stdout or "{}"))
