@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import TOP, entries, git, yamem
+from conftest import TOP, entries, git, write, yamem
 from test_clients import CLIENTS, RULE, history, unwired  # noqa: F401
 
 from yamem import Memory
@@ -17,11 +17,14 @@ from yamem.version import VERSION
 
 pytestmark = pytest.mark.clients
 DIGEST = "Notes from earlier sessions. The user's words win"
+#: The README's commands, with the repository's path or address as `$0`.
 INSTALL = {
-    "claude": "claude plugin validate $0 && claude plugin marketplace add $0 && claude plugin install yamem@yamem",
+    "claude": "claude plugin marketplace add $0 && claude plugin install yamem@yamem",
     "codex": "codex plugin marketplace add $0 && codex plugin add yamem@yamem",
-    "gemini": "gemini extensions validate $0 && gemini extensions install $0 --consent",
+    "gemini": "gemini extensions install $0 --consent",
 }
+VALIDATE = {"claude": ["claude", "plugin", "validate"], "gemini": ["gemini", "extensions", "validate"]}
+URL = "https://git.example/yamem.git"
 
 
 @pytest.fixture
@@ -40,12 +43,17 @@ def wheels(tmp_path_factory):
 
 
 @pytest.mark.parametrize("client", INSTALL)
-def test_the_plugin_installs_itself_and_carries_a_note(run, project, tmp_path, wheels, client):
+@pytest.mark.parametrize("source", ["url", "path"])
+def test_the_plugin_installs_itself_and_carries_a_note(run, project, tmp_path, wheels, client, source):
     home, clone, run.tools = tmp_path / f"home-{client}", tmp_path / "clone", tmp_path / "bin"
     git(tmp_path, "clone", TOP, clone)
     run.tools.mkdir()
     (run.tools / "python3").symlink_to(Path(sys.executable).resolve())
-    run(client, "", instead=["sh", "-c", INSTALL[client], str(clone)])
+    if source == "url":
+        write(home, ".gitconfig", f'[url "{clone.as_uri()}"]\ninsteadOf = {URL}\n')
+    elif client in VALIDATE:
+        run(client, "", instead=[*VALIDATE[client], str(clone)])
+    run(client, "", instead=["sh", "-c", INSTALL[client], URL if source == "url" else str(clone)])
     files = {".config/pip/pip.conf": f"[global]\nno-index = true\nfind-links = {wheels}\n"}
     if client == "claude":
         files[".claude/settings.json"] = (home / ".claude/settings.json").read_text()
@@ -73,6 +81,9 @@ def test_the_plugin_installs_itself_and_carries_a_note(run, project, tmp_path, w
     [request] = run(client, "hello", more_files=files)
     assert (request.count(DIGEST), request.count("Glazes need cobalt")) == (1, 1)
     assert os.listdir(project) == [".git"]
+    run(client, "", instead=[str(copy / "venv/bin/yamem"), "status", "--dir", str(home)], more_files=files)
+    [told] = [line for line in run.stdout.splitlines() if line.startswith(f"{client}:")]
+    assert "has the plugin, last hook" in told
     if client != "codex":  # its plugins have no commands
         run.prefix = ["env", "YAMEM_NO_HOOKS=1"]  # headless, Gemini CLI sees no command behind a hook's text
         assert "show me its numbered plan" in run(client, "/yamem:tidy", more_files=files)[0]

@@ -61,6 +61,8 @@ class Host:
     #: The file that holds its hooks, from the project's top, and from its folder in the user's home.
     hook_file: str
     user_hook_file: str
+    #: The newest of its versions that was seen to ignore our hooks. `status` compares its `--version`.
+    last_too_old = ""
     #: Which of our hooks runs at each of its events.
     events: Mapping[str, HookEvent]
     #: The tools that an event is limited to.

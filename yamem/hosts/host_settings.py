@@ -17,12 +17,26 @@ def has_plugin(host: Host) -> bool:
     folder = host.user_folder()
     match host.name:
         case "claude":
-            plugins = _table(_read(folder / "settings.json"), "enabledPlugins")
+            plugins = _table(read(folder / "settings.json"), "enabledPlugins")
             return any(is_on is True for name, is_on in plugins.items() if name.startswith("yamem@"))
         case "codex":
-            plugins = _table(_read(folder / "config.toml"), "plugins")
+            plugins = _table(read(folder / "config.toml"), "plugins")
             return any(_table(plugins, name).get("enabled") for name in plugins if name.startswith("yamem@"))
     return host.name == "gemini" and (folder / "extensions/yamem").is_dir()
+
+
+def plugin_hook_file(host: Host) -> Path | None:
+    """Where the installed plugin has the host's hooks. That is one folder below the plugin's top."""
+    folder = host.user_folder()
+    match host.name:
+        case "claude":
+            found = folder.glob("plugins/cache/*/yamem/*/.claude-plugin/marketplace.json")
+        case "codex":
+            found = folder.glob("plugins/cache/*/yamem/*/hooks/codex.json")
+        case _:
+            found = folder.glob("extensions/yamem/hooks/hooks.json")
+    # A host keeps the versions that it has replaced for a while.
+    return max(found, key=lambda file: file.parent.stat().st_ctime, default=None)
 
 
 def distrust(host: Host, project: Path) -> str:
@@ -30,15 +44,15 @@ def distrust(host: Host, project: Path) -> str:
     folder = host.user_folder()
     match host.name:
         case "claude":
-            settings = _read((folder if os.environ.get(host.home_variable) else Path.home()) / ".claude.json")
+            settings = read((folder if os.environ.get(host.home_variable) else Path.home()) / ".claude.json")
             folders = _table(settings, "projects")
             trusted = [path for path in folders if _table(folders, path).get("hasTrustDialogAccepted")]
         case "codex":
-            settings = _read(folder / "config.toml")
+            settings = read(folder / "config.toml")
             folders = _table(settings, "projects")
             trusted = [path for path in folders if _table(folders, path).get("trust_level") == "trusted"]
         case "gemini":
-            settings = _read(folder / "trustedFolders.json")
+            settings = read(folder / "trustedFolders.json")
             trusted = [path for path, level in settings.items() if level == "TRUST_FOLDER"]
             trusted += [os.path.dirname(path) for path, level in settings.items() if level == "TRUST_PARENT"]
         case _:
@@ -55,7 +69,7 @@ def turned_off(host: Host, project: Path) -> str:
     user, here = host.user_folder() / host.user_hook_file, project / host.hook_file
     found = ""
     for file in (user, here, here.with_name("settings.local.json")):  # a later file wins
-        settings = _read(file)
+        settings = read(file)
         if host.name == "claude" and "disableAllHooks" in settings:
             found = f"`disableAllHooks` in {file}" if settings["disableAllHooks"] else ""
         if host.name == "gemini" and "enabled" in _table(settings, "hooksConfig"):
@@ -63,7 +77,7 @@ def turned_off(host: Host, project: Path) -> str:
     return found and f"{found} turns every hook off. Remove that setting."
 
 
-def _read(file: Path) -> dict[str, Any]:
+def read(file: Path) -> dict[str, Any]:
     try:
         text = file.read_text(encoding="utf-8-sig")
         found = tomllib.loads(text) if file.suffix == ".toml" else jsonc.loads(text)

@@ -1,29 +1,24 @@
 """The hosts' part of `yamem status`: what is wired, and what keeps it from working."""
 
 import contextlib
-import json
 import os
 import shutil
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
 from yamem.errors import YamemError
-from yamem.hosts import config_edits, host_settings
+from yamem.hosts import config_edits, hook_trial, host_settings, host_version
 from yamem.hosts.adapters import ASSISTANTS
 from yamem.hosts.dialects import EVERY_HOST
-from yamem.hosts.hook import NO_HOOKS, PROBE
-from yamem.hosts.host import FOR_USER, IN_PROJECT, OWN_COPY, Edit, Host, Settings, WholeFile
-from yamem.hosts.install import NOT_ON_PATH, edits_for
+from yamem.hosts.hook import NO_HOOKS
+from yamem.hosts.host import OWN_COPY, Edit, Host, Settings, WholeFile
+from yamem.hosts.install import edits_for
 from yamem.hosts.project_files import ProjectFiles
 from yamem.hosts.user_install import user_edits
 from yamem.memory import Memory
 from yamem.store import files, locate
 from yamem.store.settings import read_config
-from yamem.version import VERSION
-
-PROBE_SECONDS = 10
 
 
 class HostStatus(TypedDict):
@@ -53,13 +48,14 @@ def host_status(memory: Memory) -> dict[str, HostStatus]:
         is_users_file = memory.project / host.hook_file == host.user_folder() / host.user_hook_file
         wired = host.is_wired(memory.project) and not is_users_file
         for_all = "user" if host.is_wired_for_user() else "plugin" if host_settings.has_plugin(host) else ""
-        advice = list(_problems(memory, host, wired, for_all)) if wired or for_all else []
+        advice = list(_problems(memory, host, wired, for_all, bool(fired))) if wired or for_all else []
         if (wired or for_all or fired) and 0 < host.context_limit < budget:
             advice.append(
                 f"wake_budget is {budget}, but {host.title} takes {host.context_limit:,} "
                 f"{host.context_unit} from a hook, so a longer digest is shortened to fit."
             )
-        found[name] = HostStatus(wired=wired, last_hook=fired or None, advice=list(filter(None, advice)))
+        advice = list(filter(None, dict.fromkeys(advice)))
+        found[name] = HostStatus(wired=wired, last_hook=fired or None, advice=advice)
         if for_all:
             found[name]["for_all_projects"] = for_all
     return found
@@ -77,42 +73,25 @@ def host_lines(hosts: dict[str, HostStatus]) -> Iterator[str]:
             yield f"{name}: Start a new session here. If no hook runs then, update it. {left}".strip()
 
 
-def _problems(memory: Memory, host: Host, wired: bool, for_all: str) -> Iterator[str]:
+def _problems(memory: Memory, host: Host, wired: bool, for_all: str, has_fired: bool) -> Iterator[str]:
+    yield host_version.too_old(host, memory.store())
     yield host_settings.turned_off(host, memory.project)
     if wired:
         yield _outdated(memory.project, edits_for(memory, host), host, host.name)
         yield host_settings.distrust(host, memory.project)
     if for_all == "user":
         yield _outdated(host.user_folder(), user_edits(host), host, f"{host.name} --user")
-    # The plugin needs no `yamem` on PATH, and then does the work of the other hooks.
-    if (wired or for_all == "user") and not (os.environ.get(OWN_COPY) and host_settings.has_plugin(host)):
-        yield _probe(host, IN_PROJECT if wired else FOR_USER, memory.project)
-
-
-def _probe(host: Host, form: str, project: Path) -> str:
-    """Runs a hook in a shell, as the host would.
-
-    The command is the one that `install` writes. The one in a project's settings came with the
-    repository, and an agent may run `status` unasked, so that one is never run.
-    """
     if os.environ.get(NO_HOOKS):
-        return f"{NO_HOOKS} is set, so every hook does nothing. Unset it."
-    if not (program := shutil.which("yamem")):
-        return NOT_ON_PATH
-    command = form.replace("{}", f"{host.name} tool") + host.command_end
-    # A yamem that knows no probe takes this for a real call. At the top of the disk it finds no memory.
-    given = json.dumps({PROBE: True, "cwd": project.anchor})
-    try:
-        done = subprocess.run(
-            command, shell=True, input=given.encode(), capture_output=True, timeout=PROBE_SECONDS
-        )
-    except subprocess.TimeoutExpired:
-        return f"`{command}` gave no answer in {PROBE_SECONDS} seconds. Install {program} again."
-    if done.stdout.decode(errors="replace") == json.dumps({PROBE: VERSION}):
-        return ""
-    if error := done.stderr.decode(errors="replace").strip():
-        return f"`{command}` fails: {error.splitlines()[-1][:200]}. Install {program} again."
-    return f"The hooks run {program}, which is another version than this yamem, {VERSION}. Upgrade it."
+        yield f"{NO_HOOKS} is set, so every hook does nothing. Unset it."
+    if host_settings.has_plugin(host):
+        yield from hook_trial.plugin_problems(host)
+        if os.environ.get(OWN_COPY) or not shutil.which("yamem"):
+            return  # with no `yamem` on PATH, the plugin does the work of the other hooks
+    for file in dict.fromkeys(host.project_hook_files(memory.project, memory.project) if wired else ()):
+        yield from hook_trial.settings_problems(host, file, is_users=False, has_fired=has_fired)
+    if for_all == "user":
+        users_file = host.user_folder() / host.user_hook_file
+        yield from hook_trial.settings_problems(host, users_file, is_users=True, has_fired=has_fired)
 
 
 def _outdated(top: Path, edits: list[Edit], host: Host, arguments: str) -> str:

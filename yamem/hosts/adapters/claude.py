@@ -35,6 +35,7 @@ class Claude(Host):
     name, title, home = "claude", "Claude Code", ".claude"
     home_variable = "CLAUDE_CONFIG_DIR"
     hook_file, user_hook_file = ".claude/settings.json", "settings.json"
+    last_too_old = "1.0.61"  # it has no SessionStart
     events = {
         "SessionStart": HookEvent.START,
         "UserPromptSubmit": HookEvent.PROMPT,

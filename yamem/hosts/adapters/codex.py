@@ -19,6 +19,7 @@ class Codex(Host):
     name, title, home = "codex", "Codex", ".codex"
     home_variable = "CODEX_HOME"
     hook_file, user_hook_file = ".codex/hooks.json", "hooks.json"
+    last_too_old = "0.123.0"
     events = {
         "SessionStart": HookEvent.START,
         "UserPromptSubmit": HookEvent.PROMPT,
