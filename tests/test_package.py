@@ -43,10 +43,12 @@ def run(*command, **options):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_installed_outside_the_checkout(project, tmp_path, source):
     clone = tmp_path / "clone"
-    shutil.copytree(TOP, clone, ignore=shutil.ignore_patterns(".git", ".venv", ".*_cache", "__pycache__"))
+    left_out = shutil.ignore_patterns(".git", ".venv", ".*_cache", "__pycache__", "dist")
+    shutil.copytree(TOP, clone, symlinks=True, ignore=left_out)
     uv = [sys.executable, "-m", "uv", "--quiet"]
     if source == "wheel":
-        run(*uv, "build", "--wheel", "--no-build-isolation", "--python", sys.executable, cwd=clone)
+        # With no `--wheel`, the wheel is built from the source archive, so that is tested too.
+        run(*uv, "build", "--no-build-isolation", "--python", sys.executable, cwd=clone)
         [package] = (clone / "dist").glob("*.whl")
     else:
         git(clone, "init")

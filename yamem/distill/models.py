@@ -102,7 +102,8 @@ def _opencode(request: Request) -> str:
     return "\n".join(event["part"]["text"] for event in events if event["type"] == "text")
 
 
-CLIENTS = {"claude": _claude, "codex": _codex, "gemini": _gemini, "opencode": _opencode}
+_ASKERS = {"claude": _claude, "codex": _codex, "gemini": _gemini, "opencode": _opencode}
+CLIENTS = {name: ask for name, ask in _ASKERS.items() if name in adapters.HOSTS}
 
 
 def choose(memory: Memory, via: str, name: str) -> Model:

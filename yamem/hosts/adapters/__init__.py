@@ -8,7 +8,8 @@ HOSTS = ("claude", "codex", "gemini", "opencode", "cursor", "copilot")
 #: These work in no project, so they are wired only for the user.
 ASSISTANTS = ("hermes", "openclaw")
 #: These hosts also run the hooks written for Claude Code. A key in the hook's input gives each away.
-RUN_CLAUDES_HOOKS = {"cursor": "cursor_version", "copilot": "timestamp"}
+_GUESTS = {"cursor": "cursor_version", "copilot": "timestamp"}
+RUN_CLAUDES_HOOKS = {name: key for name, key in _GUESTS.items() if name in HOSTS}
 
 
 def load(name: str) -> Host:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 class Gemini(Host):
     name, title, home = "gemini", "Gemini CLI", ".gemini"
     hook_file, user_hook_file = ".gemini/settings.json", "settings.json"
+    last_too_old = "0.25.0"  # its hooks are off by default
     events = {
         "SessionStart": HookEvent.START,
         "BeforeAgent": HookEvent.PROMPT,

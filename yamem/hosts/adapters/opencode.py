@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 class OpenCode(Host):
     name, title, home = "opencode", "OpenCode", ".config/opencode"
     hook_file, user_hook_file = ".opencode/plugins/yamem.js", "plugins/yamem.js"
+    last_too_old = "1.3.2"  # it loads only a plugin that is a function
     events = {event.value: event for event in HookEvent}
     mcp = Settings("opencode.json", {"mcp": {"yamem": {"type": "local", "command": ["yamem", "mcp"]}}})
     tells_after = True
