@@ -140,3 +140,13 @@ def test_wiring_for_all_projects_is_diagnosed_too(memory):
     told = yamem("status").stdout
     assert "claude: has the plugin, no hook has run yet\nclaude: `disableAllHooks` in" in told
     assert "OpenCode 2 ignores it. Run `yamem install opencode --user`" in told
+
+
+@posix_only
+def test_a_host_from_npm_is_judged_without_being_started(memory, tmp_path, monkeypatch):
+    yamem("install", "gemini")
+    program = stand_in(tmp_path, "package/dist/gemini", f"touch {tmp_path}/ran")
+    write(tmp_path, "package/package.json", '{"version": "0.24.5", "bin": {"gemini": "dist/gemini"}}')
+    monkeypatch.setenv("PATH", f"{program.parent}:{os.environ['PATH']}")
+    assert "Gemini CLI 0.24.5 is too old" in advice("gemini")
+    assert not (tmp_path / "ran").exists()

@@ -61,7 +61,7 @@ class Host:
     #: The file that holds its hooks, from the project's top, and from its folder in the user's home.
     hook_file: str
     user_hook_file: str
-    #: The newest of its versions that was seen to ignore our hooks. `status` compares its `--version`.
+    #: The newest of its versions that was seen to ignore our hooks. `status` names any up to that.
     last_too_old = ""
     #: Which of our hooks runs at each of its events.
     events: Mapping[str, HookEvent]

@@ -6,10 +6,11 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from yamem.hosts import host_settings
 from yamem.hosts.host import Host
 from yamem.store.store import Store
 
-ANSWER_SECONDS = 15
+ANSWER_SECONDS = 5
 
 
 def too_old(host: Host, store: Store) -> str:
@@ -18,11 +19,12 @@ def too_old(host: Host, store: Store) -> str:
     # A relative path, as Windows gives for the working folder, may lead to a program of the repository's.
     if not (host.last_too_old and program and os.path.isabs(program)):
         return ""
-    # A host takes seconds to answer, so one that was new enough is asked again only when it has changed.
+    # A host may be slow to answer, so one that was new enough is asked again only when it has changed.
     asked = f"{os.path.realpath(program)} {os.stat(program).st_ctime_ns} {host.last_too_old}"
     if store.read_local(f"new-enough-{host.name}") == ascii(asked):
         return ""
-    version = _version(program)
+    found = re.search(r"\d+\.\d+\.\d+", _npm_version(host, program) or _printed_version(program))
+    version = found[0] if found and found[0] != "0.0.0" else ""  # a build from source calls itself 0.0.0
     if version and _numbers(version) <= _numbers(host.last_too_old):
         return f"{host.title} {version} is too old, and ignores yamem's hooks or some of them. Update it."
     if version:
@@ -30,7 +32,16 @@ def too_old(host: Host, store: Store) -> str:
     return ""
 
 
-def _version(program: str) -> str:
+def _npm_version(host: Host, program: str) -> str:
+    """A host that npm installed takes seconds to start, and its package says the same at once."""
+    for folder in Path(program).resolve().parents:
+        package = host_settings.read(folder / "package.json")
+        if isinstance(package.get("bin"), dict) and host.name in package["bin"]:
+            return str(package.get("version", ""))
+    return ""
+
+
+def _printed_version(program: str) -> str:
     try:
         done = subprocess.run(
             [program, "--version"],
@@ -42,9 +53,7 @@ def _version(program: str) -> str:
         )
     except (OSError, subprocess.SubprocessError):
         return ""
-    found = re.search(rb"\d+\.\d+\.\d+", done.stdout)
-    # A build from source calls itself 0.0.0.
-    return found[0].decode() if found and found[0] != b"0.0.0" else ""
+    return done.stdout.decode(errors="replace")
 
 
 def _numbers(version: str) -> list[int]:
