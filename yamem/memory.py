@@ -150,8 +150,12 @@ class Memory:
         with memory.notebook() as book, Transaction(book, label) as tx:
             self.notices = book.notices
             yield tx
-        if not personal and memory.root == locate.personal_folder() and Path.cwd() != Path.home():
-            remedy = " `yamem init` gives this folder a memory of its own." if memory is self else ""
+        if memory.root == locate.personal_folder() and Path.cwd() != Path.home():
+            remedy = (
+                " `yamem init` gives this folder a memory of its own."
+                if memory is self and not personal
+                else ""
+            )
             self.notices.append(f"That is in your personal memory, which every project reads.{remedy}")
         (book.store if memory is self else self.store()).record_save(personal=memory is not self)
 

@@ -189,7 +189,7 @@ def test_a_proposed_cure_fires_on_its_error_until_it_is_dropped(memory):
     assert cure.id in reminder
     answer = run("docker compose up", ERROR.replace("5432", "6379"), session_id="s2")
     assert "UNCONFIRMED" in answer
-    assert "worked: `docker stop old-db`\n  cause: An old container had the port." in answer
+    assert "worked: `docker stop old-db`\n  agent-said: An old container had the port." in answer
     assert run("docker compose up", "Error: no such service: web", session_id="s3") == ""
     yamem("inbox", "drop", cure.id)
     solve()

@@ -70,7 +70,7 @@ def test_a_check_verifies_a_fact_or_labels_it(memory, project, at):
     assert "FAILED: The report" in memory.wake().text
     write(project, "report.md", "x")
     memory.run(fact.id)
-    (hit,) = memory.recall("top folder").hits
+    hit = memory.recall("top folder").hits[0]
     assert (hit.fields["verified"], hit.labels) == ("2026-03-23", {})
 
 

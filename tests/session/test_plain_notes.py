@@ -1,9 +1,11 @@
 """Notes with no fields reach the agent at their moment, and not otherwise."""
 
 import itertools
+import os
+import sys
 
 import pytest
-from conftest import as_json, git, hook, read, session, texts, told, write, yamem
+from conftest import FULL, as_json, git, hook, read, session, texts, told, write, yamem
 
 _sessions = itertools.count()
 
@@ -281,9 +283,9 @@ def office(memory):
         "## 10:00 Agreed with the auditor that receipts are kept for six years\n",
     )
     facts = [
-        "The canteen closes at 15:00.", "Database snapshots go to the north bucket.", "VPN для филиала — OpenVPN на gw2.",
+        "Never push to trunk.", "The canteen closes at 15:00.", "Database snapshots go to the north bucket.", "VPN для филиала — OpenVPN на gw2.",
         "Источник питания: ИБП держит 20 минут.", "The lint script rewrites files in place, so commit first.",
-        "Restarting billing drops open carts, so never do it by day.", "На nas3 рсинк без -H теряет жёсткие ссылки.",
+        "Restarting billing drops open carts, so never do it by day.", "Рсинк архива без -H теряет жёсткие ссылки.",
         "OrderTable keeps its rows in a ref on purpose.", "Сканер пишет «Устройство занято», пока открыт старый клиент.",
         "Утром lease expired у всех агентов, перевыпустил токен.", "The image backup fails with 0x80070070 until old shadows are removed.",
     ]  # fmt: skip
@@ -313,7 +315,10 @@ def test_a_question_in_other_words_gets_its_answer(office, prompt, answer):
     [
         ("./scripts/lint.sh --all", "commit first"),
         ("kubectl rollout restart deployment/billing", "open carts"),
-        ("ssh nas3 rsync -a /a /b", "жёсткие ссылки"),
+        ("rsync -a архив /b", "жёсткие ссылки"),
+        ("pnpm lint", "commit first"),
+        ("git push origin trunk", "Never push"),
+        ("git push origin feature", ""),
         ("kubectl rollout status deployment/billing", ""),
         ("./scripts/seed.sh", ""),
     ],
@@ -352,3 +357,72 @@ def test_a_doubtful_note_is_printed_by_review_alone(memory):
         assert "Last checked" not in done.stdout
         assert "In doubt: 1 note (`yamem review`)" in done.stdout + done.stderr
         assert "Last checked" in str(as_json(command)[key])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_changed"),
+    [
+        ("We send email through Mailheron.", "We switched from Mailheron to Postwren.", True),
+        ("Почту шлём через Цаплю.", "Перешли с Цапли на Дрозда.", True),
+        ("The free trial is 14 days.", "Trial is now a month.", True),
+        ("The printer room is in Oak.", "Backups moved from Oak to Elm.", False),
+    ],
+)
+def test_a_fact_that_names_what_it_leaves_behind_displaces_it(memory, at, old, new, is_changed):
+    memory.remember(old)
+    at("2026-06-01T10:00")
+    assert bool(memory.remember(new).predecessor) == is_changed
+
+
+def test_the_rest_of_a_changed_note_is_not_given_up(memory, at):
+    memory.remember("The app server is on 10.4.0.7, and its backups are in /backup/app")
+    at("2026-06-01T10:00")
+    assert "cut it to what still holds" in " ".join(
+        memory.remember("The app server moved to 10.4.0.17").notices
+    )
+    assert "/backup/app" in memory.wake().text
+
+
+@pytest.mark.parametrize(
+    ("text", "due"),
+    [
+        ("Renew the certificate by April 20", "2026-04-20"),
+        ("Заказать картриджи к пятнице, срочно", "2026-03-27"),
+        ("Сдать отчёт до 25 числа", "2026-03-25"),
+        ("Обновить Ubuntu до 24.04", None),
+        ("Cut the build time by 2 days", None),
+        ("Audit the code by 3rd party", None),
+    ],
+)
+def test_a_deadline_in_a_tasks_words_is_its_due_date(memory, text, due):
+    assert memory.task_add(text).fields.get("due") == due
+
+
+@pytest.mark.parametrize(
+    "given", [["Лично: в мае ухожу в отпуск"], ["Just for me: ask for a raise"], ["A raise", "--private"]]
+)
+def test_a_note_that_is_said_to_be_private_stays_out_of_git(memory, given):
+    assert as_json("remember", *given)["path"] == "private/MEMORY.md"
+
+
+def test_a_kept_proposal_has_nothing_else_of_its_prompt(memory):
+    ask("The boss is a fool. Remember that the vault is in 1Password. Also always lint before a commit.")
+    kept = [memory.inbox_keep(one.id, text=f"{one.text} Agreed.")[0].text for one in memory.inbox()]
+    assert sorted(kept) == ["Also always lint before a commit. Agreed.", "the vault is in 1Password. Agreed."]
+    assert "fool" not in read(memory, "MEMORY.md")
+
+
+def test_a_refusal_on_another_port_is_another_error(memory):
+    memory.log("Tests failed with connect ECONNREFUSED 127.0.0.1:6379; starting redis fixed it")
+    assert "redis" in after_failure("pnpm test", "Error: connect ECONNREFUSED 127.0.0.1:6379")
+    assert after_failure("pnpm test", "Error: connect ECONNREFUSED 127.0.0.1:5432") == ""
+
+
+@pytest.mark.skipif(FULL or sys.platform != "linux", reason="the patch reaches only a forked hook")
+def test_a_digest_that_the_start_hook_could_not_give_comes_with_the_first_prompt(memory, monkeypatch):
+    memory.remember("Never deploy on Fridays.")
+    with monkeypatch.context() as patch:
+        patch.setattr("yamem.session.start.wake", lambda *_: os._exit(0))  # as at the deadline
+        assert hook("claude", "start") == {}
+    assert "Fridays" in told(hook("claude", "prompt", prompt="hello"))
+    assert hook("claude", "prompt", prompt="hello") == {}

@@ -88,14 +88,14 @@ def _cures(session: str, records: list[Record]) -> Iterator[Proposal]:
             failing.setdefault(record.text, n)
         elif record.kind is Kind.PASSED and failing:
             failing = {command: at for command, at in failing.items() if n - at < LONGEST_STRUGGLE}
-            if not (mended := [command for command in failing if _is_retry(record.text, command)]):
+            if not (mended := [command for command in failing if is_retry(record.text, command)]):
                 continue
             first = min(failing.pop(command) for command in mended)
             if cure := _cure(session, records[first], records[first + 1 : n], record, records[n + 1 :]):
                 yield cure
 
 
-def _is_retry(command: str, failed: str) -> bool:
+def is_retry(command: str, failed: str) -> bool:
     """The same command, perhaps with a flag or a variable added."""
     (program, words), (failed_program, failed_words) = _parts(command), _parts(failed)
     return program == failed_program and failed_words <= words
@@ -119,10 +119,11 @@ def _cure(
     steps += [f"edited {', '.join(edited[-MOST_STEPS:])}"] if edited else []
     error = clip(" / ".join(failure.error.splitlines()[:4]), 500)
     told = next((record.text for record in after if record.kind is Kind.AGENT), "")
+    identity = " ".join([re.sub(r"\d+", "", " ".join(lines)), *errors.refused_ports(lines)])
     return _proposal(
-        ProposalKind.CURE, re.sub(r"\d+", "", " ".join(lines)), session, failure,
+        ProposalKind.CURE, identity, session, failure,
         f"`{clip(one_line(failure.text), 160)}` failed with: {error}", failure.error.partition("\n")[0],
-        type=EntryType.LESSON, worked="; ".join(steps), cause=clip(one_line(told), 300),
+        type=EntryType.LESSON, worked="; ".join(steps), **{"agent-said": clip(one_line(told), 300)},
     )  # fmt: skip
 
 

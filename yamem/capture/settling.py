@@ -6,13 +6,14 @@ from yamem import secrets
 from yamem.capture.inbox import overlap
 from yamem.capture.search import as_entry
 from yamem.entries import facts, moves
+from yamem.entries.arguments import privacy_by_words
 from yamem.entries.notebook import Notebook
 from yamem.entries.transaction import Transaction
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.store import files, history, proposals
 from yamem.store.history import Kind
-from yamem.store.proposals import Proposal
+from yamem.store.proposals import Proposal, ProposalKind
 from yamem.store.store import Store
 
 #: A record that has this share of an erased note's words is taken to be its source.
@@ -20,11 +21,15 @@ SOURCE_WORDS = 0.6
 
 
 def keep(tx: Transaction, proposal: Proposal, text: str) -> Entry:
-    """`text` replaces the proposal's own words. The note names the session, and keeps the quote."""
+    """`text` replaces the proposal's own words. The note names the session that it comes from."""
     text, fields = text or proposal.text, dict(proposal.fields)
     fields["source"] = f"session {proposal.session}, {proposal.date}"
-    if proposal.quote not in text:
-        fields["quote"] = " ".join(proposal.quote.split())
+    # The team may read the note, so what the user typed around the point stays in the history.
+    quote = proposal.quote if proposal.kind == ProposalKind.DISTILLED else proposal.text
+    if quote not in text and proposal.kind != ProposalKind.CURE:
+        fields["quote"] = " ".join(quote.split())
+    fields.pop("also-said", None)
+    fields |= privacy_by_words(tx, proposal.quote)
     secrets.refuse_secrets("\n".join([text, *fields.values()]))
     replaced = [tx.find(id) for id in keys.items(fields.pop("replaces", ""))]
     entry = facts.remember(tx, text, fields, "", replaced[0] if replaced else None)

@@ -6,8 +6,9 @@ import re
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
+from functools import wraps
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import Any, TextIO, TypeVar, cast
 
 import click
 
@@ -73,7 +74,13 @@ def command(name: str | None = None, **settings: Any) -> Callable[[Callable[...,
 def write_options(function: Function) -> Function:
     scope = click.option("--scope", help="dimension/value pairs; `all` for none. Default: the focus.")
     tags = click.option("--tag", "tags", multiple=True, help="Add a tag.")
-    return field_option(tags(scope(function)))
+    private = click.option("--private", is_flag=True, help="Keep it out of git, for you alone.")
+
+    @wraps(function)
+    def with_privacy(*args: Any, private: bool, fields: tuple[str, ...], **options: Any) -> Any:
+        return function(*args, fields=(*fields, "private=true") if private else fields, **options)
+
+    return field_option(tags(scope(private(cast(Function, with_privacy)))))
 
 
 def field_option(function: Function) -> Function:

@@ -7,6 +7,8 @@ from functools import partial
 from yamem.entries.notebook import Notebook
 from yamem.entries.scopes import scope_of_note, writing_scope
 from yamem.errors import YamemError
+from yamem.language import cues
+from yamem.language.cues import Cue
 from yamem.markdown import keys
 
 Given = Mapping[str, object] | None
@@ -61,4 +63,11 @@ def as_fields(
         own["scope"] = writing_scope(book, own["scope"])
     elif default_scope and book.store.session.scope:
         own["scope"] = scope_of_note(book, str(text)[:2000])
-    return own
+    return own if "private" in own else own | privacy_by_words(book, str(text)[:2000])
+
+
+def privacy_by_words(book: Notebook, text: str) -> keys.Fields:
+    if not (said := cues.find(Cue.PRIVATE, text)):
+        return {}
+    book.notices.append(f'It says "{said}", so only you get it. To share it: `yamem set ID private=false`.')
+    return {"private": "true"}

@@ -60,7 +60,7 @@ def worded(entry: Entry) -> str:
 
 def is_one_statement(entry: Entry) -> bool:
     """If a later fact changes such a note, nothing in it is left to tell."""
-    return not re.search(r"[.;!]\s+\S|\n", entry.text) and "when" not in entry.fields
+    return not re.search(r"[.;!]\s+\S|\n|[\d/].*, .*[\d/]", entry.text) and "when" not in entry.fields
 
 
 def hit(entry: Entry) -> str:

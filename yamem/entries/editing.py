@@ -72,6 +72,7 @@ def _move_by_privacy(tx: Transaction, edited: Edited, private: bool) -> Entry:
     entry = moves.shown(moved)
     if private:
         entry.notices += _what_stays(tx, edited)
+        entry.notices.append("If it was ever committed, git history and other clones still have its text.")
     return entry
 
 

@@ -6,6 +6,7 @@ import unicodedata
 from yamem import secrets
 from yamem.budget import clip, one_line, size
 from yamem.entries import moves
+from yamem.entries.display import is_one_statement
 from yamem.entries.freshness import OUTDATED, later_facts
 from yamem.entries.notebook import Notebook
 from yamem.entries.task_storage import storage_of
@@ -103,11 +104,16 @@ def name_predecessor(book: Notebook, new: Entry) -> None:
 
 
 def replacement_notices(book: Notebook, new: Entry) -> list[str]:
-    return [
-        f'This seems to replace "{clip(one_line(old.text), 200)}" [{old.id}], which shows as {OUTDATED}. '
-        f"Settle it: `yamem set {old.id} superseded-by={new.id}`. If both hold: `yamem verify {old.id}`."
-        for old in filter(None, map(book.by_id, queries.predecessors(book.index, new.id)))
-    ]
+    notices = []
+    for old in filter(None, map(book.by_id, queries.predecessors(book.index, new.id))):
+        settle = f"Settle it: `yamem set {old.id} superseded-by={new.id}`."
+        if not is_one_statement(old):
+            settle = f"It says more, so cut it to what still holds: `yamem set {old.id} --text TEXT`."
+        notices.append(
+            f'This seems to replace "{clip(one_line(old.text), 200)}" [{old.id}], which shows as {OUTDATED}. '
+            f"{settle} If both hold: `yamem verify {old.id}`."
+        )
+    return notices
 
 
 def _home(book: Notebook, kind: str, private: bool, topic: str, old: Entry | None) -> str:

@@ -1,5 +1,7 @@
 """Adding, moving and finishing tasks, and keeping the journal of a long one."""
 
+import re
+
 from yamem.entries import moves, repeating, steps
 from yamem.entries.backlog import folder_of
 from yamem.entries.notebook import Notebook
@@ -12,14 +14,25 @@ from yamem.markdown.entry import Entry
 from yamem.markdown.keys import Fields
 from yamem.markdown.kinds import FINISHED, Role, TaskStatus
 from yamem.markdown.places import in_private_folder
+from yamem.markdown.typed_dates import deadline_in
 from yamem.store.sessions import SessionLog
 
 NOTE_KINDS = ("attempt", "finding", "blocker")
 CLAIM_SECONDS = 4 * 3600
+_REPEATS = (
+    r"(?i)\b(?:(?:every|each|кажд\w+|раз в) (?:day|week|month|quarter|year|ден|недел|месяц|кварт|год)"
+    r"|еже[днмкг])"
+)
 
 
 def add(tx: Transaction, text: str, fields: Fields, idea: bool) -> Entry:
     given = {key: value for key, value in moves.with_links(tx, planned(tx, fields)).items() if value}
+    title = text.partition("\n")[0][:300]
+    if "due" not in given and (deadline := deadline_in(title, tx.store.today)):
+        given["due"] = str(deadline[1])
+        tx.notices.append(f'Read "{deadline[0]}" as due {deadline[1]:%a} {deadline[1]}.')
+    if "every" not in given and re.search(_REPEATS, title):
+        tx.notices.append("It will not repeat. For that: `yamem set ID every=month`, or `week`, `quarter`.")
     own, status = {"created": str(tx.store.today)} | given, TaskStatus.IDEA if idea else TaskStatus.OPEN
     return moves.shown(moves.save_new(tx, storage_for_new(tx, own).add(tx, text, own, status)))
 

@@ -124,6 +124,8 @@ def _start(book: Notebook, host: Host, call: Call) -> Json | None:
         digest = wake(book, min(SUBAGENT_BUDGET, store.settings.wake_budget), reading_scope(book, None), [])
         store.record(Event.SHOWN, ids=digest.ids, cause=Cause.WAKE)
         return host.context(call.event, digest.text + _how_to_run())
+    if call.session:
+        store.record(Event.STARTING)
     end = _how_to_run()
     text = (
         begin(
@@ -152,7 +154,11 @@ def _prompt(book: Notebook, host: Host, call: Call) -> Json | None:
     store = book.store
     if is_reminder(call.prompt):
         return None
-    if store.session.last.get(Event.COMPACTED, {}).get("digest_lost"):
+    # On a busy machine, the start hook may have met its deadline.
+    is_unfinished = store.session.latest(Event.STARTING) > store.session.latest(Event.START)
+    if store.session.last.get(Event.COMPACTED, {}).get("digest_lost") or (
+        is_unfinished and not call.subagent
+    ):
         digest = _start(book, host, call._replace(start=Start.COMPACTION))
         capture(book, Kind.USER, call.prompt)
         return digest

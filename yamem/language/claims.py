@@ -18,6 +18,7 @@ LONGEST_FACT = 300
 REPEATED_SHARE = 0.4
 #: Where it does not say so, it must repeat this share, or half of them and the word before the value.
 REWORDED_SHARE = 0.75
+_FORMER = r"\b(?:from|со?) «?([A-ZА-Я][\w.-]+)»? (?:to|на) |\b(?:instead of|вместо) «?([A-ZА-Я][\w.-]+)"
 _COPULAS = ("is", "are", "—", "–", "=", "это")
 
 
@@ -33,6 +34,8 @@ class Kind(StrEnum):
     CHOICE = "choice"
     #: A word that says that something has changed.
     CHANGE = "change"
+    #: What a change has left behind: "from Mailgun", "instead of nas1".
+    FORMER = "former"
     #: A comma, a bracket or a full stop. What follows is often a reason.
     PAUSE = "pause"
 
@@ -56,6 +59,9 @@ def read_claim(text: str) -> Claim:
         is_last = n + 1 == len(pieces) or not pieces[n + 1][-1].isalnum()
         if kind := _kind(piece, before, is_last):
             claim.append(Token(kind, stem(piece) if piece.isalpha() else piece.casefold()))
+    if claim and claim[0].kind == Kind.CHANGE and (former := re.search(_FORMER, text)):
+        name = (former[1] or former[2]).rstrip(".,")
+        claim.append(Token(Kind.FORMER, stem(name) if name.isalpha() else name.casefold()))
     return claim if subject(claim) else []
 
 
@@ -93,9 +99,20 @@ def changes(new: Claim, old: Claim, rare: set[str], same_day: bool) -> float:
     """How surely the later claim replaces the earlier, from 0 to 1. `rare` words are in these two alone."""
     if _restates(_first_statement(new), _first_statement(old)):
         return 1
+    if _leaves_behind(new, old):
+        return 0.85
     announced = _announces(new, old, rare) if new[0].kind == Kind.CHANGE else 0
     # Two facts of one day that differ in more than a value were most likely both true on that day.
     return announced or (0 if same_day else _rewords(_first_statement(new), _first_statement(old)))
+
+
+def _leaves_behind(new: Claim, old: Claim) -> bool:
+    """ "We switched from Mailgun to Postmark" changes a fact that has Mailgun and not Postmark."""
+    former, names = _texts(new, Kind.FORMER), _texts(new, Kind.NAME, Kind.ADDRESS)
+    said = _texts(old[1:], Kind.NAME, Kind.ADDRESS, Kind.CHOICE)
+    # "The backups moved from Oak to Elm" says nothing of what else is at Oak.
+    about = _texts(new, Kind.WORD)
+    return bool(former & said) and not (names - former) & said and (not about or bool(about & subject(old)))
 
 
 def _rewords(new: Claim, old: Claim) -> float:
@@ -135,7 +152,7 @@ def _first_statement(claim: Claim) -> Claim:
     for token in claim:
         if token.kind == Kind.PAUSE and _texts(found, *_VALUES):
             break
-        found += [] if token.kind in (Kind.PAUSE, Kind.CHANGE) else [token]
+        found += [] if token.kind in (Kind.PAUSE, Kind.CHANGE, Kind.FORMER) else [token]
     return found
 
 
@@ -171,6 +188,7 @@ def _announces(new: Claim, old: Claim, rare: set[str]) -> float:
     if _texts(new, Kind.NAME) - shared and _texts(old, Kind.NAME) - shared and Kind.NUMBER in replaced:
         return 0
     enough = (len(shared) > 1 and share >= REPEATED_SHARE) or share == 1
+    enough = enough or (subject(new) == shared and share >= 0.5)  # "the trial is now a month"
     # "Staging moved to preview.example.com" has only its subject in common with the old address.
     is_moved = Kind.ADDRESS in replaced and (subject(new) == shared or (shared & rare and share > 0.2))
     return share * 0.9 if enough or is_moved else 0

@@ -1,9 +1,10 @@
-"""Whether a sentence describes a command in prose: "the seed script", "restarting ingest", "рсинк на fs1"."""
+"""Whether a sentence describes a command in prose: "the seed script", "restarting ingest", "рсинк архива"."""
 
 import re
 from typing import NamedTuple
 
-from yamem.language import mentions
+from yamem.language import cues, mentions
+from yamem.language.cues import Cue
 from yamem.language.mentions import LOOKING_VERBS, WEAKEST, Mention
 from yamem.language.shell import Invocation
 from yamem.language.terms import STOP_WORDS, Word, query_words, stem
@@ -22,6 +23,7 @@ class Description(NamedTuple):
     others: list[Word]
     #: The command's words as typed.
     typed: set[str]
+    program: str
 
     def search_terms(self) -> list[list[str]]:
         """A note can describe the command only if it has all the terms of one list."""
@@ -29,21 +31,26 @@ class Description(NamedTuple):
 
 
 def describe(run: Invocation) -> Description:
-    if not mentions.program_names(run) or LOOKING_VERBS.intersection(run.arguments[:2]):
-        return Description([], [], set())
+    if not mentions.program_names(run) or {*LOOKING_VERBS, "get", "describe"} & {*run.arguments[:2]}:
+        return Description([], [], set(), "")
     name = run.program.partition(".")[0]
     actions = mentions.subcommands(run) if mentions.has_subcommands(run) else [name]
     others = [name, *(word for word in run.arguments if not re.match(r"-\w?$", word))][:_MOST_WORDS]
-    others += ["script", "скрипт"] if "." in run.program else ["target"] if name == "make" else []
+    if "." in run.program or name in ("npm", "pnpm", "yarn", "bun"):
+        others += ["script", "скрипт"]
+    elif name == "make":
+        others.append("target")
     doing, around = (re.findall(r"[^\W_]{2,}", " ".join(words)) for words in (actions, others))
     doing = [word for word in doing if word not in _USUAL_ACTIONS and len(word) > 3]
     words = [query_words(" ".join(one)) if one else [] for one in (doing, around)]
-    return Description(words[0], words[1], {*doing, *around} - {"script", "скрипт", "target"})
+    return Description(words[0], words[1], {*doing, *around} - {"script", "скрипт", "target"}, name)
 
 
 def described_in(sentence: str, command: Description) -> Mention | None:
-    """Words that stand as they are typed are left to `mentions`, which also compares the flags."""
-    prose = re.sub(r"`[^`]*`|\S*[/_]\S*|\S+\.\w\S*|(?<!\S)-\S+", " ", sentence)
+    """A sentence that spells the command out is left to `mentions`, which also compares the flags."""
+    prose = re.sub(r"`[^`]*`|\S*[/_]\S*|\S+\.\w\S*|(?<!\S)-\S+|force-\S+", " ", sentence)
+    # "Never push to main" leaves out the program.
+    is_implied = command.program not in sentence.casefold() and cues.find(Cue.PROHIBITION, prose)
     said = [word for word in re.findall(r"[^\W_]+", prose) if word.casefold() not in STOP_WORDS]
     for n, word in enumerate(said):
         if not (action := _meant(word, command.actions)):
@@ -53,7 +60,9 @@ def described_in(sentence: str, command: Description) -> Mention | None:
             return Mention(WEAKEST, [word])
         for near in said[max(n - 2, 0) : n + 3]:
             other = _meant(near, [*command.actions, *command.others])
-            if other not in ("", action) and (is_reworded or near.casefold() not in command.typed):
+            if other not in ("", action) and (
+                is_reworded or is_implied or near.casefold() not in command.typed
+            ):
                 return Mention(WEAKEST + 1, [word, near])
     return None
 
@@ -61,5 +70,7 @@ def described_in(sentence: str, command: Description) -> Mention | None:
 def _meant(word: str, words: list[Word]) -> str:
     """The stem of the one among them that this is a form of, or a spelling in the other alphabet."""
     own = query_words(word)[0] if not word.isascii() else Word(stem(word))
-    is_same = (one for one in words if one.stem == own.stem or (own.loose and own.loose == one.foreign))
+    is_same = (
+        one for one in words if one.stem == own.stem or (own.loose and own.loose in (one.foreign, one.loose))
+    )
     return next((one.stem for one in is_same), "")

@@ -81,6 +81,10 @@ def sounds_failed(output: str) -> bool:
     )
 
 
+def refused_ports(lines: list[str]) -> list[str]:
+    return re.findall(r"ECONNREFUSED \S*:(\d+)", " ".join(lines))
+
+
 def likeness(lines: list[str], programs: list[str], note: str) -> Likeness:
     """How much of one telling line the note repeats. `programs` are the failed command's own words."""
     note = re.sub(r"\S*\w/\w+/\S*", " ", note)  # a folder named after the program says nothing of its errors
@@ -104,6 +108,9 @@ def likeness(lines: list[str], programs: list[str], note: str) -> Likeness:
     score = best.score + SAME_PROGRAM * bool(names_program) + IDENTIFIER * bool(statuses)
     if best.score and any(_cites(note, line) for line in lines):
         score = max(score, ENOUGH)
+    ours, theirs = refused_ports(lines), refused_ports([note])
+    if ours and theirs and not set(ours) & set(theirs):
+        score = 0  # another service is down
     return Likeness(score, [*best.words, *statuses.difference(best.words)])
 
 

@@ -42,7 +42,9 @@ def without_injected(prompt: str) -> str:
 
 def typed_sentences(prompt: str) -> list[str]:
     """The sentences that the user typed, as far as their form shows."""
-    prompt = re.sub(r'(?s)(```|"""|<(\w+)\b[^>\n]*>).*?(?:\1|</\2>|\Z)', "\n", without_injected(prompt))
+    prompt = re.sub(
+        r'(?s)(```|"""|<(?!SECRET>)(\w+)\b[^>\n]*>).*?(?:\1|</\2>|\Z)', "\n", without_injected(prompt)
+    )
     typed = []
     for line in filter(str.strip, prompt.splitlines()):
         if re.match(_PASTED_LINE, line) or re.fullmatch(r"[-=_*]{3,}.*", line):

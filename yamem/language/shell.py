@@ -41,7 +41,9 @@ class Invocation(NamedTuple):
 
 
 def program_name(word: str) -> str:
-    return re.split(r"[/\\]", word)[-1].removesuffix(".exe").removesuffix(".service")
+    return (
+        re.split(r"[/\\]", word)[-1].removesuffix(".exe").removesuffix(".service").replace("apt-get", "apt")
+    )
 
 
 def words(text: str) -> list[str]:

@@ -24,7 +24,11 @@ class Item(NamedTuple):
 
 def about(entry: Entry, remark: str = "", printed_by: str = "") -> Item:
     scope = f" ({entry.scope})" if entry.scope else ""
-    return Item(f"{entry.title}{scope}{remark and f': {remark}'}", [entry], printed_by)
+    return Item(
+        f"{entry.title.rstrip('.') if remark else entry.title}{scope}{remark and f': {remark}'}",
+        [entry],
+        printed_by,
+    )
 
 
 class Report(NamedTuple):

@@ -39,6 +39,26 @@ def given_date(typed: str, today: date, direction: int) -> date:
     raise YamemError(f"{typed!r} is not a date. Write it as {today}, {today.day} {today:%B}, friday or 7d.")
 
 
+def deadline_in(text: str, today: date) -> tuple[str, date] | None:
+    """The words of a task that give its deadline, such as "by March 20" or «к пятнице», and that day."""
+    for lead in re.finditer(r"(?i)\b(?:by|before|due|до|ко?|срок):? ", text):
+        words = re.split(r"[,;!?()]|\.(?!\d)", text[lead.end() :])[0].split()
+        for said in (" ".join(words[:length]) for length in range(min(len(words), 4), 0, -1)):
+            # "By 2 days" is an amount, "до 22.04" a version, and "by 3rd party" no day of the month.
+            if re.fullmatch(r"[\d./-]{1,6}|\d+(?:st|nd|rd|th)", said) or read_days(_in_digits(said.lower())):
+                continue
+            with contextlib.suppress(YamemError):
+                if (day := given_date(said, today, FUTURE)) >= today and not re.search(r"\d\.\d\d$", said):
+                    return lead[0] + said, day
+    return None
+
+
+def _in_digits(text: str) -> str:
+    for number, words in enumerate(_NUMBERS, 1):
+        text = re.sub(rf"\b(?:{words}) ", f"{number} ", text)
+    return text
+
+
 def _full_date(text: str, today: date, direction: int) -> date | None:
     if slashed := re.fullmatch(r"(\d\d?)[/-](\d\d?)(?:[/-](\d{4}))?", text):
         first, second = int(slashed[1]), int(slashed[2])
@@ -99,10 +119,12 @@ def _weekday(text: str, today: date, direction: int) -> date | None:
 def _distance(text: str, today: date, direction: int) -> date | None:
     if text in _NEAR_DAYS:
         return today + timedelta(_NEAR_DAYS[text])
+    if ordinal := re.fullmatch(r"(\d\d?)(?:st|nd|rd|th|-?(?:го|е|му)(?: числ[аоу])?| числ[аоу])", text):
+        days_around = (today + timedelta(n * direction) for n in range(63))
+        return next((day for day in days_around if day.day == int(ordinal[1])), None)
     if re.fullmatch(r"end of (?:the )?month|(?:конец|конц[аеу]) месяца", text):
         return month_end(today)
-    for number, words in enumerate(_NUMBERS, 1):
-        text = re.sub(rf"\b(?:{words}) ", f"{number} ", text)
+    text = _in_digits(text)
     if found := re.fullmatch(r"(?:in |через |\+)(.+)|(.+) from (?:now|today)|(.+) (?:ago|назад)", text):
         direction = PAST if found[3] else FUTURE
         text = re.sub(r"^(?=\D)", "1 ", found[1] or found[2] or found[3])  # "через неделю" has no number

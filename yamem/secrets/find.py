@@ -295,9 +295,8 @@ def wary_masker(text: str) -> Callable[[str], str]:
 
     def hidden(word: re.Match[str]) -> str:
         value = word[0].rstrip(".")
-        if not (re.search(r"\d", value) and re.search(r"[^\W\d_]{3}", value)) or re.search(
-            r"\.[a-z]+$", value
-        ):
+        is_name = re.search(r"\.[a-z]+$", value) or value.lower() == "1password"
+        if is_name or not (re.search(r"\d", value) and re.search(r"[^\W\d_]{3}", value)):
             return word[0]
         is_mixed = value not in (value.lower(), value.upper()) or re.search(r"[!@#%^&*]", value)
         return MASK + word[0][len(value) :] if is_announced or (is_mixed and len(value) >= 8) else word[0]

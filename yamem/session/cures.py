@@ -25,7 +25,7 @@ NEARLY = 0.8
 PROPOSAL_SHARE = 0.5
 #: A note that does not quote the error must have as much of it as this many words that no other note has.
 RETOLD = 2
-_STORY_FIELDS = ("problem", "failed", "worked", "result", "blocker", "cause", "next")
+_STORY_FIELDS = ("problem", "failed", "worked", "result", "blocker", "cause", "agent-said", "next")
 
 
 def cures_for(book: Notebook, command: str, output: str, failed: bool | None) -> list[Offer]:
@@ -55,7 +55,7 @@ def cures_for(book: Notebook, command: str, output: str, failed: bool | None) ->
     good = [pair for pair in scored.values() if pair[0].score >= max(enough, NEARLY * best)]
     if not good and not book.store.side and (proposed := _proposed_cure(book, lines, programs, enough)):
         return proposed
-    if not good and failed:
+    if not good and failed and not errors.refused_ports(lines):
         return _retold(book, " ".join([*programs, *lines]), within)
     # Of several notes on one error, one that tells its cure comes first, then the newest.
     good.sort(key=lambda pair: (_tells_cure(pair[1]), pair[1].date or ""), reverse=True)

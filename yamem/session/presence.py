@@ -8,6 +8,7 @@ from yamem.budget import clip, one_line
 from yamem.errors import YamemError
 from yamem.markdown.dates import day_name
 from yamem.session.digest import Line, Part
+from yamem.session.handoffs import RECENT_DAYS
 from yamem.session.headings import heading
 from yamem.store import files
 from yamem.store.sessions import NAMELESS, PAGE_SESSION, Event, SessionLog, recent_sessions, short_id
@@ -46,7 +47,7 @@ def sessions_part(store: Store) -> Part:
         )
         if is_live(session, store):
             lines.append(f"- {who} is live, last seen at {when:%H:%M}.{edited}")
-        elif names and not passed_on:
+        elif names and not passed_on and store.now.timestamp() - session.seen < RECENT_DAYS * 86400:
             stopped = f"{day_name(when.date(), store.today)} {when:%H:%M}"
             lines.append(f"- {who} stopped {stopped} without a handoff.{edited}")
     lines = [clip(one_line(line), 500) for line in lines[:4] + _recorded_by_the_original(store)]

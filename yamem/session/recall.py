@@ -86,6 +86,13 @@ def recall(book: Notebook, request: Request) -> Recalled:
     notes += [f"all but the best {_depth(request)} matches (add words or a filter)"] if is_cut else []
     notes += [f"{doubtful} in doubt (leave out `--fresh`)"] if doubtful else []
     footer = [f"Not shown: {', '.join(notes)}."] if notes else []
+    if (
+        not hits
+        and request.query
+        and not request.history
+        and _in_history(book, request, request.within).total
+    ):
+        footer.append("Past sessions have some of these words: add `--history`.")
     footer += [book.words_only] if book.words_only else []
     text = clip("\n".join(lines + footer), request.budget - 1)
     return Recalled(hits, omitted + doubtful, text, book.words_only)

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from yamem.budget import MANY, clip, one_line
 from yamem.entries import backlog
-from yamem.entries.freshness import assess
+from yamem.entries.freshness import assess, contradictions
 from yamem.entries.notebook import Notebook
 from yamem.language import cues
 from yamem.language.cues import Cue
@@ -27,12 +27,13 @@ def tasks_part(book: Notebook, scope: str) -> Part:
     tasks = [task for task in backlog.list_tasks(book, scope, beside=True) if "sample" not in task.fields]
     live = [task for task in tasks if not backlog.idle_since(book, task)]
     ideas = [task for task in live if task.status == TaskStatus.IDEA and "due" not in task.fields]
-    lines: list[Line] = []
+    lines, disputed = list[Line](), contradictions(book)
     for task in [task for task in live if task not in ideas][:MOST_LINES]:
         lead = _LEADS.get(task.status or TaskStatus.OPEN, "")
         if due := read_date(task.fields.get("due")):
             word = "OVERDUE since" if due < today else "DUE"
             lead = f"{word} {day_name(due, today)}{', ' if lead else ': '}{lead}"
+        lead = f"CONTRADICTED: {lead}" if task.id in disputed else lead
         told = (key for key in ("owner", "blocker", "next", "folder") if key in task.fields)
         steps = [f"{key}: {clip(one_line(task.fields[key]), 160)}" for key in told]
         aside = " · ".join(filter(None, [task.scope, *backlog.details(task), *steps]))

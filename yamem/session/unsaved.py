@@ -89,10 +89,14 @@ def _story(records: list[Record]) -> dict[str, str]:
 
     # The last prompt is often only "yes" or "go on".
     requests = [text for text in texts(Kind.USER) if len(text.split()) > 2] or texts(Kind.USER)
-    last_runs = {
-        r.text: r for r in records if r.kind in (Kind.PASSED, Kind.FAILED) and not shell.only_looks(r.text)
-    }
-    failing = [r for r in records if r.kind is Kind.FAILED and last_runs.get(r.text) is r]
+    from yamem.capture.finding import is_retry
+
+    failing: list[Record] = []
+    for record in records:
+        if record.kind is Kind.PASSED:
+            failing = [failed for failed in failing if not is_retry(record.text, failed.text)]
+        elif record.kind is Kind.FAILED and not shell.only_looks(record.text):
+            failing.append(record)
     return {
         "First asked": requests[0] if len(requests) > 1 else "",
         "Asked": "".join(requests[-1:]),

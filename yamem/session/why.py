@@ -15,7 +15,7 @@ from yamem.language.mentions import named_in
 from yamem.language.rules import rule_cue
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import EntryType, Freshness, Role
+from yamem.markdown.kinds import UNFINISHED, EntryType, Freshness, Role
 from yamem.search import queries, where
 from yamem.session.delivery import Cause, mark
 from yamem.session.named_notes import can_fire
@@ -150,6 +150,8 @@ def _arrivals(book: Notebook, entry: Entry) -> Iterator[str]:
     if entry.id in wake(book, book.store.settings.wake_budget, scope, []).ids:
         always = is_pinned(entry) or entry.type == EntryType.RULE
         yield "At every wake." if always else "At wake, as long as there is room for it."
+    elif entry.status in UNFINISHED:
+        yield "At wake, among the tasks, until it is idle."
     elif entry.role in (Role.FACTS, Role.TOPIC) and not entry.bank:
         yield f"Not at wake. To have it there: `yamem set {entry.id} pin=true`."
     when = entry.fields.get("when", "")
@@ -158,8 +160,9 @@ def _arrivals(book: Notebook, entry: Entry) -> Iterator[str]:
         yield f"On its `when` line: {'; '.join(when.splitlines())}.{guard}"
     elif can_fire(book, entry):
         named = ", ".join(f"`{name}`" for name in named_in(entry.text)[:8])
+        which = f"that it names, such as {named}" if named else "only if its words describe that"
         yield (
-            f"Before a command or an edit that it names{named and f', such as {named}'}. To choose exactly: "
+            f"Before a command or an edit {which}. To choose exactly: "
             f"`yamem set {entry.id} 'when=command WORDS'`, or `when=never`."
         )
     yield "With a prompt or a failed command's error that repeats enough of its words."

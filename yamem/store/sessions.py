@@ -30,6 +30,8 @@ KEPT_DAYS = 30
 class Event(StrEnum):
     """The kinds of line in a session's log."""
 
+    #: The start hook has begun, and has given its digest.
+    STARTING = "starting"
     START = "start"
     PROMPT = "prompt"
     EDIT = "edit"

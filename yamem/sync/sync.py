@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock, Timeout
 
 from yamem import secrets
+from yamem.entries.freshness import contradictions
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.markdown.entry import Problem
@@ -67,6 +68,7 @@ def _attempt(name: str, step: Callable[[], str]) -> Synced:
 def _sync_memory(book: Notebook, allow_deletions: bool, automatic: bool) -> str:
     store = book.store
     if locate.is_team_memory(store.root):
+        disputed = len(contradictions(book))
         try:
             done = Clone(
                 book, "", leak_check.scan_for_secrets, tracked.SECRET_REMEDY, "", allow_deletions
@@ -74,6 +76,8 @@ def _sync_memory(book: Notebook, allow_deletions: bool, automatic: bool) -> str:
         except HistoryRewritten:
             team_copy.give_up(store)
             raise
+        if len(contradictions(book)) > disputed:
+            done += "; some notes now contradict each other (`yamem review`)"
         return done + held_back.about_ignored(store)
     if automatic and not store.settings.commit:
         return "left for you to commit"

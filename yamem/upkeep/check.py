@@ -181,9 +181,10 @@ def _habits(doc: Document) -> Iterator[Problem]:
         if "sample" in entry.fields:
             yield Problem(doc.path, entry.line, Level.WARNING, "A template's sample", "Delete it")
     bullets = [block.entry for block in doc.blocks if block.form == Form.BULLET]
-    if doc.place.role == Role.BACKLOG and bullets and not any(entry.is_task for entry in bullets):
-        message = "No checkbox tasks were found; the text can still be recalled"
-        yield Problem(doc.path, bullets[0].line, Level.WARNING, message, "Write each task as `- [ ] …`")
+    if doc.place.role == Role.BACKLOG and (plain := [entry for entry in bullets if not entry.is_task]):
+        what = "No checkbox tasks were found" if plain == bullets else "With no checkbox, this is no task"
+        message = f"{what}; the text can still be recalled"
+        yield Problem(doc.path, plain[0].line, Level.WARNING, message, "Write each task as `- [ ] …`")
     if doc.place.day and not any(entry.date for entry in doc.entries) and doc.entries:
         yield Problem(doc.path, 1, Level.ERROR, "The file's name is no real date", "Rename it")
     try:

@@ -22,6 +22,7 @@ class Cue(StrEnum):
     NUMBERED = "numbered"
     ENVIRONMENT = "environment"
     SINGLE = "single"
+    PRIVATE = "private"
     EVERYONE = "everyone"
     ERROR_WORD = "error-word"
     LASTING = "lasting"
