@@ -3,11 +3,12 @@
 import sys
 
 import pytest
-from conftest import entries, read, texts, write, yamem
+from conftest import entries, read, texts, user_config, write, yamem
 from mock_server import call, needs_bwrap
 
 from yamem import YamemError
 from yamem.loop.ledgers import Ledgers
+from yamem.loop.settings import read_settings
 
 pytest_plugins = ["mock_server"]
 
@@ -122,3 +123,14 @@ def test_the_agent_cannot_add_an_mcp_server(run, server, memory):
     yamem("loop", "approve")
     run()
     assert "MCP servers run outside the sandbox" in server.said()
+
+
+def test_config_names_any_tool_and_keeps_its_spelling():
+    user_config("loop:\n  mcp: {my-hub: {command: [hub]}}\n")
+    for tool in ("my-hub__turnOn", "remember"):
+        yamem("config", "set", "--user", f"loop.tools.{tool}", "ask")
+        assert read_settings().policy(tool) == "ask"
+    assert "loop.tools.my-hub__turnOn: ask" in yamem("config", "list", "--user").stdout
+    assert "`loop: mcp`" in yamem("config", "set", "--user", "loop.tools.hob__x", "ask", code=1).stderr
+    yamem("config", "unset", "--user", "loop.tools.my-hub__turnOn")
+    assert read_settings().tools == {"remember": "ask"}

@@ -21,11 +21,16 @@ def _options(function: Function) -> Function:
     return user(click.option("--scope", help="The overrides for these dimension/value pairs.")(function))
 
 
-def _open(user: bool) -> "ConfigFile":
-    from yamem.loop.settings import dotted_defaults
+def _open(user: bool, key: str = "") -> "ConfigFile":
+    from yamem.loop.settings import dotted_defaults, read_settings
 
     file = Memory.user_config() if user else memory().config()
     file.declared |= dotted_defaults()
+    if key not in file.declared and (tool := key.removeprefix("loop.tools.")) != key:
+        from yamem.loop.permissions import refuse_unknown  # it needs the extra `loop`
+
+        refuse_unknown([tool], read_settings())
+        file.declared |= dotted_defaults(tool)
     click.get_current_context().call_on_close(lambda: say(*file.notices))
     return file
 
@@ -50,7 +55,7 @@ def _line(setting: "Setting") -> str:
 @_options
 def get(key: str, scope: str | None, user: bool) -> None:
     """Print a setting's value, and say where it comes from."""
-    setting = _open(user).get(key, scope=scope)
+    setting = _open(user, key).get(key, scope=scope)
     emit(setting, _value(setting, "\n"))
     say(f"Source: {_source(setting)}")
 
@@ -61,7 +66,7 @@ def get(key: str, scope: str | None, user: bool) -> None:
 @_options
 def set_value(key: str, value: tuple[str, ...], scope: str | None, user: bool) -> None:
     """Change a setting. A list takes one VALUE for each member."""
-    setting = _open(user).set(key, value, scope=scope or "")
+    setting = _open(user, key).set(key, value, scope=scope or "")
     emit(setting, _line(setting))
 
 

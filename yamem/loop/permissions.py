@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from yamem import plumbing
@@ -14,12 +14,23 @@ from yamem.loop.failures import ModelFailure
 from yamem.loop.folder import loop_file
 from yamem.loop.kinds import Policy, RequestState
 from yamem.loop.ledgers import wording_of
+from yamem.loop.settings import MCP_SEPARATOR, LoopSettings
 from yamem.loop.tools import CHILDREN_ONLY, LOOP_TOOLS, PARENTS_ONLY
 from yamem.tool_spec import Tool
 from yamem.tools import TOOLS
 
 ALL_TOOLS = TOOLS | LOOP_TOOLS
 UNKNOWN = "Outcome unknown: the loop was killed while this ran. It was not repeated; check before you retry."
+
+
+def refuse_unknown(names: Iterable[str], settings: LoopSettings) -> None:
+    """Which tools an MCP server has is known only once it runs, so any name under it is taken."""
+    servers = tuple(name + MCP_SEPARATOR for name in settings.mcp)
+    if unknown := {name for name in names if not name.startswith(servers)} - ALL_TOOLS.keys():
+        raise YamemError(
+            f"`loop: tools` cannot name {min(unknown)}, which is none of {', '.join(ALL_TOOLS)}, "
+            "nor SERVER__TOOL for a server under `loop: mcp`."
+        )
 
 
 def offered(context: ToolContext) -> dict[str, Tool]:

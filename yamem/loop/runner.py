@@ -20,8 +20,8 @@ from yamem.loop.kinds import Ending, Perk, RequestState
 from yamem.loop.ledgers import OWNER, Ledgers
 from yamem.loop.model import Model, StoppableModel
 from yamem.loop.openai_model import OpenAIModel
-from yamem.loop.permissions import ALL_TOOLS
-from yamem.loop.settings import MCP_SEPARATOR, Flags
+from yamem.loop.permissions import refuse_unknown
+from yamem.loop.settings import Flags
 from yamem.loop.state import Spending
 from yamem.memory import Entry, Memory
 from yamem.tool_spec import Tool
@@ -90,9 +90,7 @@ class Runner:
         settings = amendments.current_settings(self.memory, **flags)
         if not settings.models:
             raise YamemError("Name a model with `--model`, or under `loop: models:` in your config.")
-        servers = tuple(name + MCP_SEPARATOR for name in settings.mcp)
-        if unknown := {name for name in settings.tools if not name.startswith(servers)} - ALL_TOOLS.keys():
-            raise YamemError(f"`loop: tools` names {min(unknown)}, which is none of {', '.join(ALL_TOOLS)}.")
+        refuse_unknown(settings.tools, settings)
         spending = Spending(self.memory, self.max_tokens)
         model = StoppableModel(self.model or OpenAIModel(settings), self._is_stopping)
         return Agent(self.memory, model, spending, self.report, amendments.Setup(self.memory, flags))

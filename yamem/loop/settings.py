@@ -1,5 +1,6 @@
 """The loop's settings. They grant power, so they come only from the owner's own config and flags."""
 
+import contextlib
 import dataclasses
 import re
 from dataclasses import dataclass, field
@@ -103,11 +104,13 @@ def for_trial(settings: LoopSettings, candidate: str) -> LoopSettings:
     return dataclasses.replace(settings, tools=tools, network=False, **typed)
 
 
-def dotted_defaults() -> dict[str, Any]:
+def dotted_defaults(*more_tools: str) -> dict[str, Any]:
     """The defaults by the names that `yamem config` knows them by, such as `loop.tools.shell`."""
-    defaults = LoopSettings()
+    defaults, tools = LoopSettings(), [*OFF_BY_DEFAULT, *more_tools]
+    with contextlib.suppress(YamemError):  # `yamem config` must be able to repair a bad setting
+        tools += read_settings().tools
     plain = {f"loop.{key}": value for key, value in vars(defaults).items() if key not in ("tools", "mcp")}
-    return plain | {f"loop.tools.{tool}": defaults.policy(tool) for tool in OFF_BY_DEFAULT}
+    return plain | {f"loop.tools.{tool}": defaults.policy(tool) for tool in tools}
 
 
 def _servers(value: Any) -> dict[str, McpServer]:
@@ -141,7 +144,7 @@ def _typed(settings: LoopSettings, key: str, value: Any) -> Any:
             return convert(value, default)
         if not isinstance(value, dict) or any(policy not in list(Policy) for policy in value.values()):
             raise ValueError(f"must give each tool one of {', '.join(Policy)}")
-        return settings.tools | {tool: Policy(policy) for tool, policy in value.items()}
+        return settings.tools | {str(tool): Policy(policy) for tool, policy in value.items()}
     except ValueError as error:
         raise YamemError(
             f"`loop: {key}` {error}. The loop's settings are in {user_folder() / CONFIG}."

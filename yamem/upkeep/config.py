@@ -150,7 +150,8 @@ class ConfigFile(ABC):
         return now
 
     def _known(self, key: str) -> str:
-        key, known = config_text.respelled(key), self._defaults()
+        # A declared key keeps its spelling, because it may hold the name of another program's tool.
+        key, known = key if key in self.declared else config_text.respelled(key), self._defaults()
         if key in known:
             return key
         hints = {
