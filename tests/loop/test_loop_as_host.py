@@ -65,3 +65,19 @@ def test_old_records_move_to_the_history_at_sleep(run, memory, monkeypatch):
     moved = memory.store().read(messages.relative_to(memory.root).as_posix())
     assert texts(moved.entries) == ["old\n\nits body", "seen"]
     assert "sleep" in read(memory, actions)
+
+
+def test_the_balance_and_the_days_tokens_survive_rotation(run, server, memory, monkeypatch):
+    monkeypatch.setattr("yamem.loop.rotation.KEPT_ENTRIES", 1)
+    monkeypatch.setattr("yamem.loop.state.TOKENS_LOG_BYTES", 1)
+    write(memory, "loop/tokens.log", "2026-03-22 7\n")
+    ledgers = Ledgers(memory)
+    ledgers.pay(10, "first")
+    ledgers.spend(3, "haste", "skip_pause")
+    ledgers.pay(1, "last")
+    run("hm", call("sleep", summary="x"), ticks=2)
+    assert [entry.fields["units"] for entry in ledgers.wallet.entries()] == ["1", "7"]
+    assert ledgers.balance() == 8
+    assert "haste" in next(memory.root.glob("loop/history/*-wallet.md")).read_text()
+    assert read(memory, "loop/tokens.log") == "2026-03-23 100\n" * 2
+    assert read(memory, "loop/history/2026-03-23-tokens.log") == "2026-03-22 7\n"

@@ -132,3 +132,11 @@ def test_a_change_is_judged_only_by_ticks_that_have_read_it(run, server, memory)
     assert "You are broken" in server.said(-2)
     assert "You are broken" not in server.said()
     assert "rolled back" in server.said()
+
+
+def test_a_check_that_the_model_typed_holds_only_until_its_next_command(run, server, memory):
+    memory.task_add(TASK, fields={"check": "test -e report"})
+    check = call("shell", command="test -e report")
+    run([WORK, check, call("shell", command="rm report"), DONE, WORK, check, DONE], SLEEP, task=TASK)
+    assert "Not done" in server.results()[3]
+    assert finished(memory)["done-by"] == "model small"

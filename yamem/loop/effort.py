@@ -10,6 +10,7 @@ from yamem.errors import YamemError
 from yamem.learning.skills import Result
 from yamem.loop import reflexes
 from yamem.loop.context import ToolContext
+from yamem.loop.kinds import Policy
 from yamem.loop.state import Effort
 from yamem.markdown.kinds import TaskStatus
 from yamem.memory import Entry
@@ -54,8 +55,13 @@ def _whole_task(context: ToolContext, arguments: dict[str, Any]) -> Entry | None
 
 
 def _run_check(context: ToolContext, task: Entry) -> None:
-    """An approved check is run now, and not trusted from earlier, because the workspace may have changed."""
-    if "check" not in task.fields or "run" in task.fields or reflexes.why_not_runnable(context, task):
+    """An earlier pass is not trusted, because the workspace may have changed since."""
+    check = task.fields.get("check")
+    if not check or {"run", "secret"} & task.fields.keys() or context.settings.policy("shell") is Policy.DENY:
+        return
+    if reflexes.why_not_runnable(context, task):  # not approved, so only the model may choose to run it
+        if context.state.passed.split() != check.split():
+            raise YamemError(f"Not done. Its check must pass as your last `shell` command: {check}")
         return
     outcome = reflexes.run(context, task)
     if outcome.fields["result"] != Result.OK:

@@ -3,6 +3,7 @@
 import hashlib
 from pathlib import Path
 
+from yamem.entries.transaction import Transaction
 from yamem.entries.validation import clean
 from yamem.errors import YamemError
 from yamem.loop import approvals
@@ -36,11 +37,14 @@ class Ledger:
         if not (text := clean(text)):
             raise YamemError("The text is empty.")
         with transaction(self.memory) as tx:
-            doc = tx.open(self.path)
-            last = max((int(entry.id) for entry in doc.entries if entry.id.isdecimal()), default=0)
-            own = {"id": str(last + 1), "created": f"{tx.store.now:%Y-%m-%d %H:%M}"}
-            doc, block = edit.add(doc, text, own | {k: clean(v) for k, v in fields.items() if clean(v)})
-            tx.save(doc)
+            return self.add_in(tx, text, **fields)
+
+    def add_in(self, tx: Transaction, text: str, **fields: str) -> Entry:
+        doc = tx.open(self.path)
+        last = max((int(entry.id) for entry in doc.entries if entry.id.isdecimal()), default=0)
+        own = {"id": str(last + 1), "created": f"{tx.store.now:%Y-%m-%d %H:%M}"}
+        doc, block = edit.add(doc, text, own | {k: clean(v) for k, v in fields.items() if clean(v)})
+        tx.save(doc)
         return block.entry
 
     def mark(self, ids: list[str], state: MessageState | RequestState) -> None:
@@ -68,8 +72,7 @@ class Ledgers:
         return self.messages.in_state(MessageState.SENT)
 
     def balance(self) -> int:
-        units = (entry.fields.get("units", "") for entry in self.wallet.entries())
-        return sum(int(one) for one in units if one.removeprefix("-").isdecimal())
+        return credits_in(self.wallet.entries())
 
     def pay(self, units: int, reason: str) -> Entry:
         """Add credits. No tool calls this, so the agent cannot pay itself."""
@@ -108,6 +111,11 @@ class Ledgers:
             approvals.record(self.memory, wording_of(found[0]))
         self.requests.mark([found[0].id], RequestState.APPROVED if approved else RequestState.DENIED)
         return found[0]
+
+
+def credits_in(entries: list[Entry]) -> int:
+    units = (entry.fields.get("units", "") for entry in entries)
+    return sum(int(one) for one in units if one.removeprefix("-").isdecimal())
 
 
 def wording_of(request: Entry) -> str:

@@ -15,6 +15,7 @@ from yamem.store import files
 Message = dict[str, Any]
 #: state.json keeps the conversation under this key. Renaming it would lose the state of saved loops.
 _CONVERSATION_KEY = "session"
+TOKENS_LOG_BYTES = 100_000
 
 
 @dataclass
@@ -90,6 +91,8 @@ class State:
     trial: Trial | None = None
     #: The last reply called a tool.
     busy: bool = False
+    #: The last command in the sandbox, if it succeeded.
+    passed: str = ""
     #: One line for `loop status`.
     doing: str = ""
     #: By id, the open tasks that it has taken up, and the one that it works on now.
@@ -139,5 +142,9 @@ class Spending:
 
     def add(self, day: date, tokens: int) -> None:
         self.this_run += tokens
+        # Only before a day's first line, so that the daily cap never loses count.
+        if self.file.exists() and self.file.stat().st_size > TOKENS_LOG_BYTES and not self.on(day):
+            (history := self.file.with_name("history")).mkdir(exist_ok=True)
+            self.file.replace(history / f"{day}-tokens.log")
         with self.file.open("a") as log:
             log.write(f"{day} {tokens}\n")

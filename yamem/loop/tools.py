@@ -67,6 +67,7 @@ def _propose(context: ToolContext, target: amendments.Target, text: str, reason:
 def _shell(context: ToolContext, command: str) -> str:
     """Run a command in your sandbox. Only /workspace lasts; /mnt is read-only."""
     code, data = context.sandbox().run(command.replace("\0", ""), FILE_BYTES)
+    context.state.passed = command if code == 0 else ""
     text = data.decode(errors="replace")
     context.state.news += hooks.after_command(context.memory, command, text, failed=code != 0)
     if len(data) > PAGE_BYTES:
