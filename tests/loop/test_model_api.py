@@ -1,10 +1,13 @@
 """What model servers really send: errors, refusals, cut-off and malformed replies."""
 
+import json
+
 import pytest
 from conftest import as_json, entries, texts
 from mock_server import call
 
 from yamem import YamemError
+from yamem.loop.ledgers import Ledgers
 
 pytest_plugins = ["mock_server"]
 
@@ -220,3 +223,22 @@ def test_a_failed_call_that_was_billed_counts_towards_the_caps(run, server, repl
     assert "30,000 tokens" in run(reply, reply, max_tokens=30_000)
     assert len(server.requests) == 1
     assert as_json("loop", "status")["tokens_today"] == 40_000
+
+
+def test_a_small_model_is_forced_to_one_call_for_a_message_and_then_answers(run, server, memory):
+    def forced(tool, **arguments):
+        return json.dumps({"name": tool, "arguments": arguments})
+
+    def choices(request):
+        schema = request.get("response_format", {}).get("json_schema", {}).get("schema", {})
+        return [one["properties"]["name"]["const"] for one in schema.get("anyOf", ())]
+
+    Ledgers(memory).say("The kiln peaks at 1240")
+    script = [forced("get_messages"), forced("remember", text="Peak: 1240"), "Saved", "Idle"]
+    config = {"small_models": ["small"], "tools": {"log": "allow", "recall": "deny"}}
+    run(*script, forced("sleep", summary="Done"), config=config, session_ticks=5, ticks=5)
+    assert list(map(choices, server.requests)) == [["get_messages"], ["log", "remember"], [], [], ["sleep"]]
+    assert not any("tools" in request for request in server.requests)
+    assert "Save as you go" not in server.said()
+    assert texts(entries(memory, "MEMORY.md")) == ["Peak: 1240"]
+    assert texts(Ledgers(memory).for_owner()) == ["Saved"]

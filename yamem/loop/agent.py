@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Any
 
 from yamem.budget import clip, one_line
 from yamem.errors import YamemError
-from yamem.loop import endings, hooks, permissions, probation, rotation
+from yamem.loop import endings, hooks, permissions, probation, rotation, small_models
 from yamem.loop.amendments import Setup
 from yamem.loop.context import ToolContext
 from yamem.loop.failures import FailureKind, ModelFailure
@@ -95,6 +96,9 @@ class Agent:
         self.state.news += hooks.on_last_tick(self.memory) if is_last else []
         tools = {"sleep": TOOLS["sleep"]} if is_last else permissions.offered(self.context)
         status = {"role": "user", "content": self._status(is_last)}
+        if self.context.is_small and not is_last:
+            tools, cue = small_models.next_step(self.context, tools, self.task)
+            status["content"] += f"\n{cue}"
         bought = self.state.bought.get(Perk.TEMPERATURE, 0) > 0
         try:
             reply = self._ask(
@@ -162,20 +166,16 @@ class Agent:
         self.state.workspace, changes = workspace_changes(
             loop_file(self.memory, "workspace"), self.state.workspace
         )
-        # Leave out the digest's shell commands: a small model recites them instead of calling tools.
-        opening = [self.memory.wake().text.replace(HOW_TO_SAVE, "").strip(), changes]
+        # Leave out the digest's section of shell commands, which a model would recite instead of acting.
+        opening = [re.sub(f"#.*\n{re.escape(HOW_TO_SAVE)}", "", self.memory.wake().text).strip(), changes]
         if self.task:
             opening.append(self._prompt("task", id=self.task.id, text=self.task.text))
             opening += hooks.on_prompt(self.memory, self.task.text, from_owner=True)
         else:
             opening += own_work(self.memory)
+        prompt, lineage = "small" if self.context.is_small else "system", f"{parent}The owner is {owner}."
         self.conversation.history = [
-            {
-                "role": "system",
-                "content": self._prompt(
-                    "system", name=self.context.title, lineage=f"{parent}The owner is {owner}."
-                ),
-            },
+            {"role": "system", "content": self._prompt(prompt, name=self.context.title, lineage=lineage)},
             {"role": "user", "content": "\n\n".join(filter(None, opening))},
         ]
 

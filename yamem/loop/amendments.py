@@ -32,6 +32,7 @@ class Target(StrEnum):
     SETTINGS = "settings"
     LAST_PROMPT = "prompt:last"
     REPEATED_PROMPT = "prompt:repeated"
+    SMALL_PROMPT = "prompt:small"
     SYSTEM_PROMPT = "prompt:system"
     TASK_PROMPT = "prompt:task"
     UNSAVED_PROMPT = "prompt:unsaved"

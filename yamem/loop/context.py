@@ -32,6 +32,10 @@ class ToolContext:
         names, position = self.settings.models, self.state.conversation.model + self.state.effort.model
         return names[min(position, len(names) - 1)]
 
+    @property
+    def is_small(self) -> bool:
+        return self.model_name in self.settings.small_models
+
     def sandbox(self) -> Sandbox:
         workspace = loop_file(self.memory, "workspace")
         return find_sandbox(Access(self.settings, workspace, self.setup.memory.root))

@@ -18,7 +18,7 @@ def hand_over(context: ToolContext, task: Entry | None, report: Callable[[str], 
     used = Counter(name for name in calls if name in permissions.offered(context))
     tools = ", ".join(f"{name} ×{number}" for name, number in used.items()) or "none"
     if not used:
-        report(f"[{context.title} called no tool, not even `sleep`: can this model call tools?]")
+        report(f"[{context.title} called no tool, not even `sleep`. If it cannot, see `loop: small_models`.]")
     fields: dict[str, object] = {}
     if task:
         fields = {"next": f"Go on with the task [{task.id}]"}

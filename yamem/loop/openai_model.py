@@ -8,7 +8,7 @@ from typing import Any
 from yamem import secrets
 from yamem.budget import clip, one_line
 from yamem.errors import YamemError, missing_extra
-from yamem.loop import quirks, replies
+from yamem.loop import quirks, replies, small_models
 from yamem.loop.failures import FailureKind, ModelFailure, kind_of
 from yamem.loop.model import Reply, estimate
 from yamem.loop.settings import LoopSettings
@@ -56,7 +56,11 @@ class OpenAIModel:
         ]
         limit = self.settings.reply_tokens or self._raised_limits.get(name, FIRST_REPLY_TOKENS)
         request: dict[str, Any] = {"model": name, "messages": messages, "temperature": temperature}
-        request |= {"max_tokens": limit} | ({"tools": declared} if tools else {})
+        request["max_tokens"] = limit
+        if name in self.settings.small_models:
+            request |= small_models.request_fields(messages, tools)
+        elif tools:
+            request["tools"] = declared
         try:
             return self._reply(request, self._send(request))
         except ModelFailure as failure:
@@ -107,6 +111,8 @@ class OpenAIModel:
             raise ModelFailure(FailureKind.FLAGGED, reason, tokens=tokens)
         try:
             message = replies.message_in(choice, len(request["messages"]))
+            if "response_format" in request:
+                message = small_models.with_tool_call(message, len(request["messages"]))
         except ValueError as error:
             reason = f"no usable answer from {self.client.base_url}: {error}"
             raise ModelFailure(FailureKind.UNAVAILABLE, reason, tokens=tokens) from error

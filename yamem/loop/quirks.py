@@ -36,11 +36,11 @@ def adapted(request: dict[str, Any], quirks: set[Quirk]) -> dict[str, Any]:
     if Quirk.NO_REASONING_WITH_TOOLS in quirks:
         request["reasoning_effort"] = "none"
     if Quirk.ALTERNATING_ROLES in quirks:
-        request["messages"] = _alternating(request["messages"])
+        request["messages"] = alternating(request["messages"])
     return request
 
 
-def _alternating(messages: list[Message]) -> list[Message]:
+def alternating(messages: list[Message]) -> list[Message]:
     """Mistral and some chat templates let the user speak only after the assistant."""
     ordered = messages[:1]
     for message in messages[1:]:

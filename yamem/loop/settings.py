@@ -21,7 +21,9 @@ _FOLLOWS = {"recall_project": "recall", "report_finding": "task"}
 #: Stands between an MCP server's name and that of its tool.
 MCP_SEPARATOR = "__"
 #: Settings that grant nothing, so that a trial may use a value that is only proposed.
-_HARMLESS = ("models", "name", "session_ticks", "context_tokens", "reply_tokens", "command_seconds")
+_HARMLESS = (
+    "models", "small_models", "name", "session_ticks", "context_tokens", "reply_tokens", "command_seconds",
+)  # fmt: skip
 
 
 class McpServer(TypedDict):
@@ -37,6 +39,8 @@ class LoopSettings:
     api_key_env: str = "OPENAI_API_KEY"
     #: Cheapest first.
     models: tuple[str, ...] = ()
+    #: Those among them that cannot call tools unless the server forces it.
+    small_models: tuple[str, ...] = ()
     session_ticks: int = 30
     context_tokens: int = 32_000
     #: 0 leaves it to the loop, which starts low and raises the limit when a reply is cut off.
