@@ -716,7 +716,7 @@ class Memory:
     def sanitize(self, text: str, *, terms: Words = None, strict: bool = False) -> Sanitized:
         """`text` with what is private replaced, this memory's clients and entities included.
 
-        Doubtful words and amounts are listed as `doubts`, or with `strict` replaced too.
+        Doubtful words, numbers and amounts are listed as `doubts`, or with `strict` replaced too.
         """
         from yamem.sync.private_terms import sanitizer_for
 

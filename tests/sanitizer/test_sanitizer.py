@@ -38,6 +38,11 @@ from conftest import TOKEN, as_json, git, write, yamem
         ),
         ("to 14 Larkfield Road, Stockport SK4 3PQ.", "to <ADDRESS_1>."),
         ("склад: г. Тверь, ул. Озёрная, д. 14, оф. 3", "склад: <ADDRESS_1>"),
+        ("12 rue des Tanneurs, 69007 Lyon; Storgatan 12, 411 38 Göteborg", "<ADDRESS_1>; <ADDRESS_2>"),
+        (
+            "везти на Ленина 15, офис 204, счёт 418 от 12.03",
+            "везти на <ADDRESS_1>, счёт <DOCUMENT_1> от 12.03",
+        ),
         ("договор № 52/24-К, ticket HD-20417", "договор № <DOCUMENT_1>, ticket <DOCUMENT_2>"),
         ("пишите @vasya_admin", "пишите @<USER_1>"),
         ("registry.oakmere.dev/web, s3://oakmere-backups", "<URL_1>, s3://<RESOURCE_1>"),
@@ -95,6 +100,21 @@ def test_doubts_are_listed_and_strict_replaces_them(memory):
     assert strict.endswith("<NAME_1> owes <AMOUNT_1> since <IP_1> failed; see `/srv/<NAME_1>`")
     yamem("config", "add", "allow", "Quillon")
     assert [doubt.kind for doubt in memory.sanitize(text).doubts] == ["amount"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("`/srv/apps/greenfield-dental/log`", "`/srv/apps/<NAME_1>/log`"),
+        (r"D:\Базы\Рассвет\1Cv8.1CD, `jsmith_2024.pdf`", r"D:\Базы\<NAME_1>\1Cv8.1CD, `<NAME_2>_2024.pdf`"),
+        ("on edge-a, on falcon, FRONT-DESK; falcon:22", "on <NAME_1>, on <NAME_2>, <NAME_3>; <NAME_2>:22"),
+        ("she typed Summer2023 for C00912, накладная 512", "she typed <ID_1> for <ID_2>, накладная <ID_3>"),
+        ("error 18456 on save, port 51820, switch to read-only in `/var/lib/pgsql/data`", None),
+    ],
+)
+def test_doubts_in_paths_and_shapes(memory, text, expected):
+    assert memory.sanitize(text).text == text
+    assert memory.sanitize(text, strict=True).text == (expected or text)
 
 
 def test_git_authors_and_entities_are_known_names(memory, project):

@@ -92,7 +92,7 @@ def test_sharing_again_updates_the_copy_and_private_never_leaves(memory, tmp_pat
 def test_share_asks_once_about_each_doubt_and_remembers(memory):
     memory.bank_add("team")
     write(memory, "config.yaml", "private_terms: [Zenith]\n")
-    write(memory, "topics/fix.md", "## Fix\n\nQuillon runs Zorbix. Zorbix cost Quillon £900.\n")
+    write(memory, "topics/fix.md", "## Fix\n\nQuillon runs Zorbix. Zorbix cost Quillon £900, Summer2023.\n")
     assert "<NAME_1> runs <NAME_2>." in yamem("share", "fix", "--to", "team", "--yes").stdout
     asked = []
 
@@ -105,7 +105,7 @@ def test_share_asks_once_about_each_doubt_and_remembers(memory):
         assert "runs Zorbix" in text
         assert "Quillon" not in text
         assert "900" not in text
-    assert asked == ["Quillon", "Zorbix", "£900", "£900"]
+    assert asked == ["Quillon", "Zorbix", *["£900", "Summer2023"] * 2]
     assert memory.config().get("private_terms")["value"] == ["Zenith", "Quillon"]
     assert memory.config().get("allow")["value"] == ["Zorbix"]
 

@@ -112,7 +112,7 @@ def share(id: str, to: str | None, out: str | None, terms: tuple[str, ...], yes:
 @command()
 @click.argument("file", default="-")
 @click.option("--term", "terms", multiple=True, help="Another private word to replace.")
-@click.option("--strict", is_flag=True, help="Replace doubtful words and amounts of money too.")
+@click.option("--strict", is_flag=True, help="Replace doubtful words, numbers and amounts too.")
 def sanitize(file: str, terms: tuple[str, ...], strict: bool) -> None:
     """Print a text with what is private replaced."""
     text = text_of(file, SANITIZED_BYTES) if file == "-" else plumbing.read_text(file)

@@ -1,24 +1,29 @@
-"""Finds what may be private though no rule is sure: words that nothing explains, and amounts of money."""
+"""Finds what may be private though no rule is sure: words that nothing explains."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from yamem.sanitizer import rules, words
+from yamem.sanitizer import rules, shapes, words
 from yamem.sanitizer.forms import stem
 from yamem.sanitizer.people import starts_sentence
-from yamem.sanitizer.rules import Rule, Span, before
+from yamem.sanitizer.rules import Span, before
 from yamem.sanitizer.words import Sense
 
-_FIGURE = r"\d{1,3}(?:[ ,.\xa0]?\d{3}){0,4}(?:[.,]\d\d?)?"
-_AMOUNTS = (
-    Rule("sign before a figure", "AMOUNT", rf"(?<![\w$])(?P<value>(?:[£€₽]|\$(?=\d[\d,.]\d|\d\d)|(?:USD|EUR|GBP|RUB) ){_FIGURE}(?:[kKmM]| million)?)(?!\w)"),
-    Rule("currency after a figure", "AMOUNT", rf"(?<![\w.,])(?P<value>{_FIGURE} ?(?:(?:тыс|млн|млрд)\.? ?)?(?:[₽€]|р\.|(?:руб(?:л[а-я]{{1,3}})?|USD|EUR|GBP|RUB|евро|доллар[а-я]{{0,2}}|тенге|dollars|euros|pounds)\b))"),
-)  # fmt: skip
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{1,40}+(?![^\W_])")
 #: Links and code. A bare word there is nearly always a command or an option.
 _CODE = re.compile(r"^ {0,3}```(?s:.*?)(?:^ {0,3}```|\Z)|`[^`\n]{1,500}`|^(?: {4}|\t|\$ ).*", re.M)
 _LINK = re.compile(r"://\S+|\{\{[^{}\n]{1,200}\}\}|^[ \t>-]*(?:[\w-]{0,20}id|supersede[sd][\w-]*): .*", re.M)
+#: What stands before a word in a path.
+_PATH = re.compile(r"[\w$>:\\]\\[\w.&-]*$|(?:~|/[\w.<>-]+)/[\w.-]*$")
+#: Here programs name the folders, and people do not.
+_SYSTEM_PATH = re.compile(
+    r"(?i)(?:/(?:etc|opt|log|lib|run|bin|sbin|share|spool|cache)/|/\.|/(?:usr|proc|sys|dev)/\S*|(?:windows|program ?(?:files|data)|appdata|\bhk[a-z_]+|software)[\\% ].*)$"
+)
+_COMMAND = re.compile(
+    r"(?:`|^\$ |\bsudo |\binstall (?:-y )?)([a-z][a-z-]{1,40}) |(?:^|[а-я.,:;] |\b(?:run|then|with|and) )([a-z]{3,20})(?= --?[a-z]| /[a-zA-Z]+(?![\w/])|\.exe)",
+    re.M,
+)
 _INTERFACE = re.compile(
     r"(?i)(?:(?:раздел|меню|вкладк|закладк|кнопк|пункт|документ|отч[её]т|справочник|регистр|обработк|пол[ея]|фла[гж]|галк|галочк|режим|рол[ьи]|прав[ао]"
     r"|служб|статус|операци|вид|колонк|форм|журнал|групп|папк|команд|настройк|ошибк|наж[аи]м?|выб[еи]?р|откр|созда)\w{0,5}:?|[→>]|[»\"],| -) ?[«\"]?$"
@@ -54,6 +59,7 @@ def _capitalised_and_unknown(word: Word) -> bool:
 def _capitals_that_are_no_abbreviation(word: Word) -> bool:
     is_variable = word.lead.endswith(("_", "$", "%")) or word.tail.startswith(("_", "="))
     is_spoken = len(re.findall("[AEIOUYАЕИОУЫЭЮЯ]", word.text)) > 1 and len(word.text) > 4
+    is_spoken = is_spoken or (len(word.text) > 3 and words.is_given_name(word.text))
     return word.text.isupper() and is_spoken and not (is_variable or word.in_code) and words.is_odd(word.text)
 
 
@@ -69,7 +75,7 @@ def _word_that_is_also_a_name(word: Word) -> bool:
         )
     # In `Print Spooler` and `Save As` the neighbours show a label.
     neighbours = re.findall(r"[\w,] ([A-Z][a-z]+) $", word.lead) + re.findall(r"^ ([A-Z][a-z]+)", word.tail)
-    return not any(words.sense(other) in (Sense.ORDINARY, Sense.TECHNICAL) for other in neighbours)
+    return not any(words.is_common(other) and not words.is_pet_name(other) for other in neighbours)
 
 
 def _russian_capital_in_a_sentence(word: Word) -> bool:
@@ -86,13 +92,34 @@ def _russian_capital_in_a_sentence(word: Word) -> bool:
 
 def _made_up_in_small_letters(word: Word) -> bool:
     """Small Russian words that a dictionary lacks are jargon, and so are most words in code."""
-    if not word.text.islower() or len(word.text) < 4 or word.tail.startswith(("(", "=", "'", "’")):
+    if not word.text.islower() or len(word.text) < 4 or re.match(r"[(=]|['’][^s]", word.tail):
         return False
     if words.is_cyrillic(word.text) or word.in_code:
         return words.sense(word.text) == Sense.NAME and len(word.text) > 4
     is_option = re.search(r"(?:^|\s)--?(?:\w+-)*$| /$|[.$]$", word.lead)
-    is_spoken = len(re.findall("[aeiouy]+", word.text)) > 1 and len(word.text) > 5
+    is_spoken = len(re.findall("[aeiouy]+", word.text)) > 1 and len(word.text) > 4
     return not is_option and words.is_odd(word.text) and (is_spoken or words.sense(word.text) == Sense.NAME)
+
+
+def _name_in_a_path(word: Word) -> bool:
+    """Folders and files are named after clients, in any letter case, and in code as in prose."""
+    is_file = re.match(r"[\w-]*\.(?:xlsx?|docx?|pdf|csv|pst|bak|dt|zip|ovpn|pfx|qbw)\b", word.tail)
+    # A folder's name may hold spaces, and only the next separator tells it from the rest of the sentence.
+    is_opened = re.search(r"\S[\\/](?:[\w&-]+,? ){0,3}$", word.lead)
+    is_folder = (is_opened and re.match(r"(?:,? [\w&-]+){0,2}[\\/]", word.tail)) or _PATH.search(word.lead)
+    if not (is_file or is_folder) or _SYSTEM_PATH.search(word.lead) or len(word.text) < 4:
+        return False
+    if words.is_cyrillic(word.text) and word.is_capitalised and words.sense(word.text) != Sense.TECHNICAL:
+        first = words.PART.findall(word.text)[0]
+        return not (words.is_label(first) or words.is_russian_plural(first))
+    if words.sense(word.text) == Sense.UNKNOWN and not re.search("(?i)[aeiouyа-я]", word.text):
+        return False
+    is_pet_name = words.is_pet_name(words.PART.findall(word.text)[0])
+    return words.is_made_up(word.text) or (is_pet_name and (word.is_capitalised or not is_file))
+
+
+def _initial_and_surname(word: Word) -> bool:
+    return words.is_initial_and_surname(word.text)
 
 
 #: One of these is enough.
@@ -102,13 +129,16 @@ RULES: tuple[Callable[[Word], bool], ...] = (
     _word_that_is_also_a_name,
     _russian_capital_in_a_sentence,
     _made_up_in_small_letters,
+    _name_in_a_path,
+    _initial_and_surname,
 )
 
 
 def group_doubts(text: str, settled: set[int], allow: Iterable[str]) -> dict[str, list[Span]]:
     """The mentions of each doubt, under a key that all its forms share. `settled` are positions to skip."""
     allowed = {stem(part) for value in allow if "." not in value for part in words.PART.findall(value)}
-    groups: dict[str, list[Span]] = {}
+    groups = _group_shapes(text, settled)
+    settled = settled | {n for spans in groups.values() for start, end, _ in spans for n in range(start, end)}
     key_of: dict[str, str] = {}
     for start, end in _phrases(text, settled, allowed):
         stems = [stem(part) for part in _WORD.findall(text[start:end])]
@@ -120,17 +150,30 @@ def group_doubts(text: str, settled: set[int], allow: Iterable[str]) -> dict[str
     for word in words.PART.finditer(text) if groups else ():
         if word.start() not in settled and (key := key_of.get(stem(word[0]), "")) and words.is_odd(word[0]):
             groups[key].append((*word.span(), "NAME"))
-    for start, end, kind in rules.find(_AMOUNTS, text):
-        if start not in settled:
-            groups.setdefault(text[start:end], []).append((start, end, kind))
     return dict(sorted(groups.items(), key=lambda group: group[1][0]))
+
+
+def _group_shapes(text: str, settled: set[int]) -> dict[str, list[Span]]:
+    explained, links, taken = _covered(shapes.EXPLAINED, text), _covered(_LINK, text), set(settled)
+    groups: dict[str, list[Span]] = {}
+    for start, end, kind in rules.find(shapes.RULES, text):
+        # A password may start with a name that is already found: `Oakmere2024`.
+        is_new = taken.isdisjoint(range(end - 1 if kind == "ID" else start, end))
+        if is_new and (kind == "AMOUNT" or not (explained[start] or links[start])):
+            groups.setdefault(text[start:end].casefold(), []).append((start, end, kind))
+            taken.update(range(start, end))
+    # The `falcon` of `on falcon` is the same machine wherever else it stands.
+    for name in re.finditer(r"[^\W_]+(?:-[^\W_]+)*", text) if groups else ():
+        if name.start() not in taken and (mentions := groups.get(name[0].casefold())):
+            mentions.append((*name.span(), mentions[0][2]))
+    return {key: sorted(mentions) for key, mentions in groups.items()}
 
 
 def _phrases(text: str, settled: set[int], allowed: set[str]) -> Iterator[tuple[int, int]]:
     """Doubtful words with the neighbours that may be of the same name, so that `Ed Wong` is one question."""
     code, links = _covered(_CODE, text), _covered(_LINK, text)
     # What the text itself runs as a command is a tool.
-    tools = set(re.findall(r"(?:`|^\$ |\bsudo |\binstall (?:-y )?)([a-z][a-z-]{1,40}) ", text, re.M))
+    tools = {match[1] or match[2] for match in _COMMAND.finditer(text)}
     start, end, is_doubtful, is_open = 0, 0, False, False
     for match in _WORD.finditer(text):
         at = match.start()
@@ -158,8 +201,9 @@ def _phrases(text: str, settled: set[int], allowed: set[str]) -> Iterator[tuple[
 def _may_join(word: Word) -> bool:
     if word.text in _PARTICLES or not word.text.istitle() or len(word.text) < 2:
         return word.text in _PARTICLES
-    is_short = len(word.text) == 2 and not starts_sentence(word.lead)
-    return is_short or words.sense(word.text) not in (Sense.ORDINARY, Sense.TECHNICAL)
+    is_likely = len(word.text) == 2 or words.is_pet_name(word.text)
+    is_plain = words.sense(word.text) in (Sense.ORDINARY, Sense.TECHNICAL)
+    return not is_plain or (is_likely and not starts_sentence(word.lead))
 
 
 def _covered(pattern: re.Pattern[str], text: str) -> bytearray:

@@ -4,12 +4,13 @@ import re
 
 from yamem.sanitizer import addresses, public, words
 from yamem.sanitizer.rules import Rule
+from yamem.sanitizer.words import is_made_up
 
 _NAME = r"""["'`«\[]?(?P<value>[^\W\d_][\w-]{2,62}+)(?![(=]|\.\w|://)"""
-_MACHINE = (
-    r"(?i:\b(?:server|host|machine|workstation|laptop|desktop|pc|vm|nas|printer|switch|router|firewall|controller|cluster|box|till"
-    r"|(?:сервер|сервак|терминальник|терминал|хост|машин|комп|компьютер|ноутбук|ноут|пк|принтер|мфу|касс|роутер|коммутатор|свитч|шлюз|виртуалк|вм|кластер|гипервизор|контроллер)[а-я]{0,2})"
-    r"(?: (?:called|named|is|домена|1с|печати))?:?) "
+MACHINE = (
+    r"(?i:\b(?:server|host|machine|workstation|laptop|desktop|pc|vm|nas|printer|switch|router|firewall|controller|cluster|box|till|node|bastion|hypervisor|hostname"
+    r"|(?:сервер|сервак|терминальник|терминал|хост|машин|комп|компьютер|ноутбук|ноут|пк|принтер|мфу|касс|роутер|коммутатор|свитч|шлюз|виртуалк|вм|кластер|гипервизор|контроллер|нод|раннер)[а-я]{0,2})"
+    r"(?: (?:(?:is )?called|named|is|домена|1с|печати))?:?) "
 )
 _DATABASE = (
     r"(?i:\b(?:database|db|dbname|schema|bucket|storage account|resource group|key vault|namespace|tenant|realm|workspace|баз[аыеуой]{1,2}(?: данных)?|бд|иб|схем[аыеу]|бакет\w{0,2})(?: (?:called|named|is))?:? "
@@ -19,20 +20,16 @@ _DATABASE = (
 _NETWORK = r"(?i:\b(?:ssid|wi-?fi(?: network)?|сет[ьи]|домен[аеу]?|domain)(?: is)?[:=]?) "
 
 
-def _is_made_up(name: str) -> bool:
-    return not words.is_plain(name)
-
-
 def _is_identifier(name: str) -> bool:
     """In Russian prose, a plain Russian word after "база" is the rest of the sentence."""
-    return _is_made_up(name) and not (words.is_cyrillic(name) and name.isalpha() and name.islower())
+    return is_made_up(name) and not (words.is_cyrillic(name) and name.isalpha() and name.islower())
 
 
 def _is_handle(name: str) -> bool:
     is_compound = re.search(r"[_.\d]", name) and any(
         words.sense(part) == words.Sense.EITHER for part in words.PART.findall(name)
     )
-    return bool(is_compound) or _is_made_up(name) or (words.is_given_name(name) and name != "mark")
+    return bool(is_compound) or is_made_up(name) or (words.is_given_name(name) and name != "mark")
 
 
 def _is_machine(name: str) -> bool:
@@ -42,31 +39,26 @@ def _is_machine(name: str) -> bool:
     if is_model or public.PRODUCTS.fullmatch(name) or name.lower() in public.GENERIC_HOSTS:
         return False
     if name.isupper():
-        return len(parts) > 1 or _is_made_up(name)
-    return name.isascii() and name.islower() and _is_made_up(name)
+        return len(parts) > 1 or is_made_up(name)
+    return name.isascii() and name.islower() and is_made_up(name)
 
 
 def _is_windows_name(name: str) -> bool:
     parts = re.findall(r"[a-z]+", name.lower())
-    roles = public.ROLES - {"build", "cache", "file", "log", "core", "master"} | {
+    roles = public.ROLES - public.word_set("build cache file log core master") | {
         "desktop",
         "laptop",
         "nb",
         "lt",
     }
     return parts[0] in roles and (
-        _is_made_up(name) or parts[0] in ("srv", "pc", "ws", "wks", "rds", "nb", "desktop", "laptop")
+        is_made_up(name) or parts[0] in ("srv", "pc", "ws", "wks", "rds", "nb", "desktop", "laptop")
     )
 
 
 def _is_no_tool(word: str) -> bool:
-    return words.sense(word) != words.Sense.TECHNICAL and word.lower() not in (
-        "non",
-        "per",
-        "your",
-        "remote",
-        "multi",
-    )
+    is_prefix = word.lower() in ("non", "per", "your", "remote", "multi")
+    return words.sense(word) != words.Sense.TECHNICAL and not is_prefix
 
 
 def _is_private_image(image: str) -> bool:
@@ -77,16 +69,16 @@ def _is_private_image(image: str) -> bool:
 RULES = (
     Rule("handle", "USER", r"(?<![^\s(,:«\"])@(?P<value>[A-Za-z](?=[\w.]{2})\w{0,31}+(?:[.-][a-z]{1,20}+)?)(?![/(={-]|\.\w|\s+(?:def|class|async|public|private|@\w+\s+def)\b)", _is_handle),
     Rule("bucket in a URL", "RESOURCE", r"\b(?:s3a?|gs|oss|b2|swift)://(?P<value>[a-z0-9][\w.-]{2,62})", lambda name: not re.search("bucket|example|^(?:my|your|path)", name)),
-    Rule("bucket in an ARN", "RESOURCE", r"\barn:aws:s3:::(?P<value>[\w.-]{3,63})", _is_made_up),
+    Rule("bucket in an ARN", "RESOURCE", r"\barn:aws:s3:::(?P<value>[\w.-]{3,63})", is_made_up),
     Rule("own registry", "URL", r"(?<![\w./-])(?P<value>(?:registry|harbor|nexus|docker|cr|git|gitlab|artifactory)(?:\.[\w-]{1,63}){2,4}(?::\d{2,5})?(?:/[\w.-]{0,60}\w){0,5})", _is_private_image),
-    Rule("owner in a public registry", "RESOURCE", r"(?:\b(?:ghcr\.io|gcr\.io|quay\.io|registry\.gitlab\.com)/|\bgit@(?:github\.com|gitlab\.com|bitbucket\.org):)(?P<value>[\w-]{3,60})(?=/)", _is_made_up),
-    Rule("database in a URL", "RESOURCE", r"\b(?:postgres(?:ql)?|mysql|mariadb|mongodb(?:\+srv)?|clickhouse)://[^\s/]{1,300}/(?P<value>[\w-]{3,63})", _is_made_up),
+    Rule("owner in a public registry", "RESOURCE", r"(?:\b(?:ghcr\.io|gcr\.io|quay\.io|registry\.gitlab\.com)/|\bgit@(?:github\.com|gitlab\.com|bitbucket\.org):)(?P<value>[\w-]{3,60})(?=/)", is_made_up),
+    Rule("database in a URL", "RESOURCE", r"\b(?:postgres(?:ql)?|mysql|mariadb|mongodb(?:\+srv)?|clickhouse)://[^\s/]{1,300}/(?P<value>[\w-]{3,63})", is_made_up),
     Rule("database or namespace", "RESOURCE", rf"(?:{_DATABASE}){_NAME}", _is_identifier),
     Rule("network or domain", "RESOURCE", rf"{_NETWORK}{_NAME}", lambda name: _is_identifier(name) and name.isascii()),
-    Rule("machine in prose", "HOST", rf"{_MACHINE}{_NAME}", _is_machine),
+    Rule("machine in prose", "HOST", rf"{MACHINE}{_NAME}", _is_machine),
     Rule("machine named for its use", "HOST", r"(?<![\w./{-])(?P<value>[A-Za-z]{3,20}-(?:pc|pbx|nas|gw|fs|dc|PC|PBX|NAS|GW|FS|DC|1C)\d{0,2})(?![\w-])", lambda name: _is_no_tool(name.partition("-")[0])),
     Rule("Windows machine", "HOST", r"(?<![\w-])(?P<value>[A-Z]{2,8}\d{0,2}(?:-[A-Z0-9]{2,15}){1,3})(?![\w-])", _is_windows_name),
     Rule("folder among clients or staff", "NAME", r"(?i:[\\/](?:clients|customers|tenants|staff|employees|клиенты|заказчики|контрагенты|сотрудники|организации))[\\/]{1,2}"
-         r"(?P<value>[^\W\d_][\w&-]{2,40}+(?:(?: [\w&.-]{1,30}){1,3}(?=[\\/]))?)(?!\.\w)", lambda name: _is_made_up(name) or name[0].isupper()),
+         r"(?P<value>[^\W\d_][\w&-]{2,40}+(?:(?: [\w&.-]{1,30}){1,3}(?=[\\/]))?)(?!\.\w)", lambda name: is_made_up(name) or name[0].isupper()),
     Rule("name in a path", "NAME", r"(?<=[\w$][\\/])(?<!\.com/)(?<!\.org/)(?P<value>[A-ZА-ЯЁ][a-zа-яё]{3,30})(?=[\\/_]|\.[a-z])", lambda name: words.sense(name) == words.Sense.NAME),
 )  # fmt: skip

@@ -31,7 +31,7 @@ class DoubtJson(TypedDict):
 class Doubt(NamedTuple):
     """What may be private, at its first mention. Only a person can tell."""
 
-    #: "name" or "amount".
+    #: "name", "amount", or "id" for what may be a password or the number of a paper.
     kind: str
     line: int
     value: str

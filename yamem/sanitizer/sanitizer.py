@@ -42,7 +42,8 @@ class Sanitizer(NamedTuple):
     def sanitize(self, text: str, replaces: Callable[[Doubt], bool] | None = None) -> Sanitized:
         """`replaces` decides about each doubt. Those that it leaves in the text are returned."""
         spared = self._spared(text)
-        sure = _apart(span for span in self._mentions(text, spared) if not _is_spared(span, text, spared))
+        mentioned = (span for span in self._mentions(text, spared) if not _is_spared(span, text, spared))
+        sure = _apart(_with_trade(text, span) for span in mentioned)
         result = _replaced(text, sure)
         chosen, left = [], []
         for doubt, mentions in self._doubts(text, result, spared):
@@ -115,12 +116,18 @@ class Sanitizer(NamedTuple):
             doubt = Doubt(
                 kind.lower(), bisect_right(line_starts, start), text[start:end], context.strip(), key
             )
-            yield doubt, [_Private(*mention, key) for mention in mentions]
+            yield doubt, [_with_trade(text, _Private(*mention, key)) for mention in mentions]
 
 
 def _exact(text: str, span: Span) -> _Private:
     start, end, kind = span
     return _Private(start, end, kind, text[start:end] if kind == "SECRET" else text[start:end].casefold())
+
+
+def _with_trade(text: str, span: _Private) -> _Private:
+    """The `dental` of `greenfield-dental` is a part of the name."""
+    trade = span.kind in ("COMPANY", "NAME") and business.TRADE.match(text, span.end)
+    return span._replace(end=trade.end()) if trade else span
 
 
 def _is_spared(span: _Private, text: str, spared: set[int]) -> bool:

@@ -8,13 +8,13 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from yamem.sanitizer import vocabulary
+from yamem.sanitizer import public, vocabulary
 
 #: Splits `getUserName` and `HTTPServer` too.
 PART = re.compile(r"[A-ZА-ЯЁ]+(?![^\W\d_A-ZА-ЯЁ])|[^\W\d_][^\W\d_A-ZА-ЯЁ]*")
 #: What turns jargon and British spelling into a word of the dictionary: `unmount`, `spooler`, `colour`.
 _VARIANTS = (
-    (r"^(?:re|un|de|pre|sub|non|mis|auto|multi|over|inter|back)(?=.{4})", ""),
+    (r"^(?:re|no|un|de|pre|sub|non|mis|auto|multi|over|inter|back)(?=.{4})", ""),
     (r"(?<=....)(?:ers?|able|ed|ing|s)$", ""),
     (r"(?<=..)our", "or"), (r"(?<=...[iy])s(?=e|ing|ation)", "z"), (r"(?<=..)re(?=s?$)", "er"),
     (r"ll(?=ed|ing)", "l"), (r"ence(?=s?$)", "ense"), ("que", "ck"), ("mme", "m"),
@@ -24,6 +24,7 @@ _RUSSIAN_SURNAME = re.compile(
 )
 _ACTION = re.compile(r"(?:[аяе]ни|[ыя]ти|ци|ост|ств)[аеиуыьюяй]{1,2}$|ть(?:ся)?$|[аи]т[ьи]$")
 _NAME_TAGS = {"Name", "Surn", "Patr"}
+_NO_PET_NAMES = vocabulary.LABELS | vocabulary.PRODUCT_WORDS
 _LONGEST = 40
 
 
@@ -42,6 +43,7 @@ class _English(NamedTuple):
     proper: set[str]
     given_names: set[str]
     surnames: set[str]
+    passwords: set[str]
 
 
 @cache
@@ -58,9 +60,8 @@ def _english() -> _English:
     proper = {root.lower() for root, _ in roots if root.istitle()}
     # zxcvbn lists a word only where it is most frequent: `Hannah` among passwords, `Gareth` in films.
     popular = proper.intersection(LISTS["passwords"][:3000] + LISTS["us_tv_and_film"]) - common
-    return _English(
-        common, proper, {*LISTS["female_names"], *LISTS["male_names"], *popular}, set(LISTS["surnames"])
-    )
+    given_names = {*LISTS["female_names"], *LISTS["male_names"], *popular}
+    return _English(common, proper, given_names, set(LISTS["surnames"]), set(LISTS["passwords"]))
 
 
 def _with_affixes(roots: list[tuple[str, str]], affixes: str) -> set[str]:
@@ -145,8 +146,30 @@ def is_given_name(word: str) -> bool:
     return word.lower() in _english().given_names
 
 
+def is_pet_name(word: str) -> bool:
+    """What people choose for a password, such as `falcon` or `maple`, they choose for a machine too."""
+    is_liked = sense(word) == Sense.EITHER or word.lower() in _english().passwords
+    return is_liked and sense(word) != Sense.TECHNICAL and word.lower() not in _NO_PET_NAMES
+
+
+def is_initial_and_surname(word: str) -> bool:
+    """`jsmith` and `rgupta`."""
+    rest, english = word[1:].lower(), _english()
+    is_surname = rest in english.surnames and (rest in english.proper or rest not in english.common)
+    return is_surname and len(rest) > 3 and sense(word) == Sense.UNKNOWN and sense(rest) != Sense.TECHNICAL
+
+
+def is_product(word: str) -> bool:
+    is_site = word.lower() in public.PUBLIC_SITES - public.ROLES
+    return is_site or word.lower() in vocabulary.PRODUCTS or bool(public.PRODUCTS.fullmatch(word))
+
+
+def is_russian_plural(word: str) -> bool:
+    return any({"plur", "nomn"} <= reading.tag.grammemes for reading in _russian().parse(word))
+
+
 def is_label(word: str) -> bool:
-    """Whether a Russian word often starts the name of a program's section, report or button."""
+    """Whether a Russian word often starts the name of a folder, or of a program's section or button."""
     if _ACTION.search(word):
         return True
     return (
@@ -168,6 +191,10 @@ def is_plain(text: str) -> bool:
     return not any(map(is_odd, PART.findall(text))) or sense(text) == Sense.TECHNICAL
 
 
+def is_made_up(name: str) -> bool:
+    return not is_plain(name)
+
+
 def is_odd(word: str) -> bool:
     """Neither ordinary language nor technical vocabulary. Up to three letters are an abbreviation."""
     found = sense(word)
@@ -184,7 +211,7 @@ def _is_technical_compound(word: str) -> bool:
                 other in vocabulary.JARGON or is_common(other) or len(one) > 3 >= len(other)
             ):
                 return True
-    return False
+    return word.removesuffix("d") in vocabulary.JARGON  # a daemon: `sshd`
 
 
 def is_common(word: str) -> bool:

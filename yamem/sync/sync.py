@@ -102,7 +102,7 @@ def scanner(book: Notebook) -> leak_check.Scanner:
         if not text:
             return []
         result = sanitizer().sanitize(text)
-        # An amount does not stop a push, because no config remembers the answer about one.
+        # An amount or an id does not stop a push, because no config remembers the answer about one.
         words = [doubt for doubt in result.doubts if doubt.kind == "name"]
         return [
             *((found.line, found.kind, text[found.start : found.end]) for found in result.findings),
