@@ -14,12 +14,13 @@ _LONG_RANDOM = re.compile(r"(?<![\w+/=-])[A-Za-z0-9+/_-]{24,}+={0,2}")
 TOKEN = r"(?<![\w$%/\\.-])(?P<value>[^\W_][\w!@$&%*^+#-]{5,40}+)(?![(/\\=]|\.\w)"
 _PHRASE = re.compile(r"(?<![\w/.-])[a-z]{3,10}(?:-[a-z]{3,10}){3,6}(?![\w/-]|\.\w)")
 _PASSWORD_CUE = re.compile(
-    r"(?i)pass|\bpw|psk|secret|unlock|парол|пасс|секрет|wi-?fi|\bkey\b|sign in|log ?in|логин|вход|уч[её]т[кн]|cred|\|"
+    r"(?i)pass|pwd|\bpw\b|psk|secret|unlock|парол|пасс|секрет|wi-?fi|\bkey\b|sign in|log ?in|логин|вход|уч[её]т[кн]|cred|\|"
 )
-#: Hexadecimal, a quantity, a name with a short suffix, a model, a version, a width in bits, `s3fs`, `fail2ban`.
+#: Hexadecimal, a quantity, a name with a short suffix, a model, a version, a width in bits, `S3AFileSystem`, `fail2ban`.
 _TECHNICAL = re.compile(
-    r"^0x|^[\da-f-]+$|^\d+-?\D+$|^[a-z\d-]+-[a-z\d]{1,3}$|^[A-Z-]{1,5}\d{3}|\Dv\d|[Ss]3|\D(?:32|64|256|365)(?!\d)|^[a-z]+2[a-z-]+$"
+    r"^0x|^[\da-f-]+$|^\d+-?\D+$|^[a-z\d-]+-[a-z\d]{1,3}$|^[A-Z-]{1,5}\d{3}|\Dv\d|S3[A-Z]|\D(?:32|64|256|365)(?!\d)|^[a-z]+2[a-z-]+$"
 )
+_WEAK = re.compile(r"(?:[A-ZА-ЯЁ]?[a-zа-яё]{3,15}){1,2}[_!#-]?\d{2,4}[!#*]?")
 _NUMBERED = re.compile(r"(?i)(?:[a-z]{2,15}-){0,2}(?P<stem>[a-z]{1,20})-?(?P<number>\d{1,3})")
 _SURNAME = r"[a-z]{3,18}(?:(?<!c)ov|[oe]va|(?<![dr])ev|[knlt]ina|enko|chuk|sk(?:iy|aya))"
 _LOGIN = re.compile(
@@ -73,7 +74,7 @@ def _is_mixed(word: str) -> bool:
 def is_home_made(word: str) -> bool:
     """Whether it is like a password that a person thought of: `Summer2023`, `c1scoRocks`, `vesna_1987`."""
     first = re.sub(r"[\d_-].*", "", word.lower())
-    if _TECHNICAL.search(word) or first in public.TECHNICAL_STEMS | vocabulary.TOOLS | {"office", "outlook"}:
+    if _TECHNICAL.search(word) or first in public.TECHNICAL_STEMS | vocabulary.TOOLS | {"office"}:
         return False
     has_digits = re.search(r"\d\d|\d[^\W\d_]|[!@#$&].*\d|\d.*[!@#$&]", word)
     return len(word) > 6 and bool(has_digits) and sum(map(str.islower, word)) > 1
@@ -92,8 +93,9 @@ def _kind_of(word: str, text: str, match: re.Match[str]) -> str:
     jumbled = len(word) / max(len(runs), 1) < 2.3 or re.search(r"\w[!%*^+#]\w", word)
     if len(word) >= 10 and word.isascii() and _is_mixed(word) and jumbled and not re.search("[_-]", word):
         return "SECRET"
+    is_weak = _WEAK.fullmatch(word) and len(word) > 7 and not word.islower()
     has_a_word = re.search("[a-zа-яё]{3}", word) and "-" not in word
-    if has_a_word and is_home_made(word) and _PASSWORD_CUE.search(_around(text, match)):
+    if (is_weak or (has_a_word and is_home_made(word))) and _PASSWORD_CUE.search(_around(text, match)):
         return "SECRET"
     numbered = _NUMBERED.fullmatch(word)
     if not numbered or not (word.islower() or word.isupper()):
