@@ -28,6 +28,7 @@ _LOGIN = re.compile(
     r"|(?P<initial>[a-ln-z][._](?P<rest>[a-z]{6,20}))|(?:adm|svc)[._-][a-z]{4,20}"
     r"|[А-ЯЁ][а-яё]{3,20}(?:[А-ЯЁ]{2}|[._][А-ЯЁ]{1,2}))(?![\w(=-]|\.\w)"
 )
+_RUN_WITH_ARGUMENT = re.compile(r"(?<!\S)`([a-z]{1,40}) (?:--?\w|[^\s`]{0,40}/\w)")
 _CODE = re.compile(r"(?i)\b(?:select|join|where|return|import|group by|order by)\b|[=({]")
 
 
@@ -47,10 +48,12 @@ def find_made_up(text: str) -> Iterator[Span]:
     for match in _PHRASE.finditer(text):
         if _PASSWORD_CUE.search(before(text, match.start())):
             yield *match.span(), "SECRET"
+    commands = set(_RUN_WITH_ARGUMENT.findall(text))
     for match in _LOGIN.finditer(text):
-        is_code = match["initial"] and (
+        is_attribute = match["initial"] and (
             match["rest"] in public.ATTRIBUTES or _CODE.search(_around(text, match))
         )
+        is_code = is_attribute or match[0] in commands
         if not is_code and not match[0].endswith(public.FILE_ENDINGS) and not _is_english(match[0]):
             yield *match.span(), "USER"
 
