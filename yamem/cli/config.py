@@ -1,5 +1,6 @@
 """config get, set, add, unset and list."""
 
+import contextlib
 from typing import TYPE_CHECKING
 
 import click
@@ -22,15 +23,16 @@ def _options(function: Function) -> Function:
 
 
 def _open(user: bool, key: str = "") -> "ConfigFile":
-    from yamem.loop.settings import dotted_defaults, read_settings
-
     file = Memory.user_config() if user else memory().config()
-    file.declared |= dotted_defaults()
-    if key not in file.declared and (tool := key.removeprefix("loop.tools.")) != key:
-        from yamem.loop.permissions import refuse_unknown  # it needs the extra `loop`
+    with contextlib.suppress(ModuleNotFoundError):  # the loop may have been deleted, and its settings with it
+        from yamem.loop.settings import dotted_defaults, read_settings
 
-        refuse_unknown([tool], read_settings())
-        file.declared |= dotted_defaults(tool)
+        file.declared |= dotted_defaults()
+        if key not in file.declared and (tool := key.removeprefix("loop.tools.")) != key:
+            from yamem.loop.permissions import refuse_unknown  # it needs the extra `loop`
+
+            refuse_unknown([tool], read_settings())
+            file.declared |= dotted_defaults(tool)
     click.get_current_context().call_on_close(lambda: say(*file.notices))
     return file
 

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping
 from importlib import import_module
+from pathlib import Path
 
 import click
 
@@ -28,6 +29,8 @@ SECTIONS = {
 }  # fmt: skip
 _HIDDEN = {"merge-driver": "share", "index": "hosts"}
 _MODULES = {name: module for table in (*SECTIONS.values(), _HIDDEN) for name, module in table.items()}
+#: Folders of the package that may be deleted. Only the commands that need them are lost.
+_OPTIONAL_PARTS = ("loop", "ui", "distill", "importers")
 
 
 class Commands(Mapping[str, click.Command]):
@@ -71,6 +74,16 @@ def cli() -> None:
     """
 
 
+def _deleted_part(error: Exception) -> str:
+    """The name of the deleted folder, if the error comes from importing one."""
+    module = error.name if isinstance(error, ImportError) else ""
+    for part in _OPTIONAL_PARTS:
+        is_deleted = not (Path(__file__).parents[1] / part / "__init__.py").exists()
+        if is_deleted and f"{module}.".startswith(f"yamem.{part}."):
+            return part
+    return ""
+
+
 def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -84,6 +97,8 @@ def run() -> None:
     except OSError as error:
         say(f"{error.filename or 'yamem'}: {error.strerror or error}.")
     except Exception as error:
+        if part := _deleted_part(error):
+            sys.exit(f"This command needs yamem/{part}/, which this copy of yamem does not have.")
         # Only the command's name is logged: its arguments may be the text of a note.
         log = plumbing.log_failure(next((word for word in sys.argv[1:] if word in _MODULES), ""), error)
         if os.environ.get("YAMEM_DEBUG"):

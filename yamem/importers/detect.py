@@ -18,7 +18,10 @@ def detect(path: Path) -> tuple[Format, Source]:
         source = Source.at(inside[0]) if inside else source
     # Formats look at a copy, so that the files which they only sample stay out of the report.
     sample = Source(source.root, source.paths, source.is_folder)
-    return next(format for format in FORMATS if format.matches(sample)), source
+    for format in FORMATS:
+        if format.matches(sample):
+            return format, source
+    raise YamemError(f"This copy of yamem has no format that can read {path}.")
 
 
 def _memory_in(path: Path) -> Path:

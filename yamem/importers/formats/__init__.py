@@ -2,40 +2,26 @@
 
 To add one, write a module with a `FORMAT` (`serena.py` is a short example), list it below, and give it a
 row in docs/import.md. A format only turns files into `Page`s and `Note`s. Masking secrets, rewriting links
-and merging with an earlier import are done for it.
+and merging with an earlier import are done for it. To remove one, delete its module.
 """
 
-from yamem.importers.formats import (
-    ai_life,
-    backlog_md,
-    basic_memory,
-    beads,
-    claude_code,
-    cline,
-    cursor,
-    hermes,
-    link_index,
-    markdown,
-    openclaw,
-    roo,
-    serena,
-    traits,
-)
+import contextlib
+from collections.abc import Iterator
+from importlib import import_module
+
+from yamem.importers.format import Format
 
 #: The first one that matches is used, so the general formats come last.
-FORMATS = (
-    beads.FORMAT,
-    traits.FORMAT,
-    ai_life.FORMAT,
-    openclaw.FORMAT,
-    serena.FORMAT,
-    roo.FORMAT,
-    cline.FORMAT,
-    hermes.FORMAT,
-    backlog_md.FORMAT,
-    basic_memory.FORMAT,
-    claude_code.FORMAT,
-    link_index.FORMAT,
-    cursor.FORMAT,
-    markdown.FORMAT,
-)
+MODULES = (
+    "beads", "traits", "ai_life", "openclaw", "serena", "roo", "cline", "hermes", "backlog_md",
+    "basic_memory", "claude_code", "link_index", "cursor", "markdown",
+)  # fmt: skip
+
+
+def _present_formats() -> Iterator[Format]:
+    for name in MODULES:
+        with contextlib.suppress(ModuleNotFoundError):
+            yield import_module(f"{__name__}.{name}").FORMAT
+
+
+FORMATS = tuple(_present_formats())

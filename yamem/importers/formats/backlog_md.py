@@ -6,9 +6,8 @@ The task goes to the backlog, and links to a topic that has its description and 
 import re
 from pathlib import Path
 
-from yamem.importers import statuses
+from yamem.importers import markdown_files, statuses
 from yamem.importers.format import Format, Items, Note
-from yamem.importers.formats import markdown
 from yamem.importers.source import Source, stem
 from yamem.markdown import links, wording
 from yamem.markdown.kinds import FINISHED, TaskStatus
@@ -48,7 +47,7 @@ def read(source: Source) -> Items:
         if folder := _task_folder(source, path):
             yield from _task(source, path, folder)
         else:
-            yield from markdown.read_file(source, path)
+            yield from markdown_files.read_file(source, path)
 
 
 def _task(source: Source, path: str, folder: str) -> Items:
@@ -61,7 +60,7 @@ def _task(source: Source, path: str, folder: str) -> Items:
     elif folder == "drafts":
         status = TaskStatus.IDEA
     # The topic is named by the id alone, because the file is renamed and moved as the task goes on.
-    page = markdown.page(source, path, "backlog/" + stem(path).partition(" - ")[0])
+    page = markdown_files.page(source, path, "backlog/" + stem(path).partition(" - ")[0])
     yield page
     fields = {ours: header.get(theirs, "") for theirs, ours in _FIELDS.items()}
     fields |= {ours: wording.iso(header.get(theirs)) for theirs, ours in _DATES.items()}

@@ -2,8 +2,8 @@
 
 import re
 
+from yamem.importers import markdown_files
 from yamem.importers.format import Format, Items, Note, Page
-from yamem.importers.formats import markdown
 from yamem.importers.source import Source
 
 _OBSERVATION = re.compile(r"[-*] \[([^\W\d][\w -]+)\] (.+)", re.S)
@@ -23,9 +23,9 @@ def matches(source: Source) -> bool:
 
 def read(source: Source) -> Items:
     for path in source.markdown:
-        if markdown.skip_template(source, path):
+        if markdown_files.skip_template(source, path):
             continue
-        page, doc = markdown.page(source, path), source.doc(path)
+        page, doc = markdown_files.page(source, path), source.doc(path)
         yield page
         for item in doc.outline.bullets:
             if found := _OBSERVATION.match("\n".join(doc.lines[n].strip() for n in item).strip()):

@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from yamem.importers import markdown_files
 from yamem.importers.format import Format, Items, Page
-from yamem.importers.formats import link_index
 from yamem.importers.source import Source
 from yamem.store import locate
 
@@ -26,7 +26,7 @@ def places(project: Path) -> list[Path]:
 
 
 def read(source: Source) -> Items:
-    for item in link_index.read(source):
+    for item in markdown_files.read_named(source):
         if isinstance(item, Page) and (kind := source.header(item.origin).get("type", "")) in _TYPES:
             item.fields |= {"type": _TYPES[kind], "original-type": kind}
         yield item

@@ -1,7 +1,7 @@
 """Cline's memory bank. Roo and Cursor's memory-bank rules add files to it, which are read here too."""
 
+from yamem.importers import markdown_files
 from yamem.importers.format import Format, Items, Note, Page
-from yamem.importers.formats import markdown
 from yamem.importers.source import Source, stem, without_suffix
 from yamem.markdown import edit, links, wording
 from yamem.markdown.kinds import Form
@@ -15,7 +15,7 @@ def matches(source: Source) -> bool:
 
 def read(source: Source) -> Items:
     for path in source.markdown:
-        doc, private = source.doc(path), markdown.page(source, path).private
+        doc, private = source.doc(path), markdown_files.page(source, path).private
         stamped = [
             block for block in doc.blocks if block.form != Form.SECTION and "time" in block.entry.fields
         ]
@@ -41,7 +41,7 @@ def read(source: Source) -> Items:
         if "/" not in path and doc.text.strip():
             yield Note(path, f"[{doc.title or stem(path)}]({links.relative(path, path)})")
         if stem(path) in ("progress", "tasks"):
-            yield from markdown.tasks(source, path, private)
+            yield from markdown_files.tasks(source, path, private)
 
 
 FORMAT = Format("Cline", matches, read, lambda project: [project / "memory-bank"])

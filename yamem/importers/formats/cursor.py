@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from yamem.importers import markdown_files
 from yamem.importers.format import Format, Items, Page
-from yamem.importers.formats import markdown
 from yamem.importers.source import Source
 from yamem.markdown import edit, keys
 from yamem.markdown.kinds import EntryType, Role
@@ -35,12 +35,12 @@ def read(source: Source) -> Items:
         if _is_rule(source, path):
             yield _rule(source, path)
         else:
-            yield from markdown.read_file(source, path)
+            yield from markdown_files.read_file(source, path)
 
 
 def _rule(source: Source, path: str) -> Page:
     """A rule stays whole, because its bullets may mean the opposite without "Never do these:" above them."""
-    page = markdown.page(
+    page = markdown_files.page(
         source, path, "cursorrules" if path == _OLDER_FILE else "", type=EntryType.RULE.value
     )
     doc = parse(_with_plain_links(source, path), path, Place(Role.TOPIC))

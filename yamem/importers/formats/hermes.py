@@ -2,8 +2,8 @@
 
 import re
 
+from yamem.importers import markdown_files
 from yamem.importers.format import Format, Items, Note, Page
-from yamem.importers.formats import markdown
 from yamem.importers.source import Source, stem
 
 
@@ -21,7 +21,7 @@ def read(source: Source) -> Items:
         elif len(parts) > 1:
             yield from (Note(path, part) for part in parts)
         else:
-            yield from markdown.facts(source, path)
+            yield from markdown_files.facts(source, path)
 
 
 FORMAT = Format("Hermes", matches, read, lambda project: [project / "memories"])

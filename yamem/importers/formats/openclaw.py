@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from yamem.importers import markdown_files
 from yamem.importers.format import Format, Items
-from yamem.importers.formats import markdown
 from yamem.importers.source import Source, without_suffix
 
 _INSTRUCTIONS = ("SOUL.md", "IDENTITY.md", "AGENTS.md", "HEARTBEAT.md", "TOOLS.md", "BOOTSTRAP.md", "BOOT.md")
@@ -34,13 +34,13 @@ def read(source: Source) -> Items:
         if path in (*_INSTRUCTIONS, "USER.md"):
             source.skipped[path] = "Personal" if path == "USER.md" else "Instructions, not memory"
         elif path.lower() == "memory.md":
-            yield from markdown.facts(source, path)
+            yield from markdown_files.facts(source, path)
         elif not path.startswith("memory/"):
             source.skipped[path] = "Not in memory/"
         elif re.match(r"\s*#* ?Session:", source.text(path)) and not source.with_transcripts:
             source.skipped[path] = "A transcript; `--transcripts` brings it in"
         else:
-            yield markdown.page(source, path, without_suffix(path.removeprefix("memory/")))
+            yield markdown_files.page(source, path, without_suffix(path.removeprefix("memory/")))
 
 
 FORMAT = Format("OpenClaw", matches, read, lambda project: [project] if is_workspace(project) else [])

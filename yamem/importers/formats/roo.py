@@ -1,6 +1,6 @@
 """Roo: Cline's memory bank with a decision log."""
 
 from yamem.importers.format import Format
-from yamem.importers.formats import cline
+from yamem.importers.formats.cline import matches, read
 
-FORMAT = Format("Roo", lambda source: cline.matches(source) and "decisionlog" in source.names, cline.read)
+FORMAT = Format("Roo", lambda source: matches(source) and "decisionlog" in source.names, read)

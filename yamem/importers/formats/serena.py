@@ -2,8 +2,8 @@
 
 import re
 
+from yamem.importers import markdown_files
 from yamem.importers.format import Format, Items
-from yamem.importers.formats import markdown
 from yamem.importers.source import Source, stem
 
 _TYPES = {"command|complet": "recipe", "convention|style": "rule"}
@@ -16,7 +16,7 @@ def matches(source: Source) -> bool:
 def read(source: Source) -> Items:
     for path in source.markdown:
         kind = next((kind for words, kind in _TYPES.items() if re.search(words, path)), "")
-        yield markdown.page(source, path, type=kind, title="" if source.doc(path).title else stem(path))
+        yield markdown_files.page(source, path, type=kind, title="" if source.doc(path).title else stem(path))
 
 
 FORMAT = Format("Serena", matches, read, lambda project: [project / ".serena/memories"])
