@@ -168,7 +168,9 @@ def _focus(memory: Memory, action: Literal["push", "pop", "show"], target: str =
     )
 
 
-def _inbox(memory: Memory, keep: Tags = None, drop: Tags = None, text: str = "") -> str:
+def _inbox(
+    memory: Memory, keep: list[str] | None = None, drop: list[str] | None = None, text: str = ""
+) -> str:
     """List the unconfirmed proposals, or keep and drop them by id. `text` rewords a single kept one."""
     if not (keep or drop):
         return clip(output.inbox(memory.inbox()), OUTPUT_BYTES)

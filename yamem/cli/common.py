@@ -20,6 +20,7 @@ from yamem.memory import Entry, Memory
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 POSITIVE = click.IntRange(min=1)
+#: Put before a note that starts with a dash while click parses, so that it is not taken for an option.
 _AS_TEXT = "\0"
 
 
@@ -81,6 +82,11 @@ def write_options(function: Function) -> Function:
         return function(*args, fields=(*fields, "private=true") if private else fields, **options)
 
     return field_option(tags(scope(private(cast(Function, with_privacy)))))
+
+
+def scope_option(function: Function) -> Function:
+    """The scope of a command that reads. `write_options` has that of a command that writes."""
+    return click.option("--scope", help="Only this scope; `all` for any. Default: the focus.")(function)
 
 
 def field_option(function: Function) -> Function:
@@ -198,6 +204,12 @@ def emit(data: object, text: str, matches: Iterable[str] = ()) -> None:
 def emit_written(entry: Entry, where: bool = True) -> None:
     emit(entry, entry.id)
     say_written(entry, where)
+
+
+def emit_all_written(entries: list[Entry], where: bool = True) -> None:
+    emit(entries, "\n".join(entry.id for entry in entries))
+    for entry in entries:
+        say_written(entry, where)
 
 
 def say_written(entry: Entry, where: bool = True) -> None:

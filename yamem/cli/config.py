@@ -17,9 +17,13 @@ def config() -> None:
     """Read and change settings."""
 
 
+def _user_option(function: Function) -> Function:
+    return click.option("--user", is_flag=True, help="Your own config, for all projects.")(function)
+
+
 def _options(function: Function) -> Function:
-    user = click.option("--user", is_flag=True, help="Your own config, for all projects.")
-    return user(click.option("--scope", help="The overrides for these dimension/value pairs.")(function))
+    scope = click.option("--scope", help="The overrides for these dimension/value pairs.")
+    return _user_option(scope(function))
 
 
 def _open(user: bool, key: str = "") -> "ConfigFile":
@@ -75,7 +79,7 @@ def set_value(key: str, value: tuple[str, ...], scope: str | None, user: bool) -
 @config.command()
 @click.argument("key")
 @click.argument("value", nargs=-1, required=True)
-@click.option("--user", is_flag=True, help="Your own config, for all projects.")
+@_user_option
 def add(key: str, value: tuple[str, ...], user: bool) -> None:
     """Add members to a list, and keep those that it has."""
     setting = _open(user).add(key, value)

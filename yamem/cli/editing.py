@@ -7,9 +7,17 @@ from pathlib import Path
 import click
 
 from yamem import plumbing
-from yamem.cli.common import command, emit, emit_written, field_option, memory, pairs, say_written, text_of
+from yamem.cli.common import (
+    command,
+    emit,
+    emit_all_written,
+    emit_written,
+    field_option,
+    memory,
+    pairs,
+    text_of,
+)
 from yamem.errors import YamemError
-from yamem.memory import Entry
 
 #: How an editor is told a file and a line, where that is not `+LINE FILE`.
 _AT_LINE = {
@@ -56,7 +64,7 @@ def verify(id: tuple[str, ...], fields: tuple[str, ...]) -> None:
     if len(id) == 1:
         emit_written(memory().verify(id[0], pairs(fields)))
     else:
-        _emit_several(memory().verify_all(id, pairs(fields)))
+        emit_all_written(memory().verify_all(id, pairs(fields)))
 
 
 @command()
@@ -67,13 +75,7 @@ def forget(id: tuple[str, ...], erase: bool) -> None:
     if len(id) == 1:
         emit_written(memory().forget(id[0], erase=erase), where=not erase)
     else:
-        _emit_several(memory().forget_all(id, erase=erase), where=not erase)
-
-
-def _emit_several(entries: list[Entry], where: bool = True) -> None:
-    emit(entries, "\n".join(entry.id for entry in entries))
-    for entry in entries:
-        say_written(entry, where)
+        emit_all_written(memory().forget_all(id, erase=erase), where=not erase)
 
 
 @command()

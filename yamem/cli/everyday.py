@@ -18,6 +18,7 @@ from yamem.cli.common import (
     personal_option,
     say,
     say_written,
+    scope_option,
     text_of,
     write_options,
 )
@@ -34,7 +35,7 @@ def wake(budget: int | None, scope: str | None) -> None:
 
 @command()
 @click.argument("query", nargs=-1)
-@click.option("--scope", help="Only this scope; `all` for any. Default: the focus.")
+@scope_option
 @click.option("--tag", "tags", multiple=True, help="Only entries with this tag.")
 @click.option("--type", multiple=True, help="Only this type, such as rule, lesson, task or diary.")
 @click.option("--since", metavar="DATE", help="From a date, or for a time such as 7d.")

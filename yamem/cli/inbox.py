@@ -3,7 +3,7 @@
 import click
 
 from yamem import output
-from yamem.cli.common import Command, Group, emit, memory, say, say_written, text_of
+from yamem.cli.common import Command, Group, emit, emit_all_written, memory, say, scope_option, text_of
 
 
 class Inbox(Command, Group):
@@ -11,7 +11,7 @@ class Inbox(Command, Group):
 
 
 @click.group(cls=Inbox, invoke_without_command=True)
-@click.option("--scope", help="Only this scope; `all` for any. Default: the focus.")
+@scope_option
 def inbox(scope: str | None) -> None:
     """List what sessions found and nobody has saved."""
     if not click.get_current_context().invoked_subcommand:
@@ -26,10 +26,7 @@ def inbox(scope: str | None) -> None:
 def keep(ids: tuple[str, ...], text: str, dropped: tuple[str, ...]) -> None:
     """Make proposals notes."""
     opened = memory()
-    kept = opened.inbox_keep(*ids, text=text_of(text))
-    emit(kept, "\n".join(entry.id for entry in kept))
-    for entry in kept:
-        say_written(entry)
+    emit_all_written(opened.inbox_keep(*ids, text=text_of(text)))
     if dropped:
         say(f"Dropped {output.counted(len(opened.inbox_drop(*dropped)), 'proposal')}.")
 

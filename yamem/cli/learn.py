@@ -4,7 +4,18 @@ import sys
 
 import click
 
-from yamem.cli.common import POSITIVE, command, emit, emit_written, field_option, memory, pairs, say, text_of
+from yamem.cli.common import (
+    POSITIVE,
+    command,
+    emit,
+    emit_written,
+    field_option,
+    memory,
+    pairs,
+    say,
+    scope_option,
+    text_of,
+)
 
 
 @command()
@@ -35,7 +46,7 @@ def run(id: str, approve: bool, timeout: int | None) -> None:
 
 
 @command("self")
-@click.option("--scope", help="Only this scope; `all` for any. Default: the focus.")
+@scope_option
 def self_model(scope: str | None) -> None:
     """Show what works and what keeps failing."""
     report = memory().self_model(scope=scope)

@@ -124,10 +124,9 @@ def sanitize(file: str, terms: tuple[str, ...], strict: bool) -> None:
     if not wants_json():
         put(result.text.encode(), end_line=False)
         if result.doubts:
-            listed = ", ".join(doubt.value for doubt in result.doubts[:10]) + " and more" * (
-                len(result.doubts) > 10
-            )
-            say(f"Left in, but may be private: {listed}. `--strict` replaces them.")
+            listed = ", ".join(doubt.value for doubt in result.doubts[:10])
+            more = " and more" if len(result.doubts) > 10 else ""
+            say(f"Left in, but may be private: {listed}{more}. `--strict` replaces them.")
 
 
 @command("merge-driver", hidden=True, prints_data=False)

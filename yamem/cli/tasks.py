@@ -16,6 +16,7 @@ from yamem.cli.common import (
     memory,
     pairs,
     personal_option,
+    scope_option,
     text_of,
     write_options,
 )
@@ -48,7 +49,7 @@ def step(id: str, text: str) -> None:
 
 
 @task.command("list")
-@click.option("--scope", help="Only this scope; `all` for any. Default: the focus.")
+@scope_option
 @click.option("--all", is_flag=True, help="Add the finished tasks.")
 @click.option("--ready", is_flag=True, help="Only those that can be done now.")
 @click.option("--mine", is_flag=True, help="Only those whose owner is you.")

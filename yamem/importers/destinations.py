@@ -43,7 +43,7 @@ class Destinations:
             doc = source.doc(page.origin)
             names = [doc.title, doc.header.fields.get("name", ""), doc.header.fields.get("permalink", "")]
             for name in (stem(page.origin), *names):
-                self._named[_folded(name)][page.origin] = names
+                self._named[links.fold(name)][page.origin] = names
 
     def label(self, origin: str) -> str:
         """The value of the `source` field. It names no user's home, so that it can be shared."""
@@ -116,15 +116,11 @@ class Destinations:
             )
 
         def wiki_link(name: str) -> str | None:
-            by_stem = self._named.get(_folded(name.rpartition("/")[2].removesuffix(".md")), {})
-            found = links.wiki_target(name, by_stem | self._named.get(_folded(name), {}))
+            by_stem = self._named.get(links.fold(name.rpartition("/")[2].removesuffix(".md")), {})
+            found = links.wiki_target(name, by_stem | self._named.get(links.fold(name), {}))
             return links.relative(path, self.paths[found]) if found else None
 
         return links.rewrite(text, file_link, wiki_link)
-
-
-def _folded(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
 
 
 def _legal(part: str) -> str:

@@ -29,10 +29,9 @@ def set_aside(
             return not all(map(id_exists, keys.items(value)))
         return is_unusable(key, value) or (key == "id" and id_is_taken(value))
 
-    runs = [*(block.run for block in doc.blocks), *doc.heading_runs.values()]
     renamed = {
         field.span.start: [re.sub(r"(?=[A-Za-z])", "original-", doc.lines[field.span.start], count=1)]
-        for run in runs
+        for run in doc.field_runs
         for field in run
         if field.key not in PROSE_KEYS and means_something_else(field.key, field.value)
     }

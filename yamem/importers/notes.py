@@ -14,7 +14,7 @@ from yamem.importers.format import Note
 from yamem.importers.linked_ids import settle_ids
 from yamem.importers.page_merge import short_hash
 from yamem.importers.report import Imported
-from yamem.markdown import edit, keys, links
+from yamem.markdown import edit, keys, links, wording
 from yamem.markdown.edit import NewEntry
 from yamem.markdown.entry import Entry
 from yamem.markdown.fields import KEY
@@ -279,10 +279,7 @@ def _reworded(new: list[_Incoming], old: list[Entry]) -> list[tuple[_Incoming, E
     """Each new note, with the entry that it is a new wording of, if there is one."""
     if len(new) * len(old) > _MOST_COMPARISONS:
         old = []
-    words = {
-        text: set(re.findall(r"\w+", text.casefold()))
-        for text in [*(n.text for n in new), *(e.text for e in old)]
-    }
+    words = {text: wording.word_set(text) for text in [*(n.text for n in new), *(e.text for e in old)]}
 
     def likeness(one: _Incoming, entry: Entry) -> float:
         same_day = entry.date == one.note.day if one.note.day else entry.role != Role.DIARY
@@ -294,8 +291,7 @@ def _reworded(new: list[_Incoming], old: list[Entry]) -> list[tuple[_Incoming, E
             return 0
         if "original-id" in one.fields:
             return one.fields["original-id"] == entry.fields.get("original-id", entry.id)
-        a, b = words[one.text], words[entry.text]
-        return 2 * len(a & b) / (len(a) + len(b) or 1)
+        return wording.share_in_common(words[one.text], words[entry.text])
 
     scores = ((likeness(one, entry), n, m) for n, one in enumerate(new) for m, entry in enumerate(old))
     pairs: dict[int, Entry] = {}

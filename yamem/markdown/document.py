@@ -84,6 +84,11 @@ class Document:
         return [block.entry for block in self.blocks]
 
     @property
+    def field_runs(self) -> list[list[FieldLines]]:
+        """The fields of every entry and every heading. Those under a heading may be listed twice."""
+        return [*(block.run for block in self.blocks), *self.heading_runs.values()]
+
+    @property
     def title(self) -> str:
         first = next((h.title for h in self.outline.headings if h.level == 1), "")
         return self.header.fields.get("title") or first or self.header.fields.get("name", "")

@@ -69,11 +69,13 @@ def rebase(text: str, old: str, new: str) -> str:
     return rewrite(text, lambda target: relative(new, resolve(old, target)))
 
 
+def fold(name: str) -> str:
+    """A name without letter case, spaces and punctuation, which a wiki link may spell differently."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
 def wiki_target(name: str, titles: dict[str, list[str]]) -> str | None:
     """The file that `[[name]]` means: by stem, by folded stem, then by its names in `titles`."""
-
-    def fold(text: str) -> str:
-        return re.sub(r"[\W_]+", "", text.casefold())
 
     stem = posixpath.basename(name).removesuffix(".md")
     stems = {path: posixpath.basename(path).removesuffix(".md") for path in titles}

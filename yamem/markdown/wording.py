@@ -77,6 +77,15 @@ def letters(text: str) -> str:
     return plain if plain.isalnum() else "".join(filter(str.isalnum, plain))
 
 
+def word_set(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
+
+
+def share_in_common(one: set[str], other: set[str]) -> float:
+    """From 0 for sets with no word in common to 1 for equal ones."""
+    return 2 * len(one & other) / (len(one) + len(other) or 1)
+
+
 def short_title(text: str) -> str:
     line = text.partition("\n")[0].strip()
     if len(line) <= TITLE_LENGTH:

@@ -1,6 +1,5 @@
 """A file as a sequence of entries and the text between them, and the same entry across versions."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -105,11 +104,12 @@ def _likely_pairs(gone: list[Unit], new: list[Unit]) -> Iterable[tuple[float, Un
     yield from ((2, old, unit) for unit in new if (old := by_letters.get(wording.letters(text(unit)))))
     if len(gone) * len(new) > _MOST_COMPARISONS:
         return
-    words = {id(unit): set(re.findall(r"\w+", text(unit).casefold())) for unit in gone + new}
+    words = {id(unit): wording.word_set(text(unit)) for unit in gone + new}
     for old in gone:
         for unit in new:
-            a, b = words[id(old)], words[id(unit)]
             stamped = unit.block and "id" in unit.block.own and old.block and "id" in old.block.own
             near = unit.path == old.path or (unit.block and unit.block.entry.role == Role.ARCHIVE)
-            if a and near and not stamped and (share := 2 * len(a & b) / (len(a) + len(b))) >= SAME_ENTRY:
-                yield share, old, unit
+            if near and not stamped:
+                share = wording.share_in_common(words[id(old)], words[id(unit)])
+                if share >= SAME_ENTRY:
+                    yield share, old, unit

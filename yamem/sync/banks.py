@@ -151,7 +151,7 @@ def _located(store: Store, url: str) -> str:
     """A git URL as it is, or a folder by its whole path."""
     folder = Path(git_objects.checked_url(url)).expanduser().absolute()
     if not folder.exists():
-        if re.match(r"[\w.@+-]{2,}:", url):
+        if git_objects.looks_like_url(url):
             return url
         raise YamemError(f"There is no folder {url}. Create it, or give a git URL.")
     if store.root.resolve().is_relative_to(folder.resolve()) and _is_plain_folder(str(folder)):

@@ -68,6 +68,11 @@ def split_author(author: str) -> tuple[str, str]:
     return found[1], found[2]
 
 
+def looks_like_url(text: str) -> bool:
+    """True for `https://…` and `git@host:repo`, and false for a Windows path such as `C:/notes`."""
+    return bool(re.match(r"[\w.@+-]{2,}:", text))
+
+
 def checked_url(url: str) -> str:
     if not url or url.startswith("-") or "::" in url.partition("[")[0] or not url.isprintable():
         raise YamemError("That is not a git URL or a folder. Options and remote helpers are not accepted.")

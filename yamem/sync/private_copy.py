@@ -11,7 +11,7 @@ from yamem.entries.notebook import Notebook
 from yamem.entries.transaction import Transaction
 from yamem.markdown.places import PRIVATE_FOLDER
 from yamem.store import files
-from yamem.sync.private_state import VERSION, private_state
+from yamem.sync.private_state import LAST_STATE, VERSION, private_state
 
 #: What this checkout and the copy both held after their last merge. It tells a deletion from a loss.
 _BASE = "private-base"
@@ -27,9 +27,7 @@ def exchange(book: Notebook, copy: Path) -> None:
         last, ours, theirs = map(_private_files, (base, store.root, copy))
         # People delete single notes or files. If the whole folder or `.local` is gone, we take it for
         # `git clean` or a new worktree, and merge without a base so that nothing counts as deleted.
-        intact = (
-            store.read_local("private-state").startswith(copy_id) and (store.root / PRIVATE_FOLDER).is_dir()
-        )
+        intact = store.read_local(LAST_STATE).startswith(copy_id) and (store.root / PRIVATE_FOLDER).is_dir()
         merged = merge.merge(last if intact else {}, ours, theirs)
         tx.write_merged(merge.differences(ours, merged))
         if (restored := tx.commit()) and not intact:
@@ -42,7 +40,7 @@ def exchange(book: Notebook, copy: Path) -> None:
         state = private_state(store, copy)
         # If a file was edited during this merge, save a state that makes the next call merge again.
         is_level = not merge.differences(_private_files(store.root), merged)
-        files.replace(store.local("private-state"), (state if is_level else copy_id).encode())
+        files.replace(store.local(LAST_STATE), (state if is_level else copy_id).encode())
 
 
 def _private_files(root: Path) -> merge.Files:

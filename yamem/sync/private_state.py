@@ -9,6 +9,8 @@ from yamem.store.store import Store
 
 #: In the safety folder: the private copy's own id, and a word that changes with every write to it.
 VERSION = "private-version.txt"
+#: In `.local`: what `private_state` gave after the last merge with the copy.
+LAST_STATE = "private-state"
 
 
 def private_state(store: Store, copy: Path) -> str:

@@ -9,6 +9,9 @@ from yamem.errors import YamemError
 from yamem.store import files
 from yamem.store.store import Store
 
+#: In `.local`: the time and the results of the last sync.
+LAST_SYNC = "sync.json"
+
 
 class SyncState(StrEnum):
     OK = "ok"
@@ -35,12 +38,12 @@ class LastSync(NamedTuple):
 
 def keep_results(store: Store, results: list[Synced]) -> None:
     last = {"at": store.now.isoformat(timespec="seconds"), "results": [one.to_json() for one in results]}
-    files.replace(store.local("sync.json"), json.dumps(last).encode())
+    files.replace(store.local(LAST_SYNC), json.dumps(last).encode())
 
 
 def last_sync(store: Store) -> LastSync:
     with contextlib.suppress(YamemError, ValueError, TypeError, LookupError):
-        last = json.loads(files.read_text(store.root, ".local/sync.json") or "")
+        last = json.loads(files.read_text(store.root, f".local/{LAST_SYNC}") or "")
         return LastSync(
             last["at"], [Synced(r["name"], SyncState(r["state"]), r["message"]) for r in last["results"]]
         )

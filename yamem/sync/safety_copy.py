@@ -12,7 +12,8 @@ from yamem.errors import YamemError
 from yamem.markdown.places import PRIVATE_FOLDER
 from yamem.store import locate
 from yamem.store.store import Store
-from yamem.sync.private_state import VERSION, private_state
+from yamem.sync.private_state import LAST_STATE, VERSION, private_state
+from yamem.sync.results import LAST_SYNC
 
 
 @contextlib.contextmanager
@@ -28,7 +29,7 @@ def kept(book: Notebook) -> Iterator[None]:
 
 
 def _write_marks(store: Store) -> tuple[bytes, str]:
-    return store.last_write(), store.read_local("sync.json")
+    return store.last_write(), store.read_local(LAST_SYNC)
 
 
 def _update(book: Notebook, before: bool) -> None:
@@ -43,7 +44,7 @@ def _update(book: Notebook, before: bool) -> None:
             team_copy.update(book, copy, before)
     with contextlib.suppress(OSError, YamemError):
         has_any = (store.root / PRIVATE_FOLDER).is_dir() or (copy / VERSION).exists()
-        if has_any and store.read_local("private-state") != private_state(store, copy):
+        if has_any and store.read_local(LAST_STATE) != private_state(store, copy):
             from yamem.sync import private_copy
 
             private_copy.exchange(book, copy)

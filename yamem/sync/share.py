@@ -215,7 +215,7 @@ def _whole_topic(source: Document) -> Document:
         *range(source.header.length),
         *(n for block in withheld for n in block.lines),
     }
-    for run in (*(block.run for block in source.blocks), *source.heading_runs.values()):
+    for run in source.field_runs:
         drop.update(n for field in run if field.key not in _SHARED_FIELDS for n in field.span)
     body = "\n".join(line for n, line in enumerate(source.lines) if n not in drop).strip()
     header = {key: value for key, value in source.header.fields.items() if key in _SHARED_FIELDS}

@@ -36,7 +36,7 @@ def set_up(project: Path, remote: str) -> Path:
         url = named = str(Path(url).absolute())
     elif not Path(url).is_absolute() and (project / url).exists():
         url = str((project / url).resolve())
-    if remote and not (Path(url).exists() or re.match(r"[\w.@+-]{2,}:", url)):
+    if remote and not (Path(url).exists() or git_objects.looks_like_url(url)):
         raise YamemError(
             f"{remote} is neither a remote of this project, nor a git URL, nor a repository's folder."
         )

@@ -8,6 +8,7 @@ from yamem.entries.notebook import Notebook
 from yamem.markdown.places import LOCAL_FOLDERS
 from yamem.store import files, locate
 from yamem.store.store import Store
+from yamem.sync.results import LAST_SYNC
 
 #: A flag in the team memory's `.git`. A clone without it is new, so it must first merge the copy in.
 _IS_COPIED = ".git/yamem-copied"
@@ -53,7 +54,7 @@ def _copy_files(root: Path, target: Path) -> None:
 
 def _record_remote(store: Store, copy: Path) -> None:
     """Note the remote, and the last of its commits that these files include. Only a sync changes them."""
-    record, synced = copy / locate.TEAM_COPY_RECORD, store.root / ".local/sync.json"
+    record, synced = copy / locate.TEAM_COPY_RECORD, store.local_folder / LAST_SYNC
     if record.exists() and (not synced.exists() or synced.stat().st_mtime_ns < record.stat().st_mtime_ns):
         return
     from yamem.store.git import Git
