@@ -1,4 +1,4 @@
-"""What every command shares: its options, its way to the memory, and its printing."""
+"""What all commands share: common options, opening the memory, and printing."""
 
 import errno
 import json
@@ -137,7 +137,11 @@ def everywhere_option(function: Function) -> Function:
 
 
 def memory(personal: bool = False, everywhere: bool = False) -> Memory:
-    """The memory, whose warnings are printed when the command ends. With either flag, none need be here."""
+    """Open the memory, and print its warnings when the command ends.
+
+    With `personal` or `everywhere`, the current folder need not have a memory: another one is opened
+    instead.
+    """
     try:
         opened = Memory.open(named_dir())
     except YamemError:
@@ -186,7 +190,7 @@ def put(text: str | bytes, end_line: bool = True) -> None:
     except OSError as error:
         if error.errno != errno.EINVAL:
             raise
-        # That is Windows's word for a pipe whose reader has left. On EPIPE, click ends quietly.
+        # Windows reports a closed pipe as EINVAL. Raised as EPIPE, it makes click end quietly.
         raise OSError(errno.EPIPE, error.strerror) from error
 
 

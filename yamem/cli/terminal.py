@@ -61,9 +61,9 @@ def print_tasks(rows: Iterable[tuple[str, str, str]]) -> None:
 
 @contextlib.contextmanager
 def progress_bar(label: str, shown: bool, at_once: bool = False) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function that takes the work done and its total. The bar is there only while they differ.
+    """Yields a function to call with the work done and the total. The bar goes when the work is done.
 
-    With `at_once`, it appears before the first report, for work whose size nobody knows.
+    With `at_once`, it appears before the first report, for work of unknown size.
     """
     update: Callable[[int, int | None], None] | None = None
     with contextlib.ExitStack() as stack:

@@ -18,7 +18,8 @@ from yamem.store.history import Kind, Record
 from yamem.store.proposals import Proposal, ProposalKind
 
 SHORTEST_QUOTE, LONGEST_TEXT, MOST_OF_A_REPLY = 12, 1000, 20
-#: A rule must have this share of its words from its quote, or any typed words could back any rule.
+#: This share of a rule's words must be in its quote. Otherwise a model could back any rule by quoting
+#: anything that the user typed.
 RULE_WORDS_IN_QUOTE = 0.3
 _FROM_SESSIONS, _FROM_NOTES = ("rule", "decision", "lesson"), ("merge", "answer", "summary")
 
@@ -32,7 +33,7 @@ def offered_in(reply: str) -> list[object]:
 
 
 def checked(offered: object, batch: Batch, today: str) -> Proposal | None:
-    """None unless its quote is in a source that may back a proposal of its kind."""
+    """What the model offered as a proposal, or None if no suitable record or note has its quote."""
     match offered:
         case {"kind": str(kind), "text": str(text), "quote": str(quote)}:
             text, quote = (
@@ -65,7 +66,10 @@ def _has(source: str, quote: str) -> bool:
 
 
 def _backs(record: Record, kind: str, text: str, quote: str) -> bool:
-    """A text that is worded as a rule counts as one, whatever the model calls it."""
+    """Whether the record has the quote.
+
+    A rule, or any text worded like one, must quote what the user typed.
+    """
     if kind != "rule" and not rule_cue(text):
         return _has(f"{record.text} {record.error}", quote)
     is_typed = record.kind is Kind.USER and _has(" ".join(typed_sentences(record.text)), quote)
@@ -75,7 +79,7 @@ def _backs(record: Record, kind: str, text: str, quote: str) -> bool:
 def _proposal(
     item: Item, subject: str, text: str, quote: str, day: str, session: str, fields: dict[str, str]
 ) -> Proposal:
-    """The id follows from the source, so that other words for a dropped proposal stay dropped."""
+    """The id is made from the source, so a dropped proposal stays dropped even if a model rewords it."""
     words = re.findall(r"\w+", subject.casefold())
     id = proposals.id_for(ProposalKind.DISTILLED, " ".join([item.scope, *words]))
     fields = {key: value for key, value in (fields | {"scope": item.scope}).items() if value}

@@ -40,7 +40,7 @@ class Item(NamedTuple):
     bookmark: tuple[str, int]
     record: Record | None = None
     notes: tuple[Entry, ...] = ()
-    #: An answer takes the place of these notes. Diary entries are only summed up.
+    #: True if the model's answer is to replace the notes. False for diary entries, which stay.
     replaces: bool = False
 
 
@@ -60,7 +60,8 @@ def read_bookmarks(store: Store, since: str) -> Bookmarks:
     """With `since`, the days from then on and all questions count as unread."""
     with contextlib.suppress(ValueError, TypeError, AttributeError):
         saved = json.loads(store.read_local(_BOOKMARKS))
-        # A question's name sorts after every day.
+        # A session's bookmark starts with its day, so `question/…` sorts after all of them, and `~` after
+        # that.
         first, end = history.first_day(store), since or "~"
         return {name: int(count) for name, count in saved.items() if first <= name < end}
     return {}
@@ -108,7 +109,10 @@ def _indented(label: str, text: str) -> str:
 
 
 def batches(items: Iterator[Item], max_bytes: int, overhead: int) -> tuple[list[Batch], int]:
-    """As many items as fit in `max_bytes`, when each request costs `overhead` more. Also how many do not."""
+    """Batches of as many items as fit in `max_bytes`, and the number of items left over.
+
+    Each batch costs `overhead` more bytes, for the instructions.
+    """
     found: list[Batch] = []
     for item in items:
         last = found[-1] if found else None

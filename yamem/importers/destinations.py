@@ -36,7 +36,7 @@ class Destinations:
         self.earlier_paths: dict[str, str] = {}
         self.earlier_labels: dict[str, str] = {}
         self._taken: set[str] = set()
-        #: Each page's names, filed under every name by which a wiki link may mean it.
+        #: For each name that a wiki link may use: the origins of the pages so called, with all their names.
         self._named: dict[str, dict[str, list[str]]] = defaultdict(dict)
         for page in pages:
             self._place(page)

@@ -52,6 +52,6 @@ class Format(NamedTuple):
     read: Callable[[Source], Items]
     #: Given a project's folder, the places where the tool keeps that project's memory, if it has one.
     places: Callable[[Path], list[Path]] = lambda project: []
-    #: Importing a whole project means importing this memory alone. False for what is only a part of
-    #: a project's notes, such as its rules or its tasks.
+    #: If true, `yamem import PROJECT` imports this memory instead of the project's folder. False for a
+    #: format that holds only a part of a project's notes, such as its rules or its tasks.
     stands_for_project: bool = True

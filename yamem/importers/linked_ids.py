@@ -13,7 +13,7 @@ _LINKS = ("after", "parent", "related")
 
 
 def settle_ids(tx: Transaction, notes: list[Note], to: Destinations) -> list[str]:
-    """Give each note an id that is free or already its own, and make links follow. Returns notices."""
+    """Rename each note whose id another entry has, and update the links to it. Returns notices."""
     theirs = {note.fields["id"].casefold() for note in notes}
     # A partial export may link to a task that an earlier import of the same file brought.
     labels = {origin: to.label(origin) for origin in {note.origin for note in notes}}

@@ -41,7 +41,7 @@ class _Incoming:
     private: bool
     text: str
     fields: Fields
-    #: Made from its source and its text. It is the entry's id, unless the source gave it one.
+    #: A hash of its source and its text. It becomes the entry's id, unless the source has an id for it.
     hash: str
 
 
@@ -82,7 +82,7 @@ def _prepared(tx: Transaction, note: Note, to: Destinations) -> _Incoming:
 
 
 def _hash(fields: Fields, text: str, day: str, time: str) -> str:
-    """Memories have these as ids, so the formula can never change."""
+    """Existing memories use these hashes as ids, so the formula must never change."""
     return "i" + short_hash(f"{fields['source']} {day} {time} {fields.get('scope')} {text}")
 
 
@@ -134,7 +134,7 @@ class _Writer:
             self.report["notices"].append(f"{gone[0].fields['source']} no longer has {ids}, which stay here.")
 
     def take_by_id(self, one: _Incoming) -> None:
-        """Two such notes may have the same words, and one stays the same entry when its words change."""
+        """Add or update a note that the source knows by id. It is matched by that id, never by its words."""
         if not (known := self.tx.by_id(one.fields["id"])):
             return self._add_or_reword(one, None)
         # The same export may have been saved under another name since.
@@ -203,9 +203,9 @@ class _Writer:
             self.advanced[status].append(known)
 
     def _follow_fields(self, one: _Incoming, known: Entry) -> None:
-        """Take the source's word that a note is private or obsolete, and name other fields that differ.
+        """Make the entry private or obsolete if the source now says so.
 
-        For those, nothing tells whether it was the source or the entry here that changed.
+        Any other field that differs only gets a notice, because we cannot tell which side changed it.
         """
         if known.fields.get("source") != one.fields["source"] or known.role == Role.SOUL:
             return

@@ -36,7 +36,7 @@ class Fingerprint(NamedTuple):
         return "h" + short_hash(f"{sorted(self.header.items())}{self.body}")
 
     def shared_with(self, other: "Fingerprint") -> "Fingerprint":
-        """What both have in common. It stands in for an unknown base, and makes a merge remove nothing."""
+        """The lines and keys that both have. A merge that takes this as its base deletes nothing."""
         runs = SequenceMatcher(None, self.body, other.body).get_matching_blocks()
         body = [line for run in runs for line in self.body[run.a : run.a + run.size]]
         return Fingerprint(dict(self.header.items() & other.header.items()), body)
@@ -47,7 +47,7 @@ def short_hash(text: str) -> str:
 
 
 def merge(base: Fingerprint, ours: Document, theirs: Document) -> tuple[Document, list[str]]:
-    """Our page with the source's changes, and what the user should know about those that clashed."""
+    """Our page with the source's changes merged in, and a notice for each conflict."""
     notices: list[str] = []
     header = _merge_header(base, ours, theirs, notices)
     body = _merge_body(base, ours, theirs, notices)
@@ -83,7 +83,7 @@ def _merge_header(base: Fingerprint, ours: Document, theirs: Document, notices: 
 def _merge_body(base: Fingerprint, ours: Document, theirs: Document, notices: list[str]) -> Document:
     mine, other = Fingerprint.of(ours).body, Fingerprint.of(theirs).body
     lines, top = theirs.lines[theirs.header.length :], ours.header.length
-    #: For each line of the base that is still here, its number here.
+    # `kept` maps each line of the base that our page still has to its line number in our page.
     runs = SequenceMatcher(None, base.body, mine).get_matching_blocks()
     kept = {run.a + n: top + run.b + n for run in runs for n in range(run.size)}
     order = sorted(kept)
@@ -130,7 +130,7 @@ def _in_removed_sections(theirs: Document, gone_here: set[str]) -> set[int]:
 
 
 def _before_own_section(ours: Document, gap: range) -> int:
-    """The source's lines must not land under a heading that was added here, and take on its fields."""
+    """Where to insert the source's lines: before any heading added here, whose fields they would inherit."""
     at = next((n for n in gap if re.match(r"#+ ", ours.lines[n]) and n not in ours.outline.fenced), gap.stop)
     while gap.start < at < gap.stop and not ours.lines[at - 1].strip():
         at -= 1

@@ -1,4 +1,4 @@
-"""Writing whole files: a new page as it is, and one that was imported before by a merge."""
+"""Writes imported pages. A new one is copied, and one that was imported before is merged."""
 
 import json
 
@@ -66,7 +66,8 @@ def _merge(
     mine = Fingerprint.of(ours)
     if base or mine.total == ours.header.fields.get("source-hash"):
         return page_merge.merge(base or mine, ours, theirs)
-    # It was imported on another machine. What has moved to the archive or to private/ must not come back.
+    # The base is unknown, because the page was imported on another machine. Leave out the entries that have
+    # since moved to the archive or to private/, so that they do not come back.
     found = ((block, tx.by_id(block.entry.id)) for block in theirs.blocks)
     theirs = edit.remove(theirs, [block for block, entry in found if entry and entry.path != ours.path])
     doc, notices = page_merge.merge(mine.shared_with(Fingerprint.of(theirs)), ours, theirs)

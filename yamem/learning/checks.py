@@ -1,4 +1,4 @@
-"""What a command of a note has shown, and whether a task's check still holds. Nothing here runs anything."""
+"""Records how a note's command ended, and tells whether a task's check has passed. It runs nothing."""
 
 import contextlib
 import os
@@ -25,7 +25,10 @@ TAIL_CHARACTERS = 600
 
 
 def _pass_file(entry: Entry) -> str:
-    """Kept in this checkout and not in the diary, where anyone can write that a check has passed."""
+    """The file in `.local` that holds the time of the last pass.
+
+    The diary is not trusted with this, because anyone can write there that a check has passed.
+    """
     check = " ".join(entry.fields.get("check", "").split())
     return f"passed-{zlib.crc32(f'{entry.id} {check}'.encode()):08x}"
 
@@ -74,9 +77,8 @@ def _why_unchecked(store: Store, task: Entry) -> str:
         passed = float(store.read_local(_pass_file(task)))
     except ValueError:
         return "has not passed"
-    if store.session.last.get(Event.EDIT, {}).get("clock", 0) > passed and not store.session.last[
-        Event.EDIT
-    ].get("found"):
+    edit = store.session.last.get(Event.EDIT, {})
+    if edit.get("clock", 0) > passed and not edit.get("found"):
         return "last passed before this session's latest edit"
     for path in _project_paths(store):
         with contextlib.suppress(OSError):
@@ -86,7 +88,7 @@ def _why_unchecked(store: Store, task: Entry) -> str:
 
 
 def _project_paths(store: Store) -> Iterator[str]:
-    """Its files, and then their folders, whose time tells of a file that was deleted."""
+    """The project's files and folders. A folder's time changes when a file in it is deleted."""
     if locate.checkout_of(store.project):
         listed = Git(store.project).ask("ls-files", "-z", "-co", "--exclude-standard").split("\0")
         paths = [store.project / name for name in listed if name]

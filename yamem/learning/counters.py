@@ -19,10 +19,10 @@ from yamem.store.signals import Signal
 
 
 class Pressure(NamedTuple):
-    """A rule that holds."""
+    """A `raise-if` rule whose condition is met."""
 
     reason: str
-    #: Stands for the latest evidence behind it, so that the same evidence raises a weight only once.
+    #: A checksum of the rule and its latest evidence, so that the same evidence raises a weight only once.
     mark: str
 
 
@@ -47,7 +47,11 @@ def pressures(book: Notebook, trait: Entry) -> list[Pressure]:
 
 
 def _count(book: Notebook, rule: Rule, trait: Entry) -> tuple[int, object]:
-    """The counter's value, and its latest evidence. That nothing happens is new evidence once in a period."""
+    """The counter's value, and its latest evidence.
+
+    For a rule about something that does not happen, the evidence is the number of the current period. So
+    such a rule can raise a weight once in each period.
+    """
     today = book.store.today
     first_day = days_before(today, rule.days - 1)
 
@@ -67,9 +71,8 @@ def _count(book: Notebook, rule: Rule, trait: Entry) -> tuple[int, object]:
         return age(goal.date if (goal := oldest_goal(book)) else None)
     if rule.counter == "corrections":
         seen = signals.since(book.store, Signal.CORRECTION, first_day)
-        return counted(
-            max(seen, dated(where.type(EntryType.CORRECTION)), key=len)
-        )  # an agent may log one too
+        # The hooks and the agent may both record one correction, so take the longer list and not the sum.
+        return counted(max(seen, dated(where.type(EntryType.CORRECTION)), key=len))
     if rule.counter == "unchecked-done":
         return counted(signals.since(book.store, Signal.UNCHECKED_DONE, first_day))
     labelled = where.role(Role.DIARY) & where.until(today) & (where.TAGGED | where.has_field("serves"))

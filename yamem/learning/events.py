@@ -44,7 +44,7 @@ def unanswered(book: Notebook) -> list[Entry]:
 
 
 def settle(tx: Transaction, results: dict[str, str]) -> None:
-    """Record a session's answers. What fired and got none is `unknown`."""
+    """Record the outcomes that a session reports. An entry that fired and has none gets `unknown`."""
     answered = {outcome(tx, reference, result, "", {}).fields["of"] for reference, result in results.items()}
     for entry in (entry for entry in unanswered(tx) if entry.id not in answered):
         record(tx, entry, Result.UNKNOWN, "No outcome was reported", {"certainty": "unknown"})

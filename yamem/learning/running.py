@@ -42,13 +42,13 @@ def runnable(book: Notebook, reference: str) -> Entry:
 
 
 def as_shown(entry: Entry) -> str:
-    """All that an approval covers. Characters that a terminal would hide or act on are spelled out."""
+    """The text that the user approves. Characters that a terminal would hide or act on are escaped."""
     lines = (f"{key}: {entry.fields[key]}" for key in (*keys.COMMANDS, "secret") if key in entry.fields)
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in "\n".join(lines))
 
 
 def _approval(book: Notebook, entry: Entry) -> str:
-    """With the folder, because `./deploy.sh` in a cloned project is another command."""
+    """A hash of the commands and the project's folder: `./deploy.sh` is another script in another project."""
     covered = [
         str(book.store.project.resolve()),
         *(entry.fields.get(key) for key in (*keys.COMMANDS, "secret")),

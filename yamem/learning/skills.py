@@ -82,8 +82,8 @@ def standing(entry: Entry, outcomes: list[Entry]) -> Standing:
     verdicts: dict[str, Entry] = {}
     for event in outcomes:
         session, seen = session_of(event), is_observed(event)
-        # A session's last outcome counts. But a report neither overrules what was seen nor vouches for
-        # the session's own note.
+        # Only a session's last outcome counts. One that was reported, and not observed, is ignored if the
+        # session has an observed one, or if the session wrote the entry itself.
         may_count = seen or not (
             session == session_of(entry) or (session in verdicts and is_observed(verdicts[session]))
         )

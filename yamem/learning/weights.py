@@ -45,7 +45,7 @@ class Adjustment(NamedTuple):
     reason: str
     #: The outcomes behind this adjustment. They do not count again.
     outcomes: list[Entry]
-    #: The same for the evidence behind its rules.
+    #: The `Pressure.mark` of each rule behind it. These do not count again either.
     marks: list[str]
 
 
@@ -103,7 +103,10 @@ def _adjustment(
 
 
 def _was_not_needed(book: Notebook, trait: Entry, since: date) -> bool:
-    """Only for `when: stop` can the hooks see that. Another trait fades when it is called noise."""
+    """Whether sessions have lately checked their work without the trait's reminder.
+
+    The hooks can see that only for a `when: stop` trait. Any other trait fades when it is called noise.
+    """
     store, lately = book.store, days_before(book.store.today, FADE_DAYS)
     at_stop = any(keys.split_trigger(line)[0] == "stop" for line in trait.fields.get("when", "").splitlines())
     chances = signals.since(store, Signal.CHECKED_DONE, since)

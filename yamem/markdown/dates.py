@@ -87,7 +87,7 @@ def month_end(day: date) -> date:
 
 
 def days_before(day: date, days: int) -> date:
-    """A setting may be longer than the calendar."""
+    """Stops at the calendar's first day, since a setting may give any number of days."""
     return date.fromordinal(max(day.toordinal() - days, 1))
 
 

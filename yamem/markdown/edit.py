@@ -187,7 +187,7 @@ def _new_field_lines(doc: Document, block: Block, new: Fields) -> tuple[int, lis
     if block.form == Form.BULLET:
         marker = MARKER.match(doc.lines[block.body[0]])
         prefix = " " * (max(marker.end(), 2) if marker else 2) + _marker(doc)
-        # The fields go before an unclosed fence, which would otherwise swallow them.
+        # If the bullet ends in a code fence, the fields go before it. An unclosed fence would swallow them.
         fence = (n for n in block.body[1:] if n in doc.outline.fenced)
         at = next(fence) if block.body[-1] in doc.outline.fenced else block.body[-1] + 1
         return at, render.fields_as_lines(new, prefix)

@@ -9,7 +9,7 @@ from yamem.markdown.kinds import Level
 
 MAX_LINES = 1000
 _KEY = re.compile(r"([^\W\d][\w.-]*)[ \t]*:(?:[ \t]+|$)(.*)")
-# `#12` is text to the person who typed it; `# why` is a comment to everyone.
+# A comment needs a space after its `#`. YAML would also cut `#12`, but whoever typed that meant it as text.
 _COMMENT = re.compile(r"(?<![ \t])[ \t]+#(?:[ \t].*)?$")
 
 

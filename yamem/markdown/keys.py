@@ -23,7 +23,7 @@ FLAGS = frozenset({"pin", "private", "guard"})
 INHERITED = frozenset({
     "scope", "tags", "type", "ttl", "private", "author", "agent", "session", "branch",
 })  # fmt: skip
-#: Passed from the front matter to every entry. The added keys say how far to trust the file.
+#: Passed from the front matter to every entry: `INHERITED`, and the keys that say how far to trust the file.
 FILE_WIDE = INHERITED | {
     "created", "verified", "expires", "evidence", "certainty", "source", "superseded-by",
     "obsolete-because",
@@ -44,7 +44,7 @@ COMMANDS = ("run", "check")
 
 
 class Lookup(StrEnum):
-    """In the index's table of links, these stand where the name of a linking field does."""
+    """Keys in the index's table of links that find an entry by a command, a source or a name, not an id."""
 
     COMMAND = "@command"
     SOURCE = "@source"

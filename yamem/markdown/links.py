@@ -75,7 +75,11 @@ def fold(name: str) -> str:
 
 
 def wiki_target(name: str, titles: dict[str, list[str]]) -> str | None:
-    """The file that `[[name]]` means: by stem, by folded stem, then by its names in `titles`."""
+    """The file that `[[name]]` means.
+
+    It tries the exact file name, then the file name in any spelling, then each file's other names in
+    `titles`.
+    """
 
     stem = posixpath.basename(name).removesuffix(".md")
     stems = {path: posixpath.basename(path).removesuffix(".md") for path in titles}

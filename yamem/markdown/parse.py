@@ -124,7 +124,7 @@ def _starting_in(spans: list[range], body: range) -> list[range]:
 
 
 def _heading_run(doc: Document, body: range, bullets: list[range]) -> list[FieldLines]:
-    """Bare fields right under the heading, or those that open its first list."""
+    """A heading's fields: `key: value` lines right under it, or the first items of its first list."""
     first = next((n for n in body if doc.lines[n].strip() and n not in doc.outline.hidden), None)
     starts = [] if first is None else [first]
     headings = doc.outline.headings

@@ -66,7 +66,7 @@ def _section_forms(text: str) -> Iterator[tuple[str, list[str]]]:
 
 
 def _reads_back(sample: Callable[[Fields], list[str]], path: str, text: str, task: bool) -> bool:
-    """Ask the parser itself, with and without fields, and with another entry after it."""
+    """Whether the parser reads the sample back as `text`, with and without fields, before another entry."""
     for fields in ({}, {"id": "a"}):
         lines = sample(fields)
         if any(CONFLICT_MARKER.match(line) for line in lines):

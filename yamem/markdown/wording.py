@@ -12,7 +12,7 @@ from yamem.markdown.kinds import TaskStatus
 
 
 class Section(StrEnum):
-    """The sections that yamem writes to. Those that park a task have the value of that status."""
+    """The sections that yamem writes to. `WAITING` and `IDEAS` equal the `TaskStatus` of their tasks."""
 
     RULES = "rules"
     FACTS = "facts"
@@ -106,7 +106,7 @@ def implied_fields(text: str, is_task: bool) -> Fields:
         fields["folder"] = folder[1]
     if is_task and (due := re.search(r"📅\ufe0f? *(\d{4}-\d\d-\d\d)", text.partition("\n")[0])):
         fields["due"] = due[1]
-    # With no other field beside them these lines stay part of the text, as they were in the first release.
+    # These keys are not in `keys.KNOWN`, so by themselves such lines stay part of the text. They still apply.
     if is_task and "\n" in text:
         fields |= dict(re.findall(r"(?m)^[-*+] (after|every|priority): *(\S.*?) *$", text))
     return fields

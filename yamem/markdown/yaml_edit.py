@@ -1,4 +1,4 @@
-"""Splicing a row of a table in a config file, whose other lines are the user's and keep their bytes."""
+"""Adds, replaces or removes one row of a table in a config file. All other lines keep their bytes."""
 
 import re
 

@@ -11,7 +11,7 @@ from yamem.markdown.yaml_text import scalar
 
 #: One value or a list's members, already written as YAML.
 Written = str | list[str]
-#: Given a key's depth and its spelling in the file, the spelling to compare with a path's.
+#: Takes a key's depth and the key, and returns the form in which keys are compared.
 Spelling = Callable[[int, str], str]
 
 

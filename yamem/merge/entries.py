@@ -75,7 +75,10 @@ def _alone(unit: Unit) -> Edited:
 
 
 def is_edited(base: Unit, side: Unit) -> bool:
-    """Whether the content changed. Bookkeeping and formatting do not, so they revive no deleted entry."""
+    """Whether a side changed the entry's content.
+
+    Bookkeeping and formatting do not count, so they cannot bring back an entry that the other side deleted.
+    """
     if base.lines == side.lines:
         return False
     return differ(_content(base), _content(side)) or bool(_comments_beyond(side, base))
@@ -107,7 +110,10 @@ def rewritten(unit: Unit, changes: Fields) -> Unit:
 
 
 def merge_entry(base: Unit | None, ours: Unit, theirs: Unit, home: Unit) -> list[Unit]:
-    """One entry with both sides' edits, or two that contradict each other, in the form of `home`."""
+    """Merge both sides' edits into one entry, or into two that contradict each other if the edits conflict.
+
+    `home` is the version, ours or theirs, whose place and formatting the result takes.
+    """
     if ours.lines == theirs.lines:
         return [home]
     first, *rest = _merge_contents(base, ours, theirs, home)
@@ -123,7 +129,7 @@ def _merge_contents(base: Unit | None, ours: Unit, theirs: Unit, home: Unit) -> 
         merged, disputed = merge_fields(_content(base), _content(ours), _content(theirs))
         if not disputed:
             return [rewritten(home, merged)]
-        # The same on every machine, so that merging twice makes no third version.
+        # The twin's id is the same on every machine, so that merging twice makes no third version.
         twin = "c" + hashlib.sha256(f"{entry_id}{disputed}".encode()).hexdigest()[:6]
         entry_id = merged.get("id") or entry_id
         earlier = merged.get("contradicts", "")

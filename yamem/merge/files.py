@@ -166,7 +166,10 @@ def _mark_rival_successors(ours: _Side, theirs: _Side, fates: dict[str, _Fate]) 
 def _merge_order(
     base: list[Unit], ours: list[Unit], theirs: list[Unit], fates: dict[str, _Fate], removed: bool
 ) -> list[Unit]:
-    """Keep their order, and put each unit of ours after its predecessor, so that all machines agree."""
+    """The merged file's units: theirs in their order, and each of ours after the unit that it followed.
+
+    Every machine gets the same order this way.
+    """
     old, mine, other = ({unit.key: unit for unit in side} for side in (base, ours, theirs))
 
     needed = {*_heads_only_new(ours, old, fates), *_heads_only_new(theirs, old, fates)}
@@ -272,7 +275,7 @@ def _is_loose(doc: Document) -> bool:
 
 
 def _keep_scopes(doc: Document, units: dict[int, Unit]) -> Document:
-    """An entry that lost the heading or front matter that gave it its scope keeps that scope."""
+    """Write `scope` on each entry that inherited it from a heading or front matter that the merge removed."""
     changes = {}
     for n, block in enumerate(doc.blocks):
         was = units[block.entry.line].block if block.entry.line in units else None

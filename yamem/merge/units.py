@@ -73,7 +73,10 @@ def entries_by_key(files: Mapping[str, list[Unit]]) -> dict[str, Unit]:
 
 
 def trace(base: Mapping[str, Unit], side: dict[str, Unit]) -> dict[str, Unit]:
-    """`side`, with each entry that was moved or reworded by hand under its key in `base`."""
+    """The entries of `side` by key.
+
+    One that was moved or reworded by hand gets the key that it has in `base`.
+    """
     gone = [unit for key, unit in base.items() if key not in side]
     new = [unit for key, unit in side.items() if key not in base]
     taken: set[str] = set()

@@ -27,7 +27,7 @@ def _chunks(lines: list[str]) -> Chunks:
 
 
 def merge_yaml(base: list[str], ours: list[str], theirs: list[str]) -> list[str]:
-    """Of a value that both changed, theirs holds and ours stays as a comment."""
+    """If both sides changed a value, theirs wins and ours is kept as a comment."""
     old, mine, other = _chunks(base), _chunks(ours), _chunks(theirs)
     merged: list[str] = []
     for key in other | mine:

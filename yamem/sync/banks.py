@@ -24,8 +24,8 @@ REMEDY = (
     "Replace each with a placeholder (`yamem sanitize --strict FILE` prints the clean text), or list what is "
     "public with `yamem config add allow WORD`, and sync again."
 )
-#: In a mirrored bank, what both sides held at the last sync. It has to go when the bank's folder goes,
-#: or the next sync would take that for a deletion of everyone's notes.
+#: In a mirrored bank, the folder with what both sides held at the last sync. It is inside the bank, so that
+#: it is deleted with it. Otherwise the next sync would take the missing notes for deletions, and send them.
 LAST_SYNCED = ".synced"
 
 
@@ -139,7 +139,8 @@ def add_bank(book: Notebook, name: str, url: str, author: str, submodule: bool) 
         _approve(url)
     details = {key: value for key, value in (("url", url), ("author", author)) if value}
     with Transaction(book, "bank add", undoable=False) as tx:
-        if store.config.banks.get(name) != details:  # an approval leaves the team's config as it was typed
+        # If this call only approves a URL, the team's config stays as it was typed.
+        if store.config.banks.get(name) != details:
             _set_in_config(tx, name, details)
         if url and not submodule and not (known and known.kind == BankKind.SUBMODULE):
             _set_ignored(tx, path, True)

@@ -131,7 +131,11 @@ class Clone:
 
     @contextlib.contextmanager
     def _clearing_own_locks(self) -> Iterator[None]:
-        """Remove the git lock files that a killed sync left. Its marker file shows that they are ours."""
+        """Remove the git lock files that a killed sync left.
+
+        The marker file exists only while a sync runs. If it is there at the start, the last sync was killed
+        and the locks are its own.
+        """
         marker = self.git_folder / "yamem-running"
         if marker.exists():
             for name in ("HEAD", "index", "yamem-index", f"refs/heads/{self.branch}", self.tracking):
@@ -181,7 +185,8 @@ class Clone:
         declined = re.search(r"\[remote rejected\] *(.*)", told)
         if not result.code:
             self.git("update-ref", self.tracking, head)
-        elif declined and not re.search("lock|update ref|old value", told):  # those words mean a lost race
+        # A rejection that speaks of a lock or a ref only means that somebody else pushed first.
+        elif declined and not re.search("lock|update ref|old value", told):
             raise YamemError(f"The remote declined the push: {declined[1].strip()}")
         elif "rejected]" not in told:
             raise remote_error(result.errors)

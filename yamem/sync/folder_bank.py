@@ -27,7 +27,8 @@ def sync_folder(
         skipped = _unread(source, paths - theirs.keys()) | _unread(here, paths - ours.keys())
         private = {path for path in paths if _is_private(source, path)}
         for path in (path for path in private if path in base and base[path] == ours.get(path)):
-            tx.write(f"{bank.path}/{path}", None)  # release 1.0 copied these in
+            # An older yamem may have copied this private note into the bank, and nobody has edited it.
+            tx.write(f"{bank.path}/{path}", None)
             files.remove(here / LAST_SYNCED, path)
         skipped -= private
         base, ours, theirs = (

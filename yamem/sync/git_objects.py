@@ -1,4 +1,4 @@
-"""Reading git's objects, and the few things that every commit of ours needs."""
+"""Reads git's objects, and checks the authors, signing settings and URLs that our git commands are given."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Files that a sync leaves out although they look like notes to share, and the words that say so."""
+"""Finds and reports the notes that a sync leaves out, because they are too large or git ignores them."""
 
 from collections.abc import Iterable
 from pathlib import Path

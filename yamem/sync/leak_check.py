@@ -1,4 +1,4 @@
-"""What must be true of anything before yamem commits or pushes it."""
+"""The checks before a commit or a push: secrets, private details and mass deletions."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -135,7 +135,7 @@ def refuse_mass_deletion(
 
     `place` is "here" if they are already gone from the disk, and "elsewhere" if the merge would remove them.
     """
-    # Counting entries parses every version of every file. Each has a line, so count lines first.
+    # Counting entries means parsing every file. No more entries than lines can be gone, so count lines first.
     if (lines := merge.deleted_lines(before, after)) < MASS_DELETION:
         return
     remaining = queries.count(book.index, where.bank(bank))

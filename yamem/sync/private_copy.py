@@ -13,7 +13,7 @@ from yamem.markdown.places import PRIVATE_FOLDER
 from yamem.store import files
 from yamem.sync.private_state import LAST_STATE, VERSION, private_state
 
-#: What this checkout and the copy both held after their last merge. It tells a deletion from a loss.
+#: In `.local`: what this checkout and the copy both held after their last merge. It is the next merge's base.
 _BASE = "private-base"
 _PATIENCE = 0.5
 

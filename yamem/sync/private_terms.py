@@ -33,7 +33,7 @@ def sanitizer_for(book: Notebook, more_terms: Iterable[str] = ()) -> Sanitizer:
 
 
 def _is_personal(author: str) -> bool:
-    """Unlike `root`, `Release Bot` or `dependabot[bot]`."""
+    """Whether a git author is a person, unlike `root`, `Release Bot` or `dependabot[bot]`."""
     is_name = not words.is_plain(author) or any(map(words.is_given_name, author.split()))
     return is_name and not re.search(r"(?i)\bbot\b", author)
 

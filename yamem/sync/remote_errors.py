@@ -1,4 +1,4 @@
-"""Tells a remote that cannot be reached, which heals by itself, from one that says no."""
+"""Tells a remote that is only offline from one that refuses access or has no such repository."""
 
 import re
 

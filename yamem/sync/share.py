@@ -37,7 +37,8 @@ _SHARED_FIELDS = frozenset({
 })  # fmt: skip
 #: Marks a shared copy, so that sharing again finds it. The value is a hash.
 MARK = "share-id"
-#: Comments and links to files, and the code that may look like them: a span, or `rows[0](x)`.
+#: Matches comments and links to files, which a copy loses. Its `code` group matches code that only looks like
+#: them, such as a code span or `rows[0](x)`, so that it can be kept.
 _INWARD = re.compile(
     r"(?P<code>(?<!`)(?P<ticks>`{1,3})[^`\n].{0,500}?(?P=ticks)|\w\[[^\[\]\n]*\]\([^()\n./]*\))"
     r"|<!--(?s:.*?)(?:-->|\Z)|!?\[(?P<label>[^\[\]\n]*)\]\((?![a-z]+:|#)[^()\n]*\)"
@@ -233,7 +234,7 @@ def _origins(book: Notebook, source: Document, entry: Entry) -> list[str]:
 
 
 def _project_names(book: Notebook) -> list[str]:
-    """What tells this project from another: its first commit, which teammates share, or its place."""
+    """Names that identify this project: its first commit, which all teammates have, and its folder."""
     first = Repository(book.store.project).first_commit()
     home = locate.main_worktree(book.store.project)
     return [*([f"{first} {Git(home).ask('rev-parse', '--show-prefix')}"] if first else []), str(home)]

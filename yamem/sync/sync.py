@@ -1,4 +1,4 @@
-"""`yamem sync`: the memory itself, then each bank. One failing stops no other."""
+"""`yamem sync`: the memory itself, then each bank. If one fails, the others are still synced."""
 
 import contextlib
 from collections.abc import Callable, Iterator

@@ -40,7 +40,7 @@ def register_driver(store: Store) -> None:
     if not (found := _repository(store)):
         return
     git, prefix = found
-    # With a driver that cannot run, git would keep only our side and leave no markers.
+    # If yamem cannot run, fall back to git's line merge. Otherwise git would keep our side, with no markers.
     fallback = "git merge-file -L ours -L base -L theirs %A %O %B"
     driver = (
         f"{shlex.quote(Path(sys.executable).as_posix())} -P -m yamem merge-driver %O %A %B %P || {fallback}"

@@ -28,9 +28,13 @@ def keep_archived(tx: Transaction) -> None:
 
 
 def keep_private(tx: Transaction) -> None:
-    """What was made private here leaves the shared file again, and takes a teammate's edit along."""
+    """If a merge brings back an entry that was made private here, remove it from the shared file again.
+
+    The teammate's edit is added to the private entry.
+    """
     if not (tx.store.root / PRIVATE_FOLDER).is_dir():
-        return  # the query would index all that the merge has changed, while other writers wait
+        # The query below would index every merged file while other writers wait for the lock.
+        return
     twice = where.shares_id_with(where.IN_PRIVATE_FOLDER) & where.OWN & ~where.role(Role.SOUL)
     found = tx.index.entries(twice)
     private = {entry.id: entry for entry in found if in_private_folder(entry.path)}

@@ -38,7 +38,8 @@ def _records(file: Path, advance: Advance) -> Iterator[Record]:
             case "event_msg", "item_completed":
                 calls.pop(text(table(payload, "item").get("id")), None)
                 yield from _item(at, table(payload, "item"))
-            case "event_msg", "user_message":  # older versions have no items
+            # Older versions of Codex log a prompt this way, and not as an item.
+            case "event_msg", "user_message":
                 yield Record(at, Kind.USER, text(payload.get("message")))
             case "event_msg", "task_complete":
                 yield Record(at, Kind.AGENT, text(payload.get("last_agent_message")))

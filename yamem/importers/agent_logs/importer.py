@@ -57,13 +57,14 @@ def import_history(book: Notebook, dry_run: bool, progress: Progress | None) -> 
             found["sessions"][host] = found["sessions"].get(host, 0) + 1
         found["records"] += count
         found["proposals"] += proposed
-    left = {proposal.id for proposal in proposals.read(store)}  # a full inbox has lost its oldest
+    # When the inbox is full, its oldest proposals are dropped, so some of the new ones may be gone already.
+    left = {proposal.id for proposal in proposals.read(store)}
     found["proposals"] = [id for id in dict.fromkeys(found["proposals"]) if id in left]
     return found
 
 
 def hosts_with_new_sessions(store: Store) -> list[str]:
-    """The hosts that have a session of which the history has nothing. Only the logs' heads are read."""
+    """The hosts with a session that is not in the history yet. Only the start of each log is read."""
     if _why_not(store):
         return []
     known = {file.stem for file in history.all_files(store)}

@@ -1,4 +1,4 @@
-"""Reads JSON of any length in little memory. Its shape is the host's, and is never relied on."""
+"""Reads JSON of any length in little memory. A value of an unexpected shape counts as empty."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -49,7 +49,10 @@ def parsed(pieces: Iterable[bytes]) -> Json:
 
 
 def _with_whole_escapes(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """Moves an escape such as `\\n` at the end of a piece to the next, so that any piece can be left out."""
+    """The same bytes, cut so that no escape such as `\\n` is split.
+
+    A piece from the middle of a string can then be left out without breaking the JSON.
+    """
     rest = b""
     for piece in pieces:
         piece, rest = rest + piece, b""

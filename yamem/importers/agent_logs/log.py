@@ -26,9 +26,9 @@ class Log(NamedTuple):
     session: str
     cwd: Path
     began: datetime
-    #: What `read` will report as progress in all.
+    #: The number of bytes that `read` reports in total, for the progress bar.
     size: int
-    #: Gives every message of the agent and each edited path as the host wrote it. The importer picks.
+    #: Yields the records unfiltered: every message of the agent, and edited paths as the host wrote them.
     read: Callable[[Advance], Iterator[Record]]
 
 

@@ -72,7 +72,7 @@ def _unquoted(prompt: str) -> str:
 def _outcome(at: datetime, tool: str, state: Json) -> Iterator[Record]:
     given, details = table(state, "input"), table(state, "metadata")
     if tool == "bash":
-        # The output in the metadata is the command's alone. Plugins add their notes to the other.
+        # The metadata has only what the command printed. In `state.output`, plugins may have added to it.
         output = text(details.get("output", state.get("output"))).removeprefix("(no output)")
         yield ran(at, text(given.get("command")), Result(output, failed_by(details.get("exit"))))
     elif tool in ("edit", "write", "multiedit", "apply_patch"):

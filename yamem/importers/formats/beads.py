@@ -86,7 +86,8 @@ def _task(source: Source, path: str, place: str, issue: Record) -> Note:
     fields |= {ours: wording.iso(_text(issue, theirs)) for theirs, ours in _DATES.items()}
     status = _STATUSES.get(typed) or statuses.task_status(typed)
     if typed == "blocked" and "after" in fields:
-        status = TaskStatus.OPEN  # `after` holds it back, and lets go by itself
+        # Its `after` field already blocks it, and stops doing so when the other task is done.
+        status = TaskStatus.OPEN
 
     parts = [one_line(_text(issue, "title")) or id, _text(issue, "description")]
     parts += (f"{label}:\n{text}" for key, label in _SECTIONS.items() if (text := _text(issue, key)))
@@ -110,7 +111,8 @@ def _objects(record: Record, key: str) -> list[Record]:
 
 
 def _fitted(source: Source, path: str, place: str, text: str) -> str:
-    text = source.hidden(path, text)  # before the cut, which could leave half of a secret unrecognised
+    # Mask first: cutting could leave half of a secret, which would not be recognised.
+    text = source.hidden(path, text)
     if len(text.encode()) > MAX_TEXT_BYTES:
         source.notices.append(f"{place}: only its first {MAX_TEXT_BYTES:,} bytes fit in an entry.")
     return clip(text, MAX_TEXT_BYTES)
