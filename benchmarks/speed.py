@@ -1,6 +1,6 @@
 """Whole processes, timed in turns: python benchmarks/speed.py DATA [FILES...] [--released CHECKOUT]
 
-Files are 2 KB with four sections of XQuAD's sentences; half are diary days, half are topics.
+The files are those of `corpora.many_files`.
 `rg` and `qmd` are timed too if they are on PATH. Needs Linux or macOS.
 """
 
@@ -15,34 +15,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from datetime import date, timedelta
 from pathlib import Path
 from statistics import median
+
+from corpora import many_files
 
 import yamem
 
 ROUNDS = 9
 #: Run through this script, so that each checkout starts as an installed `yamem` does.
 LAUNCHER = "import sys; sys.path.insert(0, {!r}); from yamem.__main__ import main; main()"
-
-
-def fill(project: Path, count: int, sentences: list[str]) -> Path:
-    rng = random.Random(0)
-    memory = yamem.Memory.init(project / ".agents/memory")
-    for folder in ("diary", "topics"):
-        (memory.root / folder).mkdir()
-    for n in range(count):
-        day = date.today() - timedelta(n // 20)
-        path = f"diary/{day}.{n:08x}.md" if n % 2 else f"topics/t{n}.md"
-        sections = (
-            f"## {'10:00 ' * (n % 2)}{rng.choice(sentences)[:40]}\n\n- tags: t{rng.randrange(50)}\n\n"
-            + " ".join(rng.sample(sentences, 4))[:440]
-            for _ in range(4)
-        )
-        (memory.root / path).write_text("\n\n".join(sections) + "\n", encoding="utf-8")
-    facts = "".join(f"- {sentence}\n" for sentence in rng.sample(sentences, 30))
-    (memory.root / "MEMORY.md").write_text(f"## Facts\n\n{facts}", encoding="utf-8")
-    return memory.root
 
 
 def run(command: list[str], project: Path, stdin: str = "") -> float:
@@ -99,7 +81,6 @@ def others(project: Path, root: Path, questions: list[str]) -> dict[str, float]:
 def main(data: Path, counts: list[int], checkouts: dict[str, Path], scratch: Path) -> None:
     articles = json.loads((data / "xquad/xquad.en.json").read_text(encoding="utf-8"))["data"]
     paragraphs = [paragraph for article in articles for paragraph in article["paragraphs"]]
-    sentences = [s for p in paragraphs for s in re.split(r"(?<=\.) ", " ".join(p["context"].split()))]
     questions = [p["qas"][0]["question"] for p in random.Random(0).sample(paragraphs, ROUNDS)]
     os.environ["HOME"] = str(scratch)  # so that no personal memory is read
     commands = {
@@ -111,7 +92,7 @@ def main(data: Path, counts: list[int], checkouts: dict[str, Path], scratch: Pat
         projects = {name: scratch / f"{name}-{count}" for name in commands}
         print(f"\n{count:,} files, as multiples of `python -c pass`:", *commands)
         for name, project in projects.items():
-            root = fill(project, count, sentences)
+            root = many_files(data, project, count)
             print(
                 "  first index, {}: {:.1f} s, {:.0f} MB".format(name, *first_build(commands[name], project))
             )

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -53,7 +54,7 @@ if TYPE_CHECKING:
     from yamem.upkeep.inspection import Inspected as Inspected
     from yamem.upkeep.inspection import NextWake, RecentSession, Usage
     from yamem.upkeep.status import Status
-    from yamem.upkeep.tidy import Plan
+    from yamem.upkeep.tidy import Plan, Step
     from yamem.upkeep.versions import Version
 
 __all__ = ["Entry", "Memory"]
@@ -81,6 +82,7 @@ class Memory:
         self.warnings: list[Problem] = []
         #: What the last call has to tell: how it read a date, or after `init`, what is left to do.
         self.notices: list[str] = []
+        self._shared_notebook: Callable[[], Notebook] | None = None
 
     @classmethod
     def open(
@@ -131,7 +133,21 @@ class Memory:
         return Store(self.root, self.project, self.session, self.agent, self.clock)
 
     @contextlib.contextmanager
-    def notebook(self, everywhere: bool = False) -> Iterator[Notebook]:
+    def one_look(self) -> Iterator[None]:
+        """The reads in this block look for changes on the disk once, and not each for itself."""
+        with contextlib.ExitStack() as stack:
+            stack.callback(setattr, self, "_shared_notebook", self._shared_notebook)
+            opening = self._shared_notebook or (lambda: stack.enter_context(self._opened(everywhere=False)))
+            self._shared_notebook = functools.cache(opening)
+            yield
+
+    def notebook(self, everywhere: bool = False) -> contextlib.AbstractContextManager[Notebook]:
+        if self._shared_notebook and not everywhere:
+            return contextlib.nullcontext(self._shared_notebook())
+        return self._opened(everywhere)
+
+    @contextlib.contextmanager
+    def _opened(self, everywhere: bool) -> Iterator[Notebook]:
         note_opened(self.root)
         with opened(
             self.store(), progress=self.progress, everywhere=everywhere, parallel=self.parallel
@@ -552,6 +568,13 @@ class Memory:
         with self.notebook() as book:
             return inspection.next_wake(book)
 
+    def traits(self) -> list[Entry]:
+        """The traits of every scope, the strongest first."""
+        from yamem.learning.traits import all_traits
+
+        with self.notebook() as book:
+            return all_traits(book)
+
     def usage(self) -> Usage:
         """Which notes the sessions in this checkout have used, and which they never have."""
         from yamem.upkeep import inspection
@@ -638,14 +661,22 @@ class Memory:
     def tidy(self, *, apply: bool | Iterable[int] = False, preview: bool = False) -> Plan:
         """Report a numbered plan. `apply` does the given steps of the last plan, or all of them.
 
-        A `preview` does not become the last plan, and does not count as a tidy.
+        A `preview` is the quick plan for a person. It leaves out what only an agent can do and the diffs of
+        steps that change many files. It does not become the last plan, and does not count as a tidy.
         """
         from yamem.upkeep import tidy
 
         with self.notebook() as book:
             if apply:
                 return tidy.apply(book, [] if apply is True else list(apply))
-            return tidy.plan(book, preview)
+            return tidy.preview(book) if preview else tidy.plan(book)
+
+    def tidy_step(self, key: str, *, apply: bool = False) -> Step:
+        """One step of a preview with its diff. Refused if the memory no longer needs that very step."""
+        from yamem.upkeep import tidy
+
+        with self.notebook() as book:
+            return tidy.apply_one(book, key) if apply else tidy.try_one(book, key)
 
     # Set up
 

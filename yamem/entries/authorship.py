@@ -1,13 +1,18 @@
 """Names the authors of entries, and finds those that git has seen change."""
 
+from itertools import islice
+
+from yamem.budget import one_line
 from yamem.entries.notebook import Notebook
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
 from yamem.search import where
+from yamem.store import files
 from yamem.store.authors import Authors
 
 #: Each file takes a run of git the first time, so one answer names the authors of only so many.
 MOST_FILES = 6
+MOST_COMPARED_FILES = 100
 
 
 def name_authors(book: Notebook, entries: list[Entry]) -> None:
@@ -49,23 +54,30 @@ def teammates_changes(book: Notebook) -> list[Entry]:
 
 
 def edited_since(book: Notebook, day: str) -> set[str]:
-    """The ids of the entries whose first line was committed since that day, or is not committed yet."""
-    authors = Authors(book.store)
-    committed = authors.ask("log", f"--since={day} 00:00", "--name-only", "--relative", "--format=")
-    paths = f"{committed}\n{authors.ask('diff', '--name-only', '--relative', 'HEAD')}"
-    entries = _entries_in(book, paths, 100)
-    return {entry.id for entry in entries if (authors.of_line(entry.path, entry.line).day or day) >= day}
+    """The ids of the entries whose first line git did not have before that day. To move is not to edit."""
+    ask = Authors(book.store).ask
+    if not (before := ask("rev-list", "-1", "--first-parent", f"--before={day} 00:00", "HEAD")):
+        return {entry.id for entry in _entries_in(book, ask("ls-files"), MOST_COMPARED_FILES)}
+    compare = ("diff", "--no-renames", "--no-color", "--no-ext-diff", "--relative", before)
+    entries = _entries_in(book, ask(*compare, "--name-only"), MOST_COMPARED_FILES)
+    lines = {
+        path: (files.read_text(book.store.root, path) or "").split("\n") for path in {e.path for e in entries}
+    }
+    diff = ask(*compare, "-U0", "--", *lines).split("\n") if lines else []
+    added, removed = ({one_line(line[1:]) for line in diff if line.startswith(sign)} for sign in "+-")
+    new = added - removed
+    return {e.id for e in entries if one_line("".join(lines[e.path][e.line - 1 : e.line])) in new}
 
 
 def _entries_in(book: Notebook, listed: str, most_files: int) -> list[Entry]:
     lasting = (Role.FACTS, Role.BACKLOG, Role.TOPIC, Role.TRAITS, Role.TASK)
-    paths = [
+    paths = (
         p
         for p in dict.fromkeys(listed.splitlines())
         if p.endswith(".md") and book.store.place(p).role in lasting
-    ]
+    )
     return [
         entry
-        for path in paths[:most_files]
+        for path in islice(paths, most_files)
         for entry in book.current(where.path(path), book.store.session.scope)
     ]

@@ -20,6 +20,16 @@ MAX_EVIDENCE_BYTES = 20_000_000
 _FORMATTING = r"""[\s"'`,;\\]*"""
 
 
+#: No other entry can be CHANGED, STALE, HISTORICAL, CONTRADICTED, OUTDATED or of doubtful certainty.
+#: Reports ask the index for these, so that they need not assess every note.
+MAY_BE_IN_DOUBT = (
+    where.has_field("evidence", "ttl", "expires", "certainty", "contradicts")
+    | where.RETIRED
+    | where.DISPLACED
+    | where.linked_by("contradicts")
+)
+
+
 def assess(book: Notebook, entries: Iterable[Entry]) -> None:
     """Set each entry's `freshness` and `labels`."""
     entries = list(entries)

@@ -84,8 +84,12 @@ def query_words(text: str) -> list[Word]:
 
 def stems(text: str) -> list[str]:
     """The telling words of a text, in order, for comparing it with another."""
-    found = (word for chunk in _normal(text).split() for word in _chunk_words(chunk, True))
-    return [word.stem for word, is_stop in found if word.stem and not is_stop]
+    return [found for chunk in _normal(text).split() for found in _chunk_stems(chunk)]
+
+
+@lru_cache(maxsize=50_000)
+def _chunk_stems(chunk: str) -> tuple[str, ...]:
+    return tuple(word.stem for word, is_stop in _chunk_words(chunk, True) if word.stem and not is_stop)
 
 
 def stem(word: str) -> str:

@@ -26,6 +26,8 @@ def exists(memory: Memory, text: str) -> bool:
 
 def use_up(memory: Memory, text: str) -> bool:
     """Whether the text was approved. The proof is deleted, so one approval runs one call."""
-    if found := exists(memory, text):
+    try:
         _proof(memory, text).unlink()
-    return found
+    except FileNotFoundError:
+        return False
+    return True

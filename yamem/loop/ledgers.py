@@ -47,10 +47,11 @@ class Ledger:
         tx.save(doc)
         return block.entry
 
-    def mark(self, ids: list[str], state: MessageState | RequestState) -> None:
+    def mark(self, ids: list[str], state: MessageState | RequestState, only_from: str = "") -> None:
         with transaction(self.memory) as tx:
             for id in ids:
-                if block := (doc := tx.open(self.path)).block(id):
+                block = (doc := tx.open(self.path)).block(id)
+                if block and only_from in ("", block.entry.fields.get("state")):
                     tx.save(edit.set_fields(doc, block, {"state": state.value})[0])
 
 
@@ -111,6 +112,20 @@ class Ledgers:
             approvals.record(self.memory, wording_of(found[0]))
         self.requests.mark([found[0].id], RequestState.APPROVED if approved else RequestState.DENIED)
         return found[0]
+
+    def take_back(self, id: str) -> None:
+        with transaction(self.memory) as tx:
+            block = (doc := tx.open(self.requests.path)).block(id)
+            state = block and block.entry.fields.get("state")
+            if not block or state == RequestState.WAITING:
+                raise YamemError("Not undone: that request has no answer to take back.")
+            # The loop needs the same proof to run the call, so only one of us can have it.
+            is_unused = state == RequestState.APPROVED and approvals.use_up(
+                self.memory, wording_of(block.entry)
+            )
+            if not (is_unused or state == RequestState.DENIED):
+                raise YamemError("Not undone: the agent has already acted on your answer.")
+            tx.save(edit.set_fields(doc, block, {"state": RequestState.WAITING.value})[0])
 
 
 def credits_in(entries: list[Entry]) -> int:

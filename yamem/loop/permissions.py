@@ -97,8 +97,10 @@ def _run_and_record(context: ToolContext, tool: Tool, arguments: dict[str, Any])
 def settle_requests(context: ToolContext) -> None:
     """Carry out what the owner has approved, and tell the agent of every answer."""
     requests, tools = context.top.requests, offered(context)
-    for request in requests.in_state(RequestState.APPROVED, RequestState.DENIED, RequestState.RUNNING):
-        if request.fields.get("agent") != context.name:
+    answered = (RequestState.APPROVED, RequestState.DENIED, RequestState.RUNNING)
+    for id in [one.id for one in requests.in_state(*answered) if one.fields.get("agent") == context.name]:
+        # The owner may have taken this answer back while an earlier request ran.
+        if not (request := next((one for one in requests.in_state(*answered) if one.id == id), None)):
             continue
         state = RequestState(request.fields["state"])
         name, _, arguments = request.text.partition("\n\n")
@@ -108,11 +110,12 @@ def settle_requests(context: ToolContext) -> None:
             and name in tools
             and approvals.use_up(context.top.memory, wording_of(request))
         ):
-            requests.mark([request.id], RequestState.RUNNING)
+            state = RequestState.RUNNING
+            requests.mark([request.id], state)
             try:
                 result = "Approved. " + _run_and_record(context, tools[name], json.loads(arguments))
             except YamemError as error:
                 result = f"Approved, but it failed: {error}"
         context.state.news.append(f"Request {request.id} ({name}): {result}")
         context.state.save(context.memory)
-        requests.mark([request.id], RequestState.SETTLED)
+        requests.mark([request.id], RequestState.SETTLED, only_from=state)

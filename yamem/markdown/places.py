@@ -45,7 +45,7 @@ def stays_local(path: str) -> bool:
     return path.partition("/")[0].lower() in LOCAL_FOLDERS
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=20_000)
 def place_of(path: str, home: str = "local") -> Place:
     """`home` is the folder in which an older layout keeps the core files."""
     private = in_private_folder(path)

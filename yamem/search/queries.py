@@ -34,6 +34,11 @@ def readable_files(index: Index, folder: str | None = None) -> list[File]:
     return _files(index, "problem = '' AND folder = ?", folder)
 
 
+def readable_paths(index: Index, role: Role) -> list[str]:
+    rows = index.select("SELECT path FROM files WHERE role = ? AND problem = ''", role)
+    return sorted(path for (path,) in rows)
+
+
 def file_count(index: Index) -> int:
     return int(index.select("SELECT files FROM totals")[0][0])
 
@@ -166,7 +171,7 @@ def texts_with_links(index: Index) -> list[tuple[str, str, str]]:
     """The path, text and fields (as JSON) of each passage that may refer to a file."""
     return index.select(
         "SELECT path, text, fields FROM entries JOIN files USING (file) "
-        "WHERE instr(text, '](') OR instr(text, '[[') OR instr(text, '.md#') OR instr(fields, '.md')"
+        "WHERE text LIKE '%](%' OR text LIKE '%[[%' OR text LIKE '%.md#%' OR fields LIKE '%.md%'"
     )
 
 

@@ -59,13 +59,15 @@ SCOPED = Condition("e.scope != ''")
 TAGGED = Condition("e.tags != ''")
 #: Short enough to be one passage of the index.
 SHORT = Condition("e.parts = 1")
-#: Another entry has the same text.
-REPEATED = Condition("e.gist IN (SELECT gist FROM entries WHERE part = 0 GROUP BY gist HAVING count(*) > 1)")
+#: Another passage has the same gist: that of an entry with the same text, or a later one of a long entry.
+REPEATED = Condition("e.gist IN (SELECT gist FROM entries GROUP BY gist HAVING count(*) > 1)")
 
 #: A diary line that was written at least three times, with only its numbers and dates changed.
 ROUTINE = Condition("(SELECT count(*) FROM (SELECT 1 FROM entries WHERE shape = e.shape LIMIT 3)) = 3")
 #: A fact that plainly names a command or a path, so that it can arrive without being in the digest.
 NAMES_CODE = Condition("e.names_code")
+#: A later fact seems to have changed it.
+DISPLACED = Condition("e.row IN (SELECT old FROM displaced)")
 #: It displaces an earlier fact, or says itself that something has changed.
 CHANGES_A_FACT = Condition("""e.row IN (SELECT new FROM displaced) OR e.claim LIKE '[["change"%'""")
 
@@ -97,6 +99,8 @@ def type(*types: str) -> Condition:
 
 def implied_type(*types: str) -> Condition:
     """Like `type`, but an entry without one counts as a task, a fact, or what its file is for."""
+    if not {"", "task", "fact", *Role} & set(types):
+        return type(*types)  # the same entries, but SQLite has an index for this
     return _one_of(
         "CASE WHEN e.type != '' THEN e.type WHEN e.status IS NOT NULL THEN 'task' "
         "WHEN e.role IN ('facts', 'archive') THEN 'fact' ELSE e.role END",
@@ -141,8 +145,22 @@ def tag(name: str) -> Condition:
     return TAGGED & Condition("has_tag(e.tags, ?)", name)
 
 
-def has_field(key: str) -> Condition:
-    return Condition("instr(e.fields, ?)", f'"{key}": ')
+def has_field(*names: str) -> Condition:
+    """Any of them."""
+    return Condition(" OR ".join(["instr(e.fields, ?)"] * len(names)), *(f'"{name}": ' for name in names))
+
+
+def field_since(day: str, *names: str) -> Condition:
+    """One of these fields may name this day or a later one. A date that is not in ISO form always passes."""
+    is_late = Condition("value >= ? OR value NOT GLOB '[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*'", day)
+    field = _one_of("key", names) & is_late
+    return has_field(*names) & Condition(
+        f"EXISTS (SELECT 1 FROM json_tree(e.fields) WHERE {field.sql})", *field.values
+    )
+
+
+def shorter_than(characters: int) -> Condition:
+    return Condition("length(e.text) < ?", characters)
 
 
 def text_has(piece: str) -> Condition:

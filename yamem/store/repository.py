@@ -33,11 +33,23 @@ class Repository:
 
     def versions(self, path: str, most: int = 200) -> Iterator[tuple[str, str, str, str]]:
         """The commit, day, author and text of each committed version of a file, the newest first."""
-        for line in self._ask(
-            "log", f"-{most}", "--format=%h %as %aN", "--", f":(literal){path}"
-        ).splitlines():
-            commit, day, author = f"{line} ".split(" ", 2)
-            yield commit, day, author.strip(), self._ask("show", f"{commit}:./{path}")
+        log = self._ask("log", f"-{most}", "--format=%h %as %aN", "--", f":(literal){path}")
+        if not log:
+            return
+        import git
+
+        reader = git.Git(self.folder)  # it reads every version through one process
+        reader.update_environment(**self._environment())
+        try:
+            for line in log.splitlines():
+                commit, day, author = f"{line} ".split(" ", 2)
+                try:
+                    data = reader.get_object_data(f"{commit}:./{path}")[3]
+                except ValueError:  # that commit deleted the file
+                    data = b""
+                yield commit, day, author.strip(), data.decode(errors="replace")
+        finally:
+            reader.clear_cache()
 
     def ever_tracked(self, path: str) -> bool:
         """On any branch, or in the index."""
@@ -58,9 +70,17 @@ class Repository:
             import git
         except ImportError:  # GitPython refuses to load where git is not installed
             return ""
+        command, env = ["git", *SAFE_SETTINGS, *args], self._environment()
+        try:
+            return str(git.Git(self.folder).execute(command, env=env, as_process=False))
+        except git.GitError:
+            return ""
+
+    def _environment(self) -> dict[str, str]:
+        """GitPython cannot unset the variables that a calling git hook passed on, so we overwrite them."""
+        assert self.checkout
         own, common = locate.git_folder(self.checkout), locate.common_git_folder(self.checkout)
-        # GitPython cannot unset the variables that a calling git hook passed on, so we overwrite them.
-        env = {
+        return {
             "GIT_DIR": str(own),
             "GIT_COMMON_DIR": str(common),
             "GIT_WORK_TREE": str(self.checkout),
@@ -68,9 +88,3 @@ class Repository:
             "GIT_OBJECT_DIRECTORY": str(common / "objects"),
             "GIT_OPTIONAL_LOCKS": "0",
         }
-        try:
-            return str(
-                git.Git(self.folder).execute(["git", *SAFE_SETTINGS, *args], env=env, as_process=False)
-            )
-        except git.GitError:
-            return ""

@@ -20,8 +20,8 @@ class Done(NamedTuple):
     message: str
     #: The entry that was written. Its notices are told too, and its own page follows it to a new id.
     entry: Entry | None = None
-    #: A proposal that Undo puts back in the inbox.
-    proposal: Entry | None = None
+    #: Undoes the part that `Memory.undo` does not know of, such as a proposal leaving the inbox.
+    take_back: Callable[[], None] | None = None
     undoable: bool = True
 
 
@@ -29,7 +29,7 @@ class _Undoable(NamedTuple):
     key: str
     #: `Memory.last_change` right after it, or nothing if no file of notes changed.
     change: str
-    proposal: Entry | None
+    take_back: Callable[[], None] | None
 
 
 def _undoable() -> list[_Undoable]:
@@ -47,9 +47,9 @@ def action(change: Callable[[], Done]) -> Callable[[], dict[str, str]]:
             told = {
                 "message": " ".join([translate(done.message), *(done.entry.notices if done.entry else ())])
             }
-            if done.undoable and (after != before or done.proposal):
+            if done.undoable and (after != before or done.take_back):
                 told["undo"] = secrets.token_hex(8)
-                _undoable().append(_Undoable(told["undo"], after if after != before else "", done.proposal))
+                _undoable().append(_Undoable(told["undo"], after if after != before else "", done.take_back))
         if done.entry:
             told["entry"] = flask.url_for("notes.entry", id=done.entry.id)
         return told
@@ -69,6 +69,6 @@ def undo() -> dict[str, str]:
             raise YamemError(translate("Not undone: a later change came after it."))
         if stack[-1].change:
             memory().undo()
-        if proposal := stack.pop().proposal:
-            memory().inbox_restore(proposal)
+        if take_back := stack.pop().take_back:
+            take_back()
         return {"message": translate("Undone."), "undo": stack[-1].key if stack else ""}

@@ -18,10 +18,9 @@ def page() -> str:
     events: dict[str, list[Entry]] = defaultdict(list)
     for event in sorted(_newest("outcome, weight", MOST_EVENTS), key=lambda e: (e.date or "", e.line)):
         events[event.fields.get("of", "")].append(event)
-    traits = [item.entries[0] for item in memory().self_model(scope="all").sections["traits"]]
     return flask.render_template(
         "learning.html",
-        traits=[(trait, _weights(trait, events[trait.id])) for trait in traits],
+        traits=[(trait, _weights(trait, events[trait.id])) for trait in memory().traits()],
         lessons=sorted(_newest("lesson, recipe", MOST_LESSONS), key=lambda e: -len(events[e.id])),
         events=events,
         usage=memory().usage(),

@@ -11,8 +11,6 @@ from yamem.ui.rendering import fingerprint
 routes = flask.Blueprint("needs_you", __name__)
 #: Of each kind. More come as these are settled.
 MOST_CARDS = 20
-#: A tidy plan tries out each of its steps, which in a larger memory takes too long to wait for.
-MOST_FILES_TO_TIDY = 1000
 _DOUBTS = {"CHANGED", "STALE", "SUSPENDED", "RECHECK", "ASSUMED", "HYPOTHESIS"}
 
 
@@ -23,10 +21,9 @@ def page() -> str:
 
 @routes.get("/findings")
 def findings() -> str:
-    """A review and a tidy plan read every note, so the page asks for this part after it has opened."""
-    review, too_large = memory().review().sections, memory().status()["files"] > MOST_FILES_TO_TIDY
-    steps = [] if too_large else memory().tidy(preview=True).steps
-    disputes = [step.ids for step in steps if step.kind in ("contradiction", "duplicate") and not step.diff]
+    """A review and a tidy plan look through all notes, so the page asks for this part after it has opened."""
+    review, steps = memory().review().sections, memory().tidy(preview=True).steps
+    disputes = [step.ids for step in steps if step.kind in ("contradiction", "duplicate") and not step.key]
     disputes += [[item.entries[0].id] for item in review["contradictory"][:MOST_CARDS]]
     disputes.sort(key=len)  # a note that is known to be disputed comes before two that only look alike
     idle = [step.ids[0] for step in steps if step.kind == "idle"]
@@ -43,10 +40,9 @@ def findings() -> str:
     }
     return flask.render_template(
         "findings.html",
-        too_large=too_large,
         pairs=list(pairs.values()),
         doubts=[e for e in asked.values() if _DOUBTS & e.labels.keys() and not e.is_task][:MOST_CARDS],
-        steps=[step for step in steps if step.diff][:MOST_CARDS],
+        steps=[step for step in steps if step.key][:MOST_CARDS],
         tasks=list(tasks.values())[:MOST_CARDS],
         added=[item.entries[0] for item in review["added"][-MOST_CARDS:]],
     )
@@ -62,13 +58,16 @@ def _proposal() -> Entry:
 @action
 def keep() -> Done:
     proposal = _proposal()
-    return Done("Saved as a note.", memory().inbox_keep(proposal.id)[0], proposal)
+    return Done(
+        "Saved as a note.", memory().inbox_keep(proposal.id)[0], lambda: memory().inbox_restore(proposal)
+    )
 
 
 @routes.post("/inbox/drop")
 @action
 def drop() -> Done:
-    return Done("Dismissed.", proposal=memory().inbox_drop(_proposal().id)[0])
+    [proposal] = memory().inbox_drop(_proposal().id)
+    return Done("Dismissed.", take_back=lambda: memory().inbox_restore(proposal))
 
 
 @routes.post("/both-hold")
@@ -78,32 +77,47 @@ def both_hold() -> Done:
     return Done("Both are marked as checked today.")
 
 
+@routes.get("/tidy/diff")
+def diff() -> str:
+    return flask.render_template("diff.html", step=memory().tidy_step(flask.request.args.get("key", "")))
+
+
 @routes.post("/tidy")
 @action
 def tidy() -> Done:
-    # A step is known by what it does. Its number and the lines of its diff shift with each other answer.
-    for step in memory().tidy().steps:
-        if step.diff and fingerprint(" ".join([step.summary, *step.ids])) == posted("shown"):
-            memory().tidy(apply=[step.number])
-            return Done("Tidied.")
-    raise YamemError(translate(GONE))
+    memory().tidy_step(posted("step"), apply=True)
+    return Done("Tidied.")
 
 
 def _loop_requests() -> list[Entry]:
-    if not (memory().root / "loop").is_dir():
+    try:
+        from yamem.loop import requests
+    except ImportError:  # the loop is optional, and may have been deleted
         return []
-    from yamem.loop.ledgers import Ledgers
+    return requests.pending(memory())
 
-    return Ledgers(memory()).waiting()
+
+def _request() -> Entry:
+    for request in _loop_requests():
+        if (request.id, fingerprint(request.text)) == (posted("id"), posted("shown")):
+            return request
+    raise YamemError(GONE)
 
 
 @routes.post("/request")
 @action
 def decide() -> Done:
-    from yamem.loop.ledgers import Ledgers
+    id, approved = _request().id, posted("answer") == "approve"
+    from yamem.loop import requests
 
-    if (posted("id"), posted("shown")) not in [(one.id, fingerprint(one.text)) for one in _loop_requests()]:
-        raise YamemError(translate(GONE))
-    approved = posted("answer") == "approve"
-    Ledgers(memory()).decide(posted("id"), approved)
-    return Done("Approved." if approved else "Denied.", undoable=False)
+    requests.answer(memory(), id, approved=approved)
+    return Done("Approved." if approved else "Denied.", take_back=lambda: requests.take_back(memory(), id))
+
+
+@routes.post("/request/take-back")
+@action
+def take_back() -> Done:
+    from yamem.loop import requests
+
+    requests.take_back(memory(), posted("id"))
+    return Done("Undone.")

@@ -1,5 +1,6 @@
 """The web application, and who may talk to it."""
 
+import contextlib
 import secrets
 from collections.abc import Callable
 
@@ -25,7 +26,7 @@ _HEADERS = {
 
 def listen(memory: Memory, port: int) -> tuple[str, Callable[[], None]]:
     """The page's address, and the function that serves it until it is interrupted."""
-    app, token = _application(memory), secrets.token_urlsafe(24)
+    app, token = application(memory), secrets.token_urlsafe(24)
     # The token is in the path and not in a cookie, which browsers would send to every port of this host.
     refusal = Forbidden("Open the address that `yamem ui` printed.")
     try:
@@ -37,7 +38,7 @@ def listen(memory: Memory, port: int) -> tuple[str, Callable[[], None]]:
     return f"http://{LOOPBACK}:{server.effective_port}/{token}/", server.run  # type: ignore[union-attr]
 
 
-def _application(memory: Memory) -> flask.Flask:
+def application(memory: Memory) -> flask.Flask:
     app = flask.Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = 10_000_000
     app.extensions["undo"] = []
@@ -54,6 +55,14 @@ def _application(memory: Memory) -> flask.Flask:
             raise Forbidden("Only the page itself may ask for this.")
         # With a session of its own, Undo cannot take back what an agent has saved meanwhile.
         flask.g.memory = Memory(memory.root, memory.project, PAGE_SESSION, "yamem ui", memory.clock)
+        if request.method == "GET":
+            flask.g.reading = contextlib.ExitStack()
+            flask.g.reading.enter_context(flask.g.memory.one_look())
+
+    @app.teardown_request
+    def stop_reading(error: BaseException | None) -> None:
+        if reading := flask.g.pop("reading", None):
+            reading.close()
 
     @app.after_request
     def protect(response: flask.Response) -> flask.Response:

@@ -1,15 +1,18 @@
 """Reads for a person who looks the memory over. Unlike an agent's, they count as no use of a note."""
 
+import functools
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from yamem import secrets
 from yamem.entries import backlog, relations, scopes
 from yamem.entries.freshness import assess, contradictions, later_facts
 from yamem.entries.notebook import Notebook
 from yamem.entries.steps import TaskStep, steps_of
 from yamem.learning import skills
 from yamem.markdown import keys
+from yamem.markdown.document import Document
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
 from yamem.search import queries, where
@@ -59,16 +62,18 @@ class Usage(NamedTuple):
 
 
 def inspect(book: Notebook, ids: Iterable[str]) -> Iterator[Inspected]:
+    # Many of the entries may be in one large file.
+    read = functools.cache(lambda holder, path: holder.store.read(path))
     for id in dict.fromkeys(ids):
         holder = book if book.by_id(id) else next((one for one in book.beside if one.by_id(id)), book)
         if found := holder.by_id(id):
-            yield _inspected(holder, found)
+            yield _inspected(holder, found, read(holder, found.path))
 
 
-def _inspected(book: Notebook, entry: Entry) -> Inspected:
+def _inspected(book: Notebook, entry: Entry, doc: Document | None) -> Inspected:
     steps, is_masked = [], False
-    if (doc := book.store.read(entry.path)) and (block := doc.block(entry.id)):
-        entry.text = next(one.text for one in masked(doc) if one.line == block.entry.line)
+    if doc and (block := doc.block(entry.id)):
+        entry.text = secrets.masker(doc.text)(block.entry.text)
         entry.truncated, is_masked = False, entry.text != block.entry.text
         steps = steps_of((doc, block)) if entry.is_task and not is_masked else []
     assess(book, [entry])

@@ -3,19 +3,27 @@
 import contextlib
 
 from yamem.entries import authorship, backlog
-from yamem.entries.freshness import OUTDATED, assess
+from yamem.entries.freshness import MAY_BE_IN_DOUBT, OUTDATED, assess
 from yamem.entries.notebook import Notebook
 from yamem.learning import skills, weights
 from yamem.learning.report import Item, Report, about
 from yamem.markdown import wording
 from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import Role, TaskStatus
+from yamem.markdown.kinds import KNOW_HOW, Role, TaskStatus
 from yamem.search import where
 from yamem.store import undo
 
 
 def review(book: Notebook, since: str) -> Report:
-    entries = book.index.entries(where.OWN & ~where.role(Role.DIARY, Role.ARTEFACT))
+    set_lately, committed_lately = _edited_since(book, since), authorship.edited_since(book, since)
+    may_be_listed = (
+        MAY_BE_IN_DOUBT
+        | where.type(*KNOW_HOW)
+        | where.id(*set_lately, *committed_lately)
+        | where.field_since(since, "created", "updated", "verified", "as-of", "completed")
+    )
+    roles = (role for role in Role if role not in (Role.DIARY, Role.ARTEFACT))
+    entries = book.index.entries(where.OWN & where.role(*roles) & may_be_listed)
     assess(book, entries)
     skills.annotate(book, entries)
 
@@ -24,7 +32,7 @@ def review(book: Notebook, since: str) -> Report:
 
     live = [e for e in entries if e.role != Role.ARCHIVE]
     added = [e for e in live if recent(e, "created")]
-    edited = _edited_since(book, since) | (authorship.edited_since(book, since) - {e.id for e in added})
+    edited = set_lately | (committed_lately - {e.id for e in added})
     new_ids = {e.id for e in entries if recent(e, "created", "updated")}
     decisions = [about(trait, "keeps pressing and nothing changes; keep, reword or retire it?")
                  for trait in weights.stalled_traits(book)]  # fmt: skip

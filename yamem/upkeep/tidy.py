@@ -4,7 +4,8 @@ import contextlib
 import difflib
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from yamem import secrets
@@ -17,11 +18,13 @@ from yamem.errors import YamemError
 from yamem.markdown.kinds import EntryType
 from yamem.store import files
 from yamem.upkeep.probes import failing_probes
-from yamem.upkeep.tidy_requests import requests
+from yamem.upkeep.tidy_requests import questions, requests
 from yamem.upkeep.tidy_steps import Proposal, StepKind, automatic_steps
 
 PLAN_BYTES = 16_000
 DIFF_BYTES = 900
+#: A preview does not try out a step whose entries are in more files.
+MOST_FILES_PREVIEWED = 3
 
 
 class Step(NamedTuple):
@@ -33,6 +36,8 @@ class Step(NamedTuple):
     diff: str
     #: A hash of each file that the step changes, as the plan saw it.
     files: dict[str, str]
+    #: What `Memory.tidy_step` knows it by. Unlike its number, it outlasts other steps. Empty for a request.
+    key: str = ""
 
     @property
     def is_about_doubt(self) -> bool:
@@ -53,7 +58,7 @@ class Plan(NamedTuple):
                 [*(done[n] for n in fitting(done, PLAN_BYTES)), "`yamem undo` takes it all back."]
             )
         lines = [
-            f"{step.number}. {step.summary}\n{clip(step.diff, DIFF_BYTES)}" if step.diff
+            f"{step.number}. {step.summary}\n{clip(step.diff, DIFF_BYTES)}" if step.diff or step.key
             else f"{step.number}. For the agent: {step.summary}"
             for step in self.steps
             if not step.is_about_doubt
@@ -83,26 +88,62 @@ def _ids(proposal: Proposal) -> list[str]:
     return [entry.id for entry in proposal.entries]
 
 
-def plan(book: Notebook, preview: bool = False) -> Plan:
+def _key(proposal: Proposal) -> str:
+    return _digest(json.dumps([proposal.summary, _ids(proposal)]).encode())
+
+
+def _listed(proposal: Proposal, key: str = "") -> Step:
+    return Step(1, proposal.kind, secrets.mask(proposal.summary), _ids(proposal), "", {}, key)
+
+
+def _tried(book: Notebook, proposal: Proposal) -> Step:
+    """The step with its diff, from a dry run."""
+    whole, trial = proposal.whole(), Transaction(book, "tidy")  # never entered, so it writes nothing
+    if not whole.action:
+        return _listed(whole)
+    whole.action(trial)
+    seen = {change.path: _digest(change.before) for change in trial.changes()}
+    return _listed(whole, _key(proposal))._replace(diff="\n".join(map(_diff, trial.changes())), files=seen)
+
+
+def _numbered(proposals: Iterable[Proposal], as_step: Callable[[Proposal], Step]) -> list[Step]:
     steps: list[Step] = []
-    for proposal in [*automatic_steps(book), *requests(book)]:
-        trial = Transaction(book, "tidy")  # never entered, so it is a dry run
-        try:
-            if proposal.action:
-                proposal.action(trial)
-        except YamemError:
-            continue  # Markdown that cannot be moved safely stays where it is
-        seen = {step.path: _digest(step.before) for step in trial.changes()}
-        diff = "\n".join(map(_diff, trial.changes()))
-        steps.append(
-            Step(len(steps) + 1, proposal.kind, secrets.mask(proposal.summary), _ids(proposal), diff, seen)
-        )
-    if preview:
-        return Plan(steps, [])
+    for proposal in proposals:
+        with contextlib.suppress(YamemError):  # Markdown that cannot be moved safely stays where it is
+            steps.append(as_step(proposal)._replace(number=len(steps) + 1))
+    return steps
+
+
+def plan(book: Notebook) -> Plan:
+    steps = _numbered([*automatic_steps(book), *requests(book)], partial(_tried, book))
     with contextlib.suppress(OSError):  # a read-only memory can still be reported on
         _keep(book, steps, used=False)
         files.replace(book.store.local("tidied"), str(book.store.today).encode())
     return Plan(steps, [])
+
+
+def preview(book: Notebook) -> Plan:
+    def as_step(proposal: Proposal) -> Step:
+        is_large = proposal.work_out or len({entry.path for entry in proposal.entries}) > MOST_FILES_PREVIEWED
+        return _listed(proposal, _key(proposal)) if is_large else _tried(book, proposal)
+
+    return Plan(_numbered([*automatic_steps(book), *questions(book)], as_step), [])
+
+
+def _proposal_with(book: Notebook, key: str) -> Proposal:
+    if found := next((one for one in automatic_steps(book) if _key(one) == key), None):
+        return found
+    raise YamemError("The notes have changed, and that step of tidying no longer applies.")
+
+
+def try_one(book: Notebook, key: str) -> Step:
+    return _tried(book, _proposal_with(book, key))
+
+
+def apply_one(book: Notebook, key: str) -> Step:
+    with Transaction(book, "tidy") as tx:
+        _carry_out(tx, [proposal := _proposal_with(tx, key).whole()])
+    return _listed(proposal, key)
 
 
 def _diff(step: files.FileChange) -> str:
@@ -133,7 +174,9 @@ def apply(book: Notebook, numbers: Sequence[int]) -> Plan:
         )
     chosen = [doable[number] for number in sorted(set(numbers) or doable)]
     with Transaction(book, "tidy") as tx:
-        current = {(proposal.kind, str(_ids(proposal))): proposal for proposal in automatic_steps(tx)}
+        kinds = {step.kind for step in chosen}
+        proposals = (proposal.whole() for proposal in automatic_steps(tx) if proposal.kind in kinds)
+        current = {(proposal.kind, str(_ids(proposal))): proposal for proposal in proposals}
         for step in chosen:
             stale = [path for path, seen in step.files.items() if _digest(tx.read(path)) != seen]
             if stale or (step.kind, str(step.ids)) not in current:
@@ -141,22 +184,22 @@ def apply(book: Notebook, numbers: Sequence[int]) -> Plan:
                 raise YamemError(
                     f"{what} has changed since the plan, so nothing was done. Run `yamem tidy` again."
                 )
-        done = []
-        for step in chosen:
-            proposal = current[step.kind, str(step.ids)]
-            if proposal.action:
-                proposal.action(tx)
-            done.append(step._replace(summary=secrets.mask(proposal.summary)))
-        if done:
-            diary.log(tx, f"Tidied the memory in {counted(len(done), 'step')}", {"type": EntryType.TIDY})
-        written = {one.path: _digest(one.after) for one in _commit_unless_a_probe_breaks(tx)}
+        doing = {step.number: current[step.kind, str(step.ids)] for step in chosen}
+        written = {one.path: _digest(one.after) for one in _carry_out(tx, list(doing.values()))}
+        done = [step._replace(summary=secrets.mask(doing[step.number].summary)) for step in chosen]
         left = [step._replace(files={p: written.get(p, seen) for p, seen in step.files.items()})
                 for step in steps if step not in chosen]  # fmt: skip
         _keep(book, left, used=True)
     return Plan(done, [step.number for step in done])
 
 
-def _commit_unless_a_probe_breaks(tx: Transaction) -> list[files.FileChange]:
+def _carry_out(tx: Transaction, proposals: list[Proposal]) -> list[files.FileChange]:
+    """Commit the steps as one change, and take it back if that breaks a probe."""
+    for proposal in proposals:
+        if proposal.action:
+            proposal.action(tx)
+    if proposals:
+        diary.log(tx, f"Tidied the memory in {counted(len(proposals), 'step')}", {"type": EntryType.TIDY})
     failing = {probe.id for probe in failing_probes(tx)}
     changes = tx.commit()
     if broken := [probe for probe in failing_probes(tx) if probe.id not in failing]:

@@ -1,13 +1,13 @@
 """The steps of a tidy that need judgement, written as requests for the agent."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import timedelta
-from itertools import combinations
+from itertools import islice
 
 from yamem.entries import backlog
-from yamem.entries.freshness import OUTDATED, assess
+from yamem.entries.freshness import MAY_BE_IN_DOUBT, OUTDATED, assess, contradictions, later_facts
 from yamem.entries.notebook import Notebook
 from yamem.language.terms import common_stems, stems
 from yamem.learning import skills
@@ -16,29 +16,39 @@ from yamem.markdown import keys, wording
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Role, TaskStatus
 from yamem.search import queries, where
+from yamem.search.index import Order
 from yamem.upkeep.tidy_steps import Proposal, StepKind
 
 #: A subject on this many days of the last two months deserves a topic.
 RECURRING_DAYS = 3
 MOST_COMPARED = 1000
 MOST_OF_A_KIND = 10
+#: Two facts are alike if this share of their words is in both.
+ALIKE = 0.7
+_FACTS = where.role(Role.FACTS, Role.TOPIC) & ~where.type(EntryType.PROBE)
 
 
 def requests(book: Notebook) -> Iterator[Proposal]:
-    facts = book.current(where.role(Role.FACTS, Role.TOPIC) & ~where.type(EntryType.PROBE))
-    assess(book, facts)
-    skills.annotate(book, facts)
-    for found in (_alike(facts), _idle(book), _recurring(book), _proven(book, facts), _doubtful(facts)):
-        yield from (proposal for proposal, _ in zip(found, range(MOST_OF_A_KIND), strict=False))
+    yield from questions(book)
+    for found in (_recurring(book), _proven(book)):
+        yield from islice(found, MOST_OF_A_KIND)
 
 
-def _alike(facts: list[Entry]) -> Iterator[Proposal]:
-    unsettled = (entry for entry in facts if len(entry.text) < 400 and OUTDATED not in entry.labels)
-    newest = sorted(unsettled, key=lambda e: e.date or "")[-MOST_COMPARED:]
-    words = {e: {stem for stem in stems(e.text) if not stem[0].isdecimal()} for e in newest}
-    for one, other in combinations(newest, 2):
-        a, b = words[one], words[other]
-        if len(a & b) < 2 or 2 * len(a & b) < 0.7 * (len(a) + len(b)) or one.scope != other.scope:
+def questions(book: Notebook) -> Iterator[Proposal]:
+    """The requests that a person can answer as well as an agent."""
+    for found in (_alike(book), _doubtful(book), _idle(book)):
+        yield from islice(found, MOST_OF_A_KIND)
+
+
+def _alike(book: Notebook) -> Iterator[Proposal]:
+    short = _FACTS & where.OWN & book.visible().condition() & where.shorter_than(400)
+    newest = book.index.entries(short, Order.NEWEST_FIRST, MOST_COMPARED)
+    outdated = later_facts(book, newest).keys() - contradictions(book).keys()
+    facts = sorted((e for e in newest if e.id not in outdated), key=lambda e: (e.date or "", e.path, e.line))
+    words = [{stem for stem in stems(entry.text) if not stem[0].isdecimal()} for entry in facts]
+    for first, second in _sharing_a_rare_word(words):
+        one, other, a, b = facts[first], facts[second], words[first], words[second]
+        if len(a & b) < 2 or 2 * len(a & b) < ALIKE * (len(a) + len(b)) or one.scope != other.scope:
             continue
         pair = f"{one.title} [{one.id}] and {other.title} [{other.id}]"
         if _claims(one) != _claims(other) or (len(a - b) == len(b - a) == 1):
@@ -53,12 +63,30 @@ def _alike(facts: list[Entry]) -> Iterator[Proposal]:
             )
 
 
+def _sharing_a_rare_word(texts: list[set[str]]) -> Iterator[tuple[int, int]]:
+    """The positions of the pairs that are worth comparing, in order.
+
+    Alike texts have more than half of the words of each in common. So the rarest of their common words
+    is in the rarer half of both.
+    """
+    counts = Counter(word for words in texts for word in words)
+    rare = [sorted(words, key=lambda word: (counts[word], word))[: len(words) // 2 + 1] for words in texts]
+    having = defaultdict(list)
+    for position, words in enumerate(rare):
+        for word in words:
+            having[word].append(position)
+    for first, words in enumerate(rare):
+        later = {other for word in words for other in having[word] if other > first}
+        yield from ((first, second) for second in sorted(later))
+
+
 def _claims(entry: Entry) -> list[str]:
     """The numbers and negations, in which two similar sentences most often disagree."""
     return re.findall(r"\d+|\b(?:not|no|never|не|нет|никогда)\b|n't", entry.text.casefold())
 
 
-def _doubtful(facts: list[Entry]) -> Iterator[Proposal]:
+def _doubtful(book: Notebook) -> Iterator[Proposal]:
+    assess(book, facts := book.current(_FACTS & MAY_BE_IN_DOUBT))
     for entry in facts:
         for label in ("CONTRADICTED", "CHANGED", "STALE", OUTDATED):
             if label in entry.labels:
@@ -69,7 +97,6 @@ def _doubtful(facts: list[Entry]) -> Iterator[Proposal]:
 
 
 def _idle(book: Notebook) -> Iterator[Proposal]:
-
     for task in backlog.list_tasks(book, ""):
         if task.status != TaskStatus.IDEA and (last := backlog.idle_since(book, task)):
             yield Proposal(
@@ -100,10 +127,11 @@ def _recurring(book: Notebook) -> Iterator[Proposal]:
             yield Proposal(StepKind.SUBJECT, summary, entries)
 
 
-def _proven(book: Notebook, facts: list[Entry]) -> Iterator[Proposal]:
+def _proven(book: Notebook) -> Iterator[Proposal]:
+    skills.annotate(book, recipes := book.current(_FACTS & where.type(EntryType.RECIPE)))
     written = (file.read_bytes() for file in book.store.project.glob(".agents/skills/*/SKILL.md"))
     exported = b"".join(written)
-    for recipe in (entry for entry in facts if entry.type == EntryType.RECIPE and not entry.private):
+    for recipe in (entry for entry in recipes if not entry.private):
         named = f"{recipe.title} [{recipe.id}]"
         if skills.stage_of(recipe) in (Stage.ACTIVE, Stage.REFLEX) and recipe.id.encode() not in exported:
             summary = (

@@ -57,6 +57,11 @@ class Proposal(NamedTuple):
     entries: list[Entry]
     #: None for a request to the agent.
     action: Callable[[Transaction], object] | None = None
+    #: If set, this is only an outline, because finding the step's entries means reading many files.
+    work_out: "Callable[[], Proposal] | None" = None
+
+    def whole(self) -> "Proposal":
+        return self.work_out() if self.work_out else self
 
 
 class _Archiving(NamedTuple):
@@ -90,7 +95,8 @@ def automatic_steps(book: Notebook) -> Iterator[Proposal]:
             )
         return
     claimed: set[str] = set()
-    anchored = _files_with_anchors(book)
+    texts = queries.texts_with_links(book.index)
+    anchored = _files_with_anchors(book, texts)
     for kind, find in (
         (StepKind.DUPLICATE, _duplicates),
         (StepKind.EXPIRED, _expired),
@@ -104,7 +110,7 @@ def automatic_steps(book: Notebook) -> Iterator[Proposal]:
         for one in found if len(found) <= MOST_SEPARATE_STEPS else [_together(kind, found)]:
             yield Proposal(kind, one.summary, one.entries, one.apply)
     yield from _splits(book, claimed)
-    yield from _diary_joins(book)
+    yield from _diary_joins(book, _link_targets(texts))
 
 
 def _together(kind: StepKind, found: list[_Archiving]) -> _Archiving:
@@ -132,13 +138,11 @@ def _merge_copy(copy: ConflictCopy, tx: Transaction) -> None:
     tx.write(copy.path, None)
 
 
-def _files_with_anchors(book: Notebook) -> set[str]:
+def _files_with_anchors(book: Notebook, texts: list[tuple[str, str, str]]) -> set[str]:
     """Files to whose headings a link may lead. The link would break if the heading moved."""
-    texts = queries.texts_with_links(book.index)
     with_anchor = "\n".join(text for _, text, _ in texts if ".md#" in text)
-    linked = (
-        f.path for f in queries.readable_files(book.index) if f"{f.path.rpartition('/')[2]}#" in with_anchor
-    )
+    readable = queries.readable_files(book.index) if with_anchor else []
+    linked = (f.path for f in readable if f"{f.path.rpartition('/')[2]}#" in with_anchor)
     return {*linked, *(path for path, text, _ in texts if "](#" in text)}
 
 
@@ -235,31 +239,46 @@ def _is_neutral(book: Notebook, path: str) -> bool:
     return not doc or not (doc.header.fields.keys() & keys.FILE_WIDE or any(tops))
 
 
-def _diary_joins(book: Notebook) -> Iterator[Proposal]:
+def _diary_joins(book: Notebook, linked: set[str]) -> Iterator[Proposal]:
     store = book.store
     old = str(days_before(store.today, store.settings.warm_days))
     by_day = defaultdict(list)
-    for path in (file.path for file in queries.readable_files(book.index) if file.role == Role.DIARY):
+    for path in queries.readable_paths(book.index, Role.DIARY):
         place = store.place(path)
         if place.day < old:
             by_day[path.removesuffix(f"{place.session}.md") + "md" if place.session else path].append(path)
-    days = {day: paths for day, paths in by_day.items() if len(paths) > 1 and _is_neutral(book, day)}
-    linked = _link_targets(book) if days else set()
-    months: dict[str, dict[str, list[Entry]]] = defaultdict(dict)
+    months: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    for day, paths in by_day.items():
+        if len(paths) > 1:
+            unlinked = [path for path in paths if path != day and path.rpartition("/")[2] not in linked]
+            months[store.place(day).day[:7]][day] = unlinked
+    for month, days in months.items():
+        if any(_joinable(book, days)):  # this stops at the first file that can be joined
+            summary = f"Join the session diaries of {month} by day"
+            yield Proposal(StepKind.DIARIES, summary, [], work_out=partial(_month_join, book, month, days))
+
+
+def _joinable(book: Notebook, days: dict[str, list[str]]) -> Iterator[tuple[str, Document]]:
+    """Each session's diary that can go into the file of its day, with the path of that file."""
     for day, paths in days.items():
-        docs = (store.read(path) for path in paths if path != day and path.rpartition("/")[2] not in linked)
-        if entries := [entry for doc in docs if doc and _is_only_entries(doc) for entry in doc.entries]:
-            months[store.place(day).day[:7]][day] = sorted(entries, key=lambda e: e.fields.get("time", ""))
-    for month, joined in months.items():
-        entries = [entry for group in joined.values() for entry in group]
-        summary = f"Join {len({e.path for e in entries})} session diaries of {month} by day"
-        yield Proposal(StepKind.DIARIES, summary, entries, partial(_join, joined))
+        for path in paths if _is_neutral(book, day) else ():
+            if (doc := book.store.read(path)) and doc.entries and _is_only_entries(doc):
+                yield day, doc
 
 
-def _link_targets(book: Notebook) -> set[str]:
+def _month_join(book: Notebook, month: str, days: dict[str, list[str]]) -> Proposal:
+    joined: dict[str, list[Entry]] = defaultdict(list)
+    for day, doc in _joinable(book, days):
+        joined[day] = sorted(joined[day] + doc.entries, key=lambda entry: entry.fields.get("time", ""))
+    entries = [entry for group in joined.values() for entry in group]
+    summary = f"Join {len({entry.path for entry in entries})} session diaries of {month} by day"
+    return Proposal(StepKind.DIARIES, summary, entries, partial(_join, joined))
+
+
+def _link_targets(texts: list[tuple[str, str, str]]) -> set[str]:
     """The names, without their folders, of the files that any entry refers to."""
     found = set()
-    for path, text, fields in queries.texts_with_links(book.index):
+    for path, text, fields in texts:
         for _, target, wiki in links.find_links(text):
             found.add(target.removesuffix(".md") + ".md" if wiki else links.resolve(path, target))
         found.update(re.findall(r"[\w.-]+\.md", fields))

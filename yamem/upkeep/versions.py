@@ -29,17 +29,23 @@ def versions(book: Notebook, reference: str) -> list[Version]:
     present = masked(doc) if (doc := store.read(entry.path)) else []
     entry = next((one for one in present if one.id == entry.id), entry)
     found = [Version("", entry.date or "", entry.fields.get("author", ""), entry.text, _own(entry))]
-    followed, later = entry, {one.id for one in present}
+
+    def entries_in(text: str) -> list[Entry]:
+        return masked(parse(text, entry.path, store.place(entry.path)))
+
+    followed, later, top, unparsed = entry, present, "", ""
     for commit, day, author, text in Repository(store.root).versions(entry.path):
-        then = masked(parse(text, entry.path, store.place(entry.path)))
-        gone = [one for one in then if one.id not in later and likeness(one.text, followed.text) >= REWORDED]
-        same = [one for one in then if one.id == followed.id]
-        if not (same or gone):
+        if top and text.startswith(top):  # most commits only add to a file's end, and parsing is slow
+            found[-1], unparsed = found[-1]._replace(commit=commit, date=day, author=author), text
+            continue
+        then = entries_in(text)
+        if not (candidates := [one for one in then if one.id == followed.id]):
+            kept = {one.id for one in (entries_in(unparsed) if unparsed else later)}
+            candidates = [e for e in then if e.id not in kept and likeness(e.text, followed.text) >= REWORDED]
+        if not candidates:
             break
-        followed, later = (
-            max(same or gone, key=lambda one: likeness(one.text, followed.text)),
-            {e.id for e in then},
-        )
+        followed = max(candidates, key=lambda one: likeness(one.text, followed.text))
+        later, top, unparsed = then, _down_to_the_next(text, then, followed), ""
         if (found[-1].text, found[-1].fields) == (followed.text, _own(followed)):
             found.pop()
         found.append(Version(commit, day, author, followed.text, _own(followed)))
@@ -51,6 +57,11 @@ def versions(book: Notebook, reference: str) -> list[Version]:
                 Version("", entry.date or "", entry.fields.get("author", ""), entry.text, _own(entry))
             )
     return found
+
+
+def _down_to_the_next(text: str, entries: list[Entry], entry: Entry) -> str:
+    """The top of a file, which decides how `entry` is read. Empty if no entry follows it."""
+    return "\n".join(text.split("\n")[: next((one.line for one in entries if one.line > entry.line), 0)])
 
 
 def _own(entry: Entry) -> Fields:
