@@ -10,7 +10,7 @@ import flask
 
 from yamem.errors import YamemError
 from yamem.memory import Entry
-from yamem.ui.current import memory, posted, translate
+from yamem.ui.current import memory, posted, translate, translate_message
 
 routes = flask.Blueprint("actions", __name__)
 _one_at_a_time = threading.Lock()
@@ -44,9 +44,8 @@ def action(change: Callable[[], Done]) -> Callable[[], dict[str, str]]:
             before = memory().last_change()
             done = change()
             after = memory().last_change()
-            told = {
-                "message": " ".join([translate(done.message), *(done.entry.notices if done.entry else ())])
-            }
+            notices = done.entry.notices if done.entry else []
+            told = {"message": " ".join(map(translate_message, [done.message, *notices]))}
             if done.undoable and (after != before or done.take_back):
                 told["undo"] = secrets.token_hex(8)
                 _undoable().append(_Undoable(told["undo"], after if after != before else "", done.take_back))
@@ -66,7 +65,7 @@ def undo() -> dict[str, str]:
             or stack[-1].key != posted("key")
             or stack[-1].change not in ("", memory().last_change())
         ):
-            raise YamemError(translate("Not undone: a later change came after it."))
+            raise YamemError("Not undone: a later change came after it.")
         if stack[-1].change:
             memory().undo()
         if take_back := stack.pop().take_back:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -37,7 +38,7 @@ def inspected(id: str) -> Inspected:
     """By exact id. The other verbs would take an id that is gone for words, and find another entry."""
     if found := memory().inspect(id).get(id):
         return found
-    raise YamemError(translate(GONE))
+    raise YamemError(GONE)
 
 
 def language() -> str:
@@ -49,9 +50,30 @@ def language() -> str:
 
 
 @functools.cache
-def _russian() -> dict[str, str]:
-    return tomllib.loads(Path(__file__).with_name("ru.toml").read_text(encoding="utf-8"))
+def _table(name: str) -> dict[str, str]:
+    return tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
 
 
 def translate(english: str) -> str:
-    return _russian().get(english, english) if language() == "ru" else english
+    """One of the page's own phrases."""
+    return _table("ru.toml").get(english, english) if language() == "ru" else english
+
+
+def translate_message(english: str) -> str:
+    """What another part of yamem has worded, with names and dates in it. An unknown message stays English."""
+    for pattern, russian in _table("ru_messages.toml").items() if language() == "ru" else ():
+        if found := re.fullmatch("(.*?)".join(map(re.escape, pattern.split("{}"))), english, re.DOTALL):
+            return russian.format(*(_inner(value, pattern) for value in found.groups()))
+    return translate(english)
+
+
+def _inner(value: str, pattern: str) -> str:
+    """Only these messages quote another one. In the rest, a value may be the user's own words."""
+    return translate_message(value) if pattern.startswith(("Not verified", "Its evidence")) else value
+
+
+def translate_error(english: str) -> str:
+    told = translate_message(english)
+    if told == english and language() == "ru":
+        return " ".join([translate("That did not work. The reason:"), english])
+    return told

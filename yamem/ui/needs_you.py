@@ -5,7 +5,7 @@ import flask
 from yamem.errors import YamemError
 from yamem.memory import Entry
 from yamem.ui.actions import Done, action
-from yamem.ui.current import GONE, inspected, memory, posted, translate
+from yamem.ui.current import GONE, inspected, memory, posted
 from yamem.ui.rendering import fingerprint
 
 routes = flask.Blueprint("needs_you", __name__)
@@ -51,7 +51,7 @@ def findings() -> str:
 def _proposal() -> Entry:
     if found := next((one for one in memory().inbox() if one.id == posted("id")), None):
         return found
-    raise YamemError(translate(GONE))
+    raise YamemError(GONE)
 
 
 @routes.post("/inbox/keep")

@@ -45,7 +45,7 @@ def choices() -> str:
 def entry() -> str:
     id = flask.request.args.get("id", "")
     if not (found := memory().inspect(id).get(id)):
-        flask.abort(404, translate(GONE))
+        flask.abort(404, GONE)
     steps = tuple(step.text for step in found.steps if step.text)  # they are shown apart, with their boxes
     first, *rest = found.entry.text.split("\n")
     prose = "\n".join([first, *(line for line in rest if not line.rstrip().endswith(steps))])

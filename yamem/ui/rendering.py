@@ -33,6 +33,7 @@ def set_up(app: flask.Flask) -> None:
     app.jinja_env.filters.update(
         markdown=lambda text: Markup(_MARKDOWN.render(text)),
         inline=lambda text: Markup(_TITLES.renderInline(text)),
+        translated=current.translate_message,
         fingerprint=fingerprint,
         split_at_placeholders=re.compile(r"(<[A-Z_]+_\d+>)").split,
         # With control characters, a model could disguise what it asks for.

@@ -6,12 +6,13 @@ from collections.abc import Callable
 
 import flask
 from waitress.server import create_server
-from werkzeug.exceptions import Forbidden, HTTPException
+from werkzeug.exceptions import Forbidden, HTTPException, NotFound
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from yamem.errors import YamemError
 from yamem.memory import PAGE_SESSION, Memory
 from yamem.ui import actions, learning, needs_you, notes, rendering, sessions, share, tasks, watching
+from yamem.ui.current import translate_error
 
 LOOPBACK = "127.0.0.1"
 _HEADERS = {
@@ -76,7 +77,12 @@ def application(memory: Memory) -> flask.Flask:
         message, code = (
             (error.description, error.code or 400) if isinstance(error, HTTPException) else (str(error), 400)
         )
-        if flask.request.method == "POST" or "memory" not in flask.g:
+        if "memory" not in flask.g:  # a stranger is not even told the memory's language
+            return {"message": message}, code
+        if isinstance(error, NotFound) and message == NotFound.description:
+            message = "There is no such page."
+        message = translate_error(message or "")
+        if flask.request.method == "POST":
             return {"message": message}, code
         return flask.render_template("refused.html", message=message), code
 

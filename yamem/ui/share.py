@@ -3,8 +3,9 @@
 import flask
 
 from yamem.errors import YamemError
+from yamem.memory import Entry
 from yamem.ui.actions import Done, action
-from yamem.ui.current import NO_BUDGET, inspected, memory, posted, translate
+from yamem.ui.current import NO_BUDGET, inspected, memory, posted
 from yamem.ui.rendering import fingerprint
 
 routes = flask.Blueprint("share", __name__)
@@ -15,8 +16,7 @@ MOST_OFFERED = 40
 def page() -> str:
     asked, banks = flask.request.args, [bank.name for bank in memory().bank_list()]
     if not (banks and asked.get("id")):
-        found = memory().recall(type="lesson, recipe", scope="all", limit=MOST_OFFERED, budget=NO_BUDGET)
-        offered = [entry for entry in found.hits if not (entry.bank or entry.private or entry.side)]
+        offered = _offered(asked.get("q", "")) if banks else []
         return flask.render_template("share_choose.html", banks=banks, offered=offered)
     entry, bank = inspected(asked["id"]).entry, asked.get("bank") or banks[0]
     copy = _copy(entry.id, bank, asked.get("terms", ""))
@@ -25,6 +25,18 @@ def page() -> str:
     doubts = memory().sanitize("\n".join(leaving), terms=asked.get("terms")).doubts
     names = [doubt for doubt in doubts if doubt.kind == "name"]
     return flask.render_template("share.html", entry=entry, banks=banks, bank=bank, copy=copy, doubts=names)
+
+
+def _offered(query: str) -> list[Entry]:
+    """Recipes and lessons first. Many memories have none, because nobody gave their notes a type."""
+    found = [
+        entry
+        for types in ("lesson, recipe", "fact, rule, topic")
+        for entry in memory()
+        .recall(query, type=types, scope="all", limit=MOST_OFFERED, budget=NO_BUDGET)
+        .hits
+    ]
+    return [entry for entry in found if not (entry.bank or entry.private or entry.side)][:MOST_OFFERED]
 
 
 @routes.post("/share/doubt")
@@ -55,7 +67,7 @@ def _copy(id: str, bank: str, terms: str) -> str:
 def publish() -> Done:
     def is_as_shown(path: str, text: str) -> bool:
         if fingerprint(text) != posted("shown"):
-            raise YamemError(translate("Not published: the copy has changed. Read it again."))
+            raise YamemError("Not published: the copy has changed. Read it again.")
         return True
 
     id = inspected(posted("id")).entry.id

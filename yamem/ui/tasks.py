@@ -4,7 +4,7 @@ import flask
 
 from yamem.errors import YamemError
 from yamem.ui.actions import Done, action
-from yamem.ui.current import GONE, inspected, memory, posted, translate
+from yamem.ui.current import GONE, inspected, memory, posted
 
 routes = flask.Blueprint("tasks", __name__)
 
@@ -66,7 +66,7 @@ def tick() -> Done:
     for step in found.steps:
         if step.text == posted("step") and step.status not in ("done", "dropped") and not found.entry.side:
             return Done("Saved.", memory().task_done(f"{found.entry.path}:{step.line + 1}"))
-    raise YamemError(translate(GONE))
+    raise YamemError(GONE)
 
 
 @routes.post("/tasks/note")
