@@ -20,6 +20,7 @@ from yamem.markdown.entry import DoubtedNote as DoubtedNote
 from yamem.markdown.entry import Entry, Problem
 from yamem.markdown.keys import marked_private
 from yamem.markdown.kinds import Freshness, TaskStatus
+from yamem.markdown.kinds import Role as Role
 from yamem.markdown.typed_dates import PAST
 from yamem.search.index import Progress
 from yamem.store import locate, sessions
@@ -210,6 +211,7 @@ class Memory:
         page: int = 1,
         history: bool = False,
         everywhere: bool = False,
+        roles: Iterable[Role] = (),
     ) -> Recalled:
         """The entries that best match `query`, or with none, the newest. `history` looks in past sessions."""
         from yamem.session.recall import Request, recall
@@ -224,6 +226,7 @@ class Memory:
                 since=as_date(book, since, PAST),
                 until=as_date(book, until, PAST),
                 historical=all,
+                roles=tuple(roles),
             )
             limit = positive("limit", limit) or settings.recall_limit
             budget = positive("budget", budget) or settings.recall_budget

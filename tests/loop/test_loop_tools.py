@@ -6,7 +6,8 @@ import pytest
 from conftest import as_json, entries, read, texts, write, yamem
 from mock_server import call, needs_bwrap
 
-from yamem import Memory
+from yamem import Memory, YamemError
+from yamem.loop import requests
 from yamem.loop.ledgers import Ledgers
 
 pytest_plugins = ["mock_server"]
@@ -50,6 +51,23 @@ def test_ask_waits_for_the_owner_while_work_goes_on(run, server, memory):
     run()
     assert texts(entries(memory, "MEMORY.md")) == ["approved"]
     assert "Request 2 (remember): Denied" in server.said()
+
+
+def test_an_answer_can_be_taken_back_until_the_loop_acts_on_it(run, server, memory):
+    run(
+        [call("remember", text=text) for text in ("kept", "regretted")], config={"tools": {"remember": "ask"}}
+    )
+    for id in "12":
+        requests.answer(memory, id, approved=True)
+    requests.take_back(memory, "2")
+    run()
+    assert texts(entries(memory, "MEMORY.md")) == ["kept"]
+    assert [(one.id, one.fields["state"]) for one in requests.pending(memory)] == [("2", "waiting")]
+    with pytest.raises(YamemError, match="already acted"):
+        requests.take_back(memory, "1")
+    write(memory, "loop/requests.md", read(memory, "loop/requests.md").replace("waiting", "approved"))
+    run()  # the approval that was taken back cannot be revived by an edit
+    assert texts(entries(memory, "MEMORY.md")) == ["kept"]
 
 
 def propose(run, target, text, *then):

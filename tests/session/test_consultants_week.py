@@ -204,6 +204,26 @@ def test_git_tells_of_hand_edits_and_versions(memory, project):
     ]
 
 
+def test_only_a_reworded_note_counts_as_edited_among_many_commits(memory, project, monkeypatch):
+    notes = ["- The kiln fires at 900 degrees.\n", "- Glaze dries overnight.\n", "- Clay comes monthly.\n"]
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2026-01-05 10:00")
+    for count in (2, 3):
+        write(memory, "MEMORY.md", "".join(notes[:count]))
+        commit(project, author=f"potter{count}")
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2026-03-22 10:00")
+    write(memory, "MEMORY.md", notes[0].replace("900", "950") + notes[1])
+    write(memory, "topics/clay.md", notes[2])
+    commit(project, author="teammate")
+    write(memory, "MEMORY.md", read(memory, "MEMORY.md") + "- Soon.\n  - created: 22.03.2026\n")
+    commit(project)
+    sections = memory.review().sections
+    assert [item.text for item in sections["changed"] + sections["added"]] == [
+        "The kiln fires at 950 degrees.",
+        "Soon.",
+    ]
+    assert [version.author for version in memory.versions("kiln fires")] == ["teammate", "potter2"]
+
+
 def test_a_fresh_clone_is_told_how_to_join(project):
     write(project, ".agents/memory.remote", "url: origin\n")
     assert "`yamem init`" in told(hook("claude", "start"))

@@ -1,6 +1,11 @@
 """`yamem ui` as a process, used through headless Chromium, and checked against the files."""
 
+import ast
+import contextlib
 import http.client
+import json
+import multiprocessing
+import os
 import re
 import shutil
 import subprocess
@@ -9,40 +14,72 @@ import tomllib
 from urllib.parse import urlencode, urlsplit
 
 import pytest
-from conftest import TOKEN, TOP, hook, read, session, snapshot, texts, write, yamem
+from conftest import FULL, TOKEN, TOP, hook, read, session, snapshot, texts, write, yamem
 from playwright.sync_api import expect, sync_playwright
 
 from yamem import Memory, YamemError
+from yamem.loop.kinds import RequestState
 from yamem.loop.ledgers import Ledgers
+from yamem.ui.server import listen
 
 expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
+    """One for all tests, because a new tab costs more than most of a test."""
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs `chromium` on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        yield browser.new_page(locale="en-US", viewport={"width": 700, "height": 500})
+
+
+@contextlib.contextmanager
+def started(**env):
+    command = [sys.executable, "-m", "yamem", "ui", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", env=os.environ | env) as server:
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.terminate()
 
 
 @pytest.fixture
 def url(memory):
-    command = [sys.executable, "-m", "yamem", "ui", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as server:
-        yield server.stdout.readline().strip()
-        server.terminate()
+    if FULL or sys.platform != "linux":
+        with started() as address:
+            yield address
+        return
+    # A forked server has every module loaded already.
+    address = multiprocessing.SimpleQueue()
+
+    def run():
+        url, serve_forever = listen(memory, 0)
+        address.put(url)
+        serve_forever()
+
+    (server := multiprocessing.get_context("fork").Process(target=run)).start()
+    yield address.get()
+    server.kill()
+    server.join()
 
 
 @pytest.fixture
-def page(browser, url):
-    with browser.new_context(base_url=url, locale="en-US") as context:
-        page, faults = context.new_page(), []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda request: request.url.startswith(url) or faults.append(request.url))
-        page.on("response", lambda response: response.status < 500 or faults.append(response.url))
-        yield page
-        assert faults == []
+def page(tab, url):
+    faults = []
+    watchers = {
+        "pageerror": lambda error: faults.append(error),
+        "request": lambda request: request.url.startswith(url) or faults.append(request.url),
+        "response": lambda response: response.status < 500 or faults.append(response.url),
+    }
+    for event, watcher in watchers.items():
+        tab.on(event, watcher)
+    yield tab
+    tab.goto("about:blank")
+    for event, watcher in watchers.items():
+        tab.remove_listener(event, watcher)
+    assert faults == []
 
 
 def settled(page, message):
@@ -57,7 +94,7 @@ def press(page, name, message, card=""):
     settled(page, message)
 
 
-def test_a_weeks_review(memory, project, page):
+def test_a_weeks_review(memory, project, page, url):
     hook("claude", "prompt", prompt="Never deploy on Fridays, remember that.")
     old = memory.remember("Invoices go out by post.")
     memory.remember("Billing is paperless.", fields={"contradicts": old.id})
@@ -71,7 +108,7 @@ def test_a_weeks_review(memory, project, page):
     Ledgers(memory).requests.add("shell: make release", state="waiting", agent="main")
     before = snapshot(memory.root)
 
-    page.goto("")
+    page.goto(url)
     press(page, "Dismiss", "Dismissed.")
     assert memory.inbox() == []
     press(page, "Undo", "Undone.")
@@ -90,6 +127,11 @@ def test_a_weeks_review(memory, project, page):
     press(page, "Apply", "Tidied.")
     press(page, "Both hold", "Both are marked")
     press(page, "Still planned", "Saved.")
+    press(page, "Deny", "Denied.", "make release")
+    press(page, "Undo", "Undone.")
+    press(page, "Approve", "Approved.", "make release")
+    press(page, "Take back", "Undone.")
+    assert "state: waiting" in read(memory, "loop/requests.md")
     press(page, "Approve", "Approved.", "make release")
     expect(page.get_by_text("The notes are in order")).to_be_visible()
     assert re.findall("by post|office is closed|paperless", read(memory, "archive.md")) == [
@@ -98,12 +140,14 @@ def test_a_weeks_review(memory, project, page):
     ]
     assert "evidence" not in read(memory, "MEMORY.md")
     assert "state: approved" in read(memory, "loop/requests.md")
+    Ledgers(memory).requests.mark(["1"], RequestState.SETTLED)
+    press(page, "Undo", "the agent has already acted")
     assert "is live" not in session(memory, "next").wake().text.replace("Claude Code on main is live", "")
 
 
-def test_notes_are_found_and_changed_and_no_edit_is_lost(memory, page):
+def test_notes_are_found_and_changed_and_no_edit_is_lost(memory, page, url):
     printer = memory.remember("The printer is in room 4.", tags="office", fields={"author": "Sam"})
-    page.goto("notes")
+    page.goto(url + "notes")
     page.get_by_text("Add a note").click()
     page.get_by_label("What should the agent remember?").fill("Backups run at two every night.")
     press(page, "Save", "Saved as a note.")
@@ -132,7 +176,7 @@ def test_notes_are_found_and_changed_and_no_edit_is_lost(memory, page):
     assert "- Backups run at four.\n  They take an hour.\n" in read(memory, "private/MEMORY.md")
     assert "four" not in read(memory, "MEMORY.md")
 
-    page.goto(f"entry?id={printer.id}&edit=1")
+    page.goto(url + f"entry?id={printer.id}&edit=1")
     page.get_by_label("Text").fill("The printer is in room 6.")
     memory.set(printer.id, text="The printer is in room 5.")
     press(page, "Save", "Not saved")
@@ -142,15 +186,15 @@ def test_notes_are_found_and_changed_and_no_edit_is_lost(memory, page):
     expect(page.locator("[data-entry]")).to_contain_text("room 5")
 
     for query in ("tag=office", "author=sam"):
-        page.goto(f"notes?{query}")
+        page.goto(url + f"notes?{query}")
         expect(found).to_have_text(["The printer is in room 5."])
 
 
-def test_the_board(memory, page, tmp_path):
+def test_the_board(memory, page, url, tmp_path):
     first = memory.task_add("Port the invoices", due="2026-03-01")
     memory.task_add("Remove the old renderer", fields={"after": first.id})
     Memory.init(tmp_path / "blog/.agents/memory").task_add("Write a post")
-    page.goto("tasks")
+    page.goto(url + "tasks")
     expect(page.locator("article", has_text="old renderer")).to_contain_text("blocked")
     page.get_by_label("A new task").fill("Order paper")
     press(page, "Add", "Task added.")
@@ -171,7 +215,7 @@ def test_the_board(memory, page, tmp_path):
     assert memory.task_list()[0].status == "in-progress"
 
 
-def test_sessions_and_learning_follow_the_disk(memory, page, at):
+def test_sessions_and_learning_follow_the_disk(memory, page, url, at):
     Memory.init(traits=True)
     trait = memory.self_model().sections["traits"][0].entries[0]
     lesson = memory.remember("Build indexes concurrently.", fields={"type": "lesson"})
@@ -184,9 +228,9 @@ def test_sessions_and_learning_follow_the_disk(memory, page, at):
         )
     at("2026-03-23T10:00")  # the server's time
     memory.show(lesson.id)
-    page.goto("sessions/told")
+    page.goto(url + "sessions/told")
     expect(page.locator("li", has_text="Never push to main.")).to_contain_text("At the start")
-    page.goto("learning")
+    page.goto(url + "learning")
     expect(page.locator(".mark")).to_have_text(["✓", "✕"])
     expect(page.locator(".bars a")).to_have_text(["Build indexes concurrently."])
     weight = memory.inspect(trait.id)[trait.id].entry.fields["weight"]
@@ -194,22 +238,22 @@ def test_sessions_and_learning_follow_the_disk(memory, page, at):
     expect(chart).to_have_attribute("aria-label", re.compile(rf", {weight}$"))
 
     with page.expect_response("**/revision"):
-        page.goto("sessions")
+        page.goto(url + "sessions")
     expect(page.locator(".handoff").first).to_contain_text("drop the column")
     memory.log("Restarted the queue.")
     expect(page.get_by_text("Restarted the queue.")).to_be_visible()
     write(memory, "MEMORY.md", "".join(f"- Shelf {n} holds the files of year {n}.\n" for n in range(400)))
-    page.goto("sessions/next")
+    page.goto(url + "sessions/next")
     left_out = page.locator("#left-out li").first.inner_text()
     assert "Shelf" in left_out
     assert left_out not in memory.wake().text
 
 
-def test_sharing(memory, page, tmp_path):
+def test_sharing(memory, page, url, tmp_path):
     (bank := tmp_path / "bank").mkdir()
     memory.bank_add("recipes", bank)
     memory.remember("Restart the orange queue on 10.4.0.7 with Zorbix.", fields={"type": "recipe"})
-    page.goto("share")
+    page.goto(url + "share")
     page.get_by_role("link", name="Restart").click()
     expect(page.locator("#copy")).to_contain_text("<IP_1>")
     page.get_by_label("Also hide").fill("orange")
@@ -218,6 +262,7 @@ def test_sharing(memory, page, tmp_path):
     expect(page.locator("#copy")).to_contain_text("Zorbix")
     assert "Zorbix" in read(memory, "config.yaml")
     assert list(bank.rglob("*.md")) == []
+    expect(page.get_by_text("Publishing cannot be undone")).to_be_visible()
     press(page, "Publish", "Published.")
     [copy] = bank.glob("topics/*.md")
     assert "Restart the <TERM_1> queue on <IP_1> with Zorbix." in copy.read_text()
@@ -297,6 +342,56 @@ def test_notes_stay_text_and_reading_changes_nothing(memory, project, url):
     assert "Заметки" in ask(url, **{"Accept-Language": "ru-RU,ru;q=0.9"}).text
 
 
+def test_a_step_over_many_files_shows_its_diff_on_request(memory, url):
+    for month in ("01", "02"):
+        for name in ("aaaa", "bbbb"):
+            write(memory, f"diary/2025-{month}-05.{name}.md", f"## 10:00 Fired kiln {name} in {month}\n")
+    write(memory, "diary/2025-03-05.aaaa.md", "# Not only entries\n\n## 10:00 Glazed\n")
+    write(memory, "diary/2025-03-05.md", "## 09:00 Swept\n")
+    before = snapshot(memory.root)
+    january, _ = re.findall(r"tidy/diff\?key=(\w+)", ask(url, "findings").text)
+    assert "<ins>## 10:00 Fired kiln bbbb in 01" in ask(url, f"tidy/diff?key={january}").text
+    undo = json.loads(ask(url, "tidy", {"step": january}).text)["undo"]
+    assert re.findall("aaaa in|bbbb in", read(memory, "diary/2025-01-05.md")) == ["aaaa in", "bbbb in"]
+    assert len(list(memory.root.glob("diary/2025-0[12]*"))) == 3
+    assert "no longer applies" in ask(url, "tidy", {"step": january}).text
+    ask(url, "undo", {"key": undo})
+    assert snapshot(memory.root) == before
+
+
+def test_the_command_serves_the_page_without_the_loop(memory, tmp_path):
+    Ledgers(memory).requests.add("shell: make release", state="waiting", agent="main")
+    shutil.copytree(TOP / "yamem", tmp_path / "copy/yamem", ignore=shutil.ignore_patterns("loop"))
+    with started(PYTHONPATH=str(tmp_path / "copy")) as url:
+        assert (response := ask(url)).status == 200
+        assert "make release" not in response.text
+
+
+def test_errors_are_told_in_russian(memory, url):
+    def told(path, **form):
+        return json.loads(ask(url, path, form, **{"Accept-Language": "ru"}).text)["message"]
+
+    assert "пароль или ключ" in told("notes/add", text=f"The key is {TOKEN}")
+    assert told("tasks/add", text="Count", due="{0} soon").startswith("'{0} soon' — не дата.")
+    assert told("entry/forget", id="gone") == "Эта запись уже изменилась или удалена."
+    assert re.match("Не получилось.*neither true nor false", told("notes/add", text="A", private="perhaps"))
+
+
+def test_every_translated_message_is_one_that_yamem_has():
+    def wordings(file):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                yield node.value
+
+    files = (
+        file for file in TOP.glob("yamem/**/*.py") if not {"hosts", "importers", "cli"} & set(file.parts)
+    )
+    source = "\n".join(text for file in files for text in wordings(file))
+    for english, russian in tomllib.loads((TOP / "yamem/ui/ru_messages.toml").read_text("utf-8")).items():
+        assert [piece for piece in english.split("{}") if piece not in source] == [], english
+        russian.format(*range(english.count("{}")))
+
+
 def test_only_a_proposal_goes_back_to_the_inbox(memory):
     with pytest.raises(YamemError, match="no proposal"):
         memory.inbox_restore(memory.remember("A fact."))
@@ -305,6 +400,8 @@ def test_only_a_proposal_goes_back_to_the_inbox(memory):
 def test_every_phrase_has_its_russian():
     folder = TOP / "yamem/ui"
     source = "".join(file.read_text("utf-8") for file in [*folder.glob("*.py"), *folder.glob("templates/*")])
-    phrases = {found[1] for found in re.findall(r"""\b(?:_|translate|Done)\((["'])(.+?)\1""", source)}
+    phrases = {
+        found[1] for found in re.findall(r"""\b(?:_|translate|Done|YamemError)\((["'])(.+?)\1""", source)
+    }
     assert len(phrases) > 100
     assert phrases - tomllib.loads((folder / "ru.toml").read_text("utf-8")).keys() == set()

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from yamem.markdown.kinds import KNOW_HOW
+from yamem.markdown.kinds import KNOW_HOW, Role
 from yamem.search import where
 from yamem.search.where import Condition
 
@@ -30,6 +30,7 @@ class Filter(NamedTuple):
     outside: Outside | None = None
     #: A hook is looking, so dates in the query mean nothing and a hit's neighbours do not count.
     unasked: bool = False
+    roles: tuple[Role, ...] = ()
 
     def condition(self, with_superseded: bool = False) -> Condition:
         found = where.ANY
@@ -41,6 +42,8 @@ class Filter(NamedTuple):
             found &= where.tag(tag)
         if self.types:
             found &= where.implied_type(*self.types)
+        if self.roles:
+            found &= where.role(*self.roles)
         if self.since:
             found &= where.since(self.since)
         if self.until:

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 import flask
 
 from yamem.errors import YamemError
-from yamem.memory import Entry
+from yamem.memory import Entry, Role
 from yamem.ui.actions import Done, action
 from yamem.ui.current import GONE, NO_BUDGET, inspected, memory, page_number, posted, translate
 
@@ -31,6 +31,8 @@ def page() -> str:
         limit=AUTHOR_PAGE_SIZE if author else PAGE_SIZE,
         budget=NO_BUDGET,
         page=page_number(),
+        # Unless the person looks for something, the diary would bury the notes. It has a view of its own.
+        roles=() if asked.keys() - {"page"} else (Role.FACTS, Role.TOPIC),
     )
     hits = [e for e in found.hits if author in e.fields.get("by", e.fields.get("author", "")).casefold()]
     return flask.render_template("notes.html", hits=hits, more=found.omitted, number=page_number())

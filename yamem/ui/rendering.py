@@ -18,11 +18,19 @@ class _Harmless(MarkdownIt):
 _MARKDOWN = _Harmless("js-default", {"html": False, "breaks": True}).disable("image")
 #: For the text of a link, which cannot hold another.
 _TITLES = MarkdownIt("zero").enable(["backticks", "emphasis"])
+#: In a field's value, `*` is more often part of a command or a path than emphasis.
+_VALUES = MarkdownIt("zero").enable("backticks")
 
 
 def fingerprint(text: str) -> str:
     """Forms send this of what they showed, so that nothing else is agreed to in its place."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def _digest(text: str) -> Markup:
+    """The id that ends a line of the digest becomes a link to its entry."""
+    link = rf'<a class="id" href="{flask.url_for("notes.entry")}?id=\1">\1</a>'
+    return Markup(re.sub(r"\[([\w-]+)\](?=</li>)", link, _MARKDOWN.render(text)))
 
 
 def set_up(app: flask.Flask) -> None:
@@ -32,6 +40,8 @@ def set_up(app: flask.Flask) -> None:
     )
     app.jinja_env.filters.update(
         markdown=lambda text: Markup(_MARKDOWN.render(text)),
+        code=lambda text: Markup(_VALUES.renderInline(text)),
+        digest=_digest,
         inline=lambda text: Markup(_TITLES.renderInline(text)),
         translated=current.translate_message,
         fingerprint=fingerprint,

@@ -2,6 +2,7 @@
 
 import flask
 
+from yamem.memory import Role
 from yamem.ui.current import NO_BUDGET, memory, page_number
 
 routes = flask.Blueprint("sessions", __name__)
@@ -11,10 +12,10 @@ ON_THE_LEARNING_PAGE = ("weight", "outcome")
 
 @routes.get("/sessions")
 def page() -> str:
-    found = memory().recall(scope="all", limit=PAGE_SIZE, budget=NO_BUDGET, page=page_number())
-    diary = [
-        entry for entry in found.hits if entry.role == "diary" and entry.type not in ON_THE_LEARNING_PAGE
-    ]
+    found = memory().recall(
+        scope="all", roles=[Role.DIARY], limit=PAGE_SIZE, budget=NO_BUDGET, page=page_number()
+    )
+    diary = [entry for entry in found.hits if entry.type not in ON_THE_LEARNING_PAGE]
     return flask.render_template("sessions.html", diary=diary, more=found.omitted, number=page_number())
 
 
