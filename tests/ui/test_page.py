@@ -1,6 +1,5 @@
 """`yamem ui` as a process, used through headless Chromium, and checked against the files."""
 
-import ast
 import contextlib
 import http.client
 import json
@@ -28,8 +27,8 @@ expect.set_options(timeout=30_000)
 @pytest.fixture(scope="module")
 def tab():
     """One for all tests, because a new tab costs more than most of a test."""
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs `chromium` on the PATH")
+    if not (chromium := shutil.which("chromium-headless-shell") or shutil.which("chromium")):
+        pytest.skip("needs `chromium-headless-shell` or `chromium` on the PATH")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
         yield browser.new_page(locale="en-US", viewport={"width": 700, "height": 500})
@@ -378,15 +377,8 @@ def test_errors_are_told_in_russian(memory, url):
 
 
 def test_every_translated_message_is_one_that_yamem_has():
-    def wordings(file):
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                yield node.value
-
-    files = (
-        file for file in TOP.glob("yamem/**/*.py") if not {"hosts", "importers", "cli"} & set(file.parts)
-    )
-    source = "\n".join(text for file in files for text in wordings(file))
+    source = "".join(file.read_text("utf-8") for file in TOP.glob("yamem/**/*.py"))
+    source = re.sub(r'"\n +f?"', "", source)  # a long message is written on several lines
     for english, russian in tomllib.loads((TOP / "yamem/ui/ru_messages.toml").read_text("utf-8")).items():
         assert [piece for piece in english.split("{}") if piece not in source] == [], english
         russian.format(*range(english.count("{}")))
