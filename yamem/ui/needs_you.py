@@ -29,11 +29,11 @@ def findings() -> str:
     idle = [step.ids[0] for step in steps if step.kind == "idle"]
     found = memory().inspect(*(id for ids in disputes for id in ids), *idle)
     pairs: dict[frozenset[str], list[Entry]] = {}
+    alike: dict[frozenset[str], list[Entry]] = {}
     for ids in (ids for ids in disputes if found.keys() >= set(ids)):
         pair = [found[id].entry for id in ids] + (found[ids[0]].rivals[:1] if len(ids) == 1 else [])
-        only_alike = len(ids) == 2
-        if len(pair) == 2 and not (only_alike and all("verified" in entry.fields for entry in pair)):
-            pairs.setdefault(frozenset(entry.id for entry in pair), sorted(pair, key=lambda e: e.date or ""))
+        if len(pair) == 2 and (key := frozenset(entry.id for entry in pair)) not in pairs | alike:
+            (alike if len(ids) == 2 else pairs)[key] = sorted(pair, key=lambda e: e.date or "")
     asked = {e.id: e for key in ("stale", "for_you_to_decide") for item in review[key] for e in item.entries}
     tasks = {id: found[id].entry for id in idle if id in found} | {
         i: e for i, e in asked.items() if e.is_task
@@ -41,6 +41,7 @@ def findings() -> str:
     return flask.render_template(
         "findings.html",
         pairs=list(pairs.values()),
+        alike=list(alike.values()),
         doubts=[e for e in asked.values() if _DOUBTS & e.labels.keys() and not e.is_task][:MOST_CARDS],
         steps=[step for step in steps if step.key][:MOST_CARDS],
         tasks=list(tasks.values())[:MOST_CARDS],
