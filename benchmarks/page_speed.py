@@ -41,7 +41,8 @@ def lived_in(data: Path, project: Path, count: int) -> Memory:
         subprocess.run([*git, "add", "."], check=True)
         day = {"GIT_COMMITTER_DATE": f"{date.today() - timedelta(COMMITS - n)} 12:00"}
         subprocess.run([*git, "-c", "gc.auto=0", "commit", "-qm", "Save"], check=True, env=os.environ | day)
-    Memory.init(root, traits=True)
+    (bank := project.with_name("bank")).mkdir()
+    Memory.init(root, traits=True).bank_add("recipes", bank)
     Memory.open(root, session="agent").wake()
     return Memory.open(root)
 

@@ -1,10 +1,10 @@
 """The steps of a tidy that need judgement, written as requests for the agent."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from datetime import timedelta
-from itertools import islice
+from itertools import chain, islice
 
 from yamem.entries import backlog
 from yamem.entries.freshness import MAY_BE_IN_DOUBT, OUTDATED, assess, contradictions, later_facts
@@ -46,7 +46,7 @@ def _alike(book: Notebook) -> Iterator[Proposal]:
     outdated = later_facts(book, newest).keys() - contradictions(book).keys()
     facts = sorted((e for e in newest if e.id not in outdated), key=lambda e: (e.date or "", e.path, e.line))
     words = [{stem for stem in stems(entry.text) if not stem[0].isdecimal()} for entry in facts]
-    for first, second in _sharing_a_rare_word(words):
+    for first, second in _sharing_rare_words(words):
         one, other, a, b = facts[first], facts[second], words[first], words[second]
         if len(a & b) < 2 or 2 * len(a & b) < ALIKE * (len(a) + len(b)) or one.scope != other.scope:
             continue
@@ -63,21 +63,23 @@ def _alike(book: Notebook) -> Iterator[Proposal]:
             )
 
 
-def _sharing_a_rare_word(texts: list[set[str]]) -> Iterator[tuple[int, int]]:
+def _sharing_rare_words(texts: list[set[str]]) -> Iterator[tuple[int, int]]:
     """The positions of the pairs that are worth comparing, in order.
 
-    Alike texts have more than half of the words of each in common. So the rarest of their common words
-    is in the rarer half of both.
+    Alike texts have at least two words in common, and more than half of the words of each. So the two
+    rarest of those words are in the rarer half of both texts, give or take two words.
     """
     counts = Counter(word for words in texts for word in words)
-    rare = [sorted(words, key=lambda word: (counts[word], word))[: len(words) // 2 + 1] for words in texts]
-    having = defaultdict(list)
+    rare = [sorted(words, key=lambda word: (counts[word], word))[: len(words) // 2 + 2] for words in texts]
+    having: dict[str, deque[int]] = defaultdict(deque)
     for position, words in enumerate(rare):
         for word in words:
             having[word].append(position)
     for first, words in enumerate(rare):
-        later = {other for word in words for other in having[word] if other > first}
-        yield from ((first, second) for second in sorted(later))
+        for word in words:
+            having[word].popleft()  # that leaves only the later texts
+        shared = Counter(chain.from_iterable(having[word] for word in words))
+        yield from sorted((first, second) for second, count in shared.items() if count > 1)
 
 
 def _claims(entry: Entry) -> list[str]:
