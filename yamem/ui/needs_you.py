@@ -1,5 +1,7 @@
 """The first page: everything that waits for a person's decision."""
 
+from collections.abc import Iterable
+
 import flask
 
 from yamem.errors import YamemError
@@ -23,17 +25,12 @@ def page() -> str:
 def findings() -> str:
     """A review and a tidy plan look through all notes, so the page asks for this part after it has opened."""
     review, steps = memory().review().sections, memory().tidy(preview=True).steps
-    disputes = [step.ids for step in steps if step.kind in ("contradiction", "duplicate") and not step.key]
-    disputes += [[item.entries[0].id] for item in review["contradictory"][:MOST_CARDS]]
-    disputes.sort(key=len)  # a note that is known to be disputed comes before two that only look alike
+    disputed = [item.entries[0].id for item in review["contradictory"][:MOST_CARDS]]
+    similar = [step.ids for step in steps if step.kind in ("contradiction", "duplicate") and not step.key]
     idle = [step.ids[0] for step in steps if step.kind == "idle"]
-    found = memory().inspect(*(id for ids in disputes for id in ids), *idle)
-    pairs: dict[frozenset[str], list[Entry]] = {}
-    alike: dict[frozenset[str], list[Entry]] = {}
-    for ids in (ids for ids in disputes if found.keys() >= set(ids)):
-        pair = [found[id].entry for id in ids] + (found[ids[0]].rivals[:1] if len(ids) == 1 else [])
-        if len(pair) == 2 and (key := frozenset(entry.id for entry in pair)) not in pairs | alike:
-            (alike if len(ids) == 2 else pairs)[key] = sorted(pair, key=lambda e: e.date or "")
+    found = memory().inspect(*disputed, *(id for ids in similar for id in ids), *idle)
+    pairs = _pairs([found[id].entry, *found[id].rivals[:1]] for id in disputed if id in found)
+    alike = _pairs([found[id].entry for id in ids if id in found] for ids in similar)
     asked = {e.id: e for key in ("stale", "for_you_to_decide") for item in review[key] for e in item.entries}
     tasks = {id: found[id].entry for id in idle if id in found} | {
         i: e for i, e in asked.items() if e.is_task
@@ -41,12 +38,21 @@ def findings() -> str:
     return flask.render_template(
         "findings.html",
         pairs=list(pairs.values()),
-        alike=list(alike.values()),
+        alike=[pair for ids, pair in alike.items() if ids not in pairs],
         doubts=[e for e in asked.values() if _DOUBTS & e.labels.keys() and not e.is_task][:MOST_CARDS],
         steps=[step for step in steps if step.key][:MOST_CARDS],
         tasks=list(tasks.values())[:MOST_CARDS],
         added=[item.entries[0] for item in review["added"][-MOST_CARDS:]],
     )
+
+
+def _pairs(groups: Iterable[list[Entry]]) -> dict[frozenset[str], list[Entry]]:
+    """Each pair once, by its ids, with the older entry first."""
+    return {
+        frozenset(entry.id for entry in group): sorted(group, key=lambda entry: entry.date or "")
+        for group in groups
+        if len(group) == 2
+    }
 
 
 def _proposal() -> Entry:

@@ -29,14 +29,15 @@ _FACTS = where.role(Role.FACTS, Role.TOPIC) & ~where.type(EntryType.PROBE)
 
 
 def requests(book: Notebook) -> Iterator[Proposal]:
-    for found in (_alike(book), _doubtful(book), _idle(book), _recurring(book), _proven(book)):
+    for found in (_alike(book), _idle(book), _recurring(book), _proven(book), _doubtful(book)):
         yield from islice(found, MOST_OF_A_KIND)
 
 
 def questions(book: Notebook) -> Iterator[Proposal]:
-    """The requests that a person can answer too. To verify two alike facts is to say that both hold."""
+    """The requests that a person can answer too, and that `review` does not list."""
+    # To verify two alike facts is to say that both hold.
     unsettled = (one for one in _alike(book) if not all("verified" in e.fields for e in one.entries))
-    for found in (unsettled, _doubtful(book), _idle(book)):
+    for found in (unsettled, _idle(book)):
         yield from islice(found, MOST_OF_A_KIND)
 
 
