@@ -28,7 +28,10 @@ def test_the_skills_own_samples_read_as_it_says(memory, project):
     for path, sample in zip(
         ["diary/2026-03-04.aa11bb22.md", "backlog.md", "topics/deploys.md"], samples, strict=True
     ):
-        write(memory, path, sample)
+        fact, box, task = sample.partition("- [ ]")
+        write(memory, path, box + task or sample)
+        if box:
+            write(memory, "MEMORY.md", fact)
     assert memory.check() == []
     assert "worked: CREATE INDEX CONCURRENTLY" in memory.recall("locked").text
     assert "Next: fix the 1-cent error" in memory.wake().text

@@ -126,7 +126,7 @@ class Memory:
     def open_personal(cls, *, lang: str = "", remote: str = "") -> Self:
         """This user's personal memory, which every project reads. It is created if there is none."""
         folder = locate.personal_folder()
-        if locate.has_files(folder) and not remote:
+        if (folder / ".gitignore").exists() and not remote:  # the last file that `init` writes
             return cls.open(folder)
         return cls.init(Path.home() / locate.MEMORY_FOLDER, lang=lang, remote=remote)
 
@@ -168,11 +168,8 @@ class Memory:
             self.notices = book.notices
             yield tx
         if memory.root == locate.personal_folder() and Path.cwd() != Path.home():
-            remedy = (
-                " `yamem init` gives this folder a memory of its own."
-                if memory is self and not personal
-                else ""
-            )
+            is_unasked = memory is self and not personal
+            remedy = " `yamem init` gives this folder a memory of its own." if is_unasked else ""
             self.notices.append(f"That is in your personal memory, which every project reads.{remedy}")
         (book.store if memory is self else self.store()).record_save(personal=memory is not self)
 

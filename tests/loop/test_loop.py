@@ -120,7 +120,7 @@ def test_a_task_that_waits_for_the_owner_pauses(run, server):
 
 
 def test_a_mistyped_policy_stops_the_loop(run):
-    with pytest.raises(YamemError, match="names forgett"):
+    with pytest.raises(YamemError, match="cannot name forgett"):
         run(config={"tools": {"forgett": "deny"}})
 
 

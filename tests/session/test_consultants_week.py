@@ -183,10 +183,11 @@ def test_an_erased_note_leaves_the_other_worktrees_too(memory, project, tmp_path
     assert side.recall("marmalade").hits == []
 
 
-def test_a_write_that_lands_in_the_personal_memory_unasked_says_so(memory):
+def test_a_write_that_lands_in_the_personal_memory_says_so(memory):
     warning = "personal memory, which every project reads"
     saved = yamem("remember", "--personal", "My desk is by the window.")
-    assert warning not in saved.stderr + yamem("remember", "The kiln is blue.").stderr
+    assert warning in saved.stderr
+    assert warning not in yamem("remember", "The kiln is blue.").stderr
     assert warning in yamem("remember", "My desk is upstairs.", "--supersedes", saved.stdout.strip()).stderr
     (client := Path.home() / "client").mkdir()
     assert warning in yamem("remember", "Their router is old.", cwd=client).stderr

@@ -252,7 +252,7 @@ def test_the_prompt_hook_is_brief_silent_and_never_repeats(memory):
         "yes, go on",
         "да, продолжай",
         "write a haiku about autumn",
-        "why has the glaze kiln cracked?",
+        "draw a cracked glaze kiln",
     ):
         assert hook("claude", "prompt", prompt=prompt) == {}
     said = [told(hook("claude", "prompt", prompt="why is refund rounding off?")) for _ in range(4)]

@@ -266,7 +266,8 @@ def test_a_command_that_is_run_again_ends_as_if_never_stopped(project, remote, a
         trees = [git(place, "log", "--all", "-1", "--format=%T") for place in (project, remote)]
         found = snapshot(project.parent).items()
         ends.append((trees, {path: data for path, data in found if not re.search(r"\.git/|\.tmp$", path)}))
-        assert ends[-1] == ends[0]
+        assert ends[-1][0] == ends[0][0]
+        assert ends[-1][1] == ends[0][1]
 
 
 @FAULTS
