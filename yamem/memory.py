@@ -265,12 +265,14 @@ class Memory:
         personal: bool = False,
     ) -> Entry:
         """Save a lasting fact, rule, lesson or recipe, unless this scope already has it."""
+        from yamem.capture.inbox import retells_a_rule
         from yamem.entries import facts, steps
 
         with self._saving("remember", supersedes if supersedes and not personal else "", personal) as tx:
             old = steps.whole_entry(tx, supersedes) if supersedes else None
             own = as_fields(tx, fields, tags, scope, default_scope=not (old and old.scope), text=text)
-            entry = facts.remember(tx, as_text(text), own, topic or "", old)
+            said_as_rule = retells_a_rule(tx, as_text(text))
+            entry = facts.remember(tx, as_text(text), own, topic or "", old, said_as_rule=said_as_rule)
             tx.commit()
             facts.name_predecessor(tx, entry)
             return _assessed(tx, entry)

@@ -248,12 +248,7 @@ def test_the_prompt_hook_is_brief_silent_and_never_repeats(memory):
         memory.remember(f"Refund rounding case {n}\n\n{'подробности ' * 150}", topic="refunds")
     memory.remember("Go on with the tests only when the database is up")
     write(memory, "diary/2025-01-01.md", "## 10:00 The glaze kiln cracked")
-    for prompt in (
-        "yes, go on",
-        "да, продолжай",
-        "write a haiku about autumn",
-        "draw a cracked glaze kiln",
-    ):
+    for prompt in ("yes, go on", "да, продолжай", "write a haiku about autumn", "draw a cracked glaze kiln"):
         assert hook("claude", "prompt", prompt=prompt) == {}
     said = [told(hook("claude", "prompt", prompt="why is refund rounding off?")) for _ in range(4)]
     assert 0 < len(said[0].encode()) <= 2000

@@ -15,9 +15,12 @@ from yamem.markdown.kinds import EntryType, Role
 from yamem.search import rank
 from yamem.store import proposals
 from yamem.store.proposals import Proposal, ProposalKind
+from yamem.store.sessions import Event
 
 #: The share of a proposal's words that a note must have to say the same. Less is enough on the same day.
 SAME_WORDS, SAME_DAY_WORDS = 0.7, 0.4
+#: And less again if the note is a rule.
+RETOLD_WORDS = 0.2
 LISTED = (ProposalKind.RULE, ProposalKind.NOTE, ProposalKind.CURE, ProposalKind.DISTILLED)
 
 
@@ -56,12 +59,26 @@ def says(note: Entry, proposal: Proposal) -> bool:
     if (shared := overlap(*texts)) >= SAME_WORDS:  # but "always use npm" is not "never use npm"
         return len({bool(cues.find(Cue.PROHIBITION, text)) for text in texts}) == 1
     # An agent that hears something often saves it at once, in its own words. Of a rule, fewer will do.
-    if note.date != proposal.date or overlap(note.text, proposal.quote) < SAME_DAY_WORDS:
+    if note.date != proposal.date:
         return False
-    common = len(subject_stems(note.text) & subject_stems(proposal.quote))
     if note.type == EntryType.RULE:
-        return common > 1 and shared >= SAME_DAY_WORDS / 2
-    return common > 2 and shared >= SAME_DAY_WORDS
+        return _may_retell(note.text, proposal)
+    common = len(subject_stems(note.text) & subject_stems(proposal.quote))
+    return common > 2 and min(shared, overlap(note.text, proposal.quote)) >= SAME_DAY_WORDS
+
+
+def _may_retell(text: str, proposal: Proposal) -> bool:
+    words = subject_stems(text)
+    return len(words & subject_stems(proposal.quote)) > 1 and overlap(proposal.text, text) >= RETOLD_WORDS
+
+
+def retells_a_rule(book: Notebook, text: str) -> bool:
+    """Whether a new note has what the user laid down in this session. Agents often word that as a fact."""
+    store = book.store
+    if not store.session_id or Event.PROPOSED not in store.session.last:
+        return False
+    stated = proposals.read(store, ProposalKind.RULE)
+    return any(one.session == store.session.name and _may_retell(text, one) for one in stated)
 
 
 def is_known(book: Notebook, proposal: Proposal) -> bool:

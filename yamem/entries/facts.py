@@ -40,7 +40,9 @@ _TYPES_WITH_A_TOPIC = (
 _KEPT = ("type", "scope", "tags", "aliases", "pin", "private", "when", "guard", "ttl")
 
 
-def remember(tx: Transaction, text: str, fields: Fields, topic: str, old: Entry | None) -> Entry:
+def remember(
+    tx: Transaction, text: str, fields: Fields, topic: str, old: Entry | None, *, said_as_rule: bool = False
+) -> Entry:
     store = tx.store
     old = old or _outdated_twin(tx, text, fields)
     if old:
@@ -59,7 +61,7 @@ def remember(tx: Transaction, text: str, fields: Fields, topic: str, old: Entry 
     doc = moves.open_for_adding(tx, path)
     section = ""
     if doc.place.role == Role.FACTS:
-        is_rule = kind == EntryType.RULE or (not kind and rule_cue(text))
+        is_rule = kind == EntryType.RULE or (not kind and (said_as_rule or rule_cue(text)))
         section = moves.section_name(tx, Section.RULES if is_rule else Section.FACTS)
         section = old.fields.get("section", section) if old and old.path == path else section
     added = edit.add(doc, text, own, section=section)

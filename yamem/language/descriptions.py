@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from yamem.language import cues, mentions
 from yamem.language.cues import Cue
-from yamem.language.mentions import LOOKING_VERBS, WEAKEST, Mention
+from yamem.language.mentions import WEAKEST, Mention
 from yamem.language.shell import Invocation
-from yamem.language.terms import STOP_WORDS, Word, query_words, stem
+from yamem.language.terms import STOP_WORDS, Word, query_words
 
 #: Too many commands do these, and too many notes speak of them.
 _USUAL_ACTIONS = frozenset(
@@ -27,15 +27,17 @@ class Description(NamedTuple):
 
     def search_terms(self) -> list[list[str]]:
         """A note can describe the command only if it has all the terms of one list."""
-        return [[term] for word in self.actions for term in word[:2] if term]
+        return [[term] for word in self.actions for term in word[:3] if term]
 
 
-def describe(run: Invocation) -> Description:
-    if not mentions.program_names(run) or {*LOOKING_VERBS, "get", "describe"} & {*run.arguments[:2]}:
+def describe(run: Invocation, hosts: list[str]) -> Description:
+    """`hosts` are the machines that the command's line logs in to."""
+    if not mentions.program_names(run) or mentions.only_looks(run):
         return Description([], [], set(), "")
     name = run.program.partition(".")[0]
-    actions = mentions.subcommands(run) if mentions.has_subcommands(run) else [name]
-    others = [name, *(word for word in run.arguments if not re.match(r"-\w?$", word))][:_MOST_WORDS]
+    verb = [word for word in run.arguments[:1] if word.isalpha()]  # of a program that we do not know
+    actions = mentions.subcommands(run) if mentions.has_subcommands(run) else [name, *verb]
+    others = [name, *hosts, *(word for word in run.arguments if not re.match(r"-\w?$", word))][:_MOST_WORDS]
     if "." in run.program or name in ("npm", "pnpm", "yarn", "bun"):
         others += ["script", "скрипт"]
     elif name == "make":
@@ -69,8 +71,14 @@ def described_in(sentence: str, command: Description) -> Mention | None:
 
 def _meant(word: str, words: list[Word]) -> str:
     """The stem of the one among them that this is a form of, or a spelling in the other alphabet."""
-    own = query_words(word)[0] if not word.isascii() else Word(stem(word))
-    is_same = (
-        one for one in words if one.stem == own.stem or (own.loose and own.loose in (one.foreign, one.loose))
-    )
-    return next((one.stem for one in is_same), "")
+    own = query_words(word)[0]
+    for one in words:
+        # Words that begin alike are one in Russian. In English that holds only for `bench` and "benchmarks".
+        is_alike = (
+            own.loose in (one.foreign, one.loose)
+            if not word.isascii()
+            else word.lower().startswith(one.stem) and len(one.stem) > 4
+        )
+        if one.stem == own.stem or (own.loose and is_alike):
+            return one.stem
+    return ""

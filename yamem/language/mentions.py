@@ -102,6 +102,10 @@ def has_subcommands(run: Invocation) -> bool:
     return run.program in _SUITES | _EVERYDAY
 
 
+def only_looks(run: Invocation) -> bool:
+    return bool({*LOOKING_VERBS, "get", "describe"} & {*run.arguments[:2], *subcommands(run)})
+
+
 def subcommands(run: Invocation) -> list[str]:
     """With the one that follows a group such as `rollout` or `compose`."""
     found = _verbs(run) if run.program in _SUITES else []
@@ -145,7 +149,8 @@ def _command_mentions(sentence: str, run: Invocation) -> Iterator[Mention]:
         is_code = before.count("`") % 2 == 1
         if before and not is_code and name.istitle() and name.isalpha():
             continue  # the product, and not its command
-        following = _following(after, is_code) if token[0].endswith(name) else []
+        is_adjective = name.istitle() and re.match(r" [a-z]+s (?![-`])", after)  # "Playwright screenshots …"
+        following = _following(after, is_code) if token[0].endswith(name) and not is_adjective else []
         matched = _matched_words(following, run, is_code)
         if matched is None:
             continue
@@ -215,7 +220,8 @@ def _matched_words(following: list[str], run: Invocation, is_code: bool) -> list
     else:
         matched = own[: next((n for n, w in enumerate(own) if program_name(w) not in given), len(own))]
         # Where the two part, each may go on with a subcommand of its own: `dbt docs` is not `dbt run`.
-        theirs, ours = ("".join(one[len(matched) :][:1]) for one in (following, run.arguments))
+        theirs = _after(matched, following)
+        ours = _after([program_name(word) for word in matched], given)
         is_verb = _is_plain(theirs) and not (matched and theirs.endswith("s"))
         if is_verb and _is_plain(ours) and not _is_script(run) and not (matched and run.program in _SUITES):
             return None
@@ -227,6 +233,11 @@ def _matched_words(following: list[str], run: Invocation, is_code: bool) -> list
     is_told_by_flag = is_code and any(f[:2] == "--" for f in _flags(following[:1]) & _flags(run.arguments))
     is_enough = matched or is_told_by_flag or run.program not in _EVERYDAY or run.program == "rm"
     return matched if is_enough else None
+
+
+def _after(matched: list[str], words: list[str]) -> str:
+    start = words.index(matched[-1]) + 1 if matched else 0
+    return "".join(words[start : start + 1])
 
 
 def _is_prescribed(before: str) -> bool:

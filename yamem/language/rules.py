@@ -13,6 +13,7 @@ _NO_SUBJECT = (
     "always never please ever use run remember future going forward "
     "всегда никогда впредь пожалуйста запомни использовать запускать"
 )
+_QUOTED_ERROR = r'["«“`]?(?:ERROR|FATAL|PANIC|\w*Error)\b|["«“][^"»”]{25,}["»”] (?:на|при|в|on|in|from|when) '
 _CODE = r"`|(?<!\S)--?[a-zA-Z]|\w[/_]\w|\w\.[a-z]\w{1,3}\b"
 
 
@@ -22,7 +23,8 @@ def rule_cue(text: str) -> str:
         return ""
     if cue := _find(Cue.RULE, said[:1]):
         return cue
-    if cues.find(Cue.CURE, text) and not _find(Cue.LIKELY_RULE, said[:1]):
+    tells_trouble = cues.find(Cue.CURE, text) or cues.find(Cue.TROUBLE, said[0])
+    if re.match(_QUOTED_ERROR, text) or (tells_trouble and not _find(Cue.LIKELY_RULE, said[:1])):
         return ""  # the story of one error, with the advice that ends it
     if _begins_with_code(said[0]):
         return _find(Cue.RULE, said)

@@ -20,10 +20,13 @@ _WRAPPERS = dict.fromkeys(
     "tsx ts-node powershell do then".split(), 0
 ) | {
     "ssh": 1, "timeout": 1, "uv run": 0, "poetry run": 0, "pipenv run": 0, "bundle exec": 0, "pnpm exec": 0,
+    "npm exec": 0, "pnpm dlx": 0, "yarn exec": 0, "go run": 0, "podman exec": 1,
     "docker exec": 1, "docker compose exec": 1, "docker compose run": 1, "kubectl exec": 1,
 }  # fmt: skip
 #: Flags of those programs that are followed by a value.
 _FLAGS_WITH_VALUE = ("-u", "-g", "-p", "-i", "-o", "-l", "-j", "-n", "-e", "-w", "--user")
+#: These say where to work, and stand between a program and its `exec`: `pnpm -C web exec vitest`.
+_PLACE_FLAGS = r" (?:-[cfnp]|--(?:dir|filter|context|namespace))[ =]\S+(?=(?: -\S+(?: \S+)?)* exec )"
 #: The flag after which a database's client takes a statement. Notes name that like a command: `VACUUM FULL`.
 _SQL_FLAGS = {"psql": "-c", "mysql": "-e", "mariadb": "-e", "sqlcmd": "-q", "clickhouse-client": "-q"}
 
@@ -108,11 +111,14 @@ def _unwrapped(step: list[str]) -> Iterator[Invocation]:
         step = step[1:]
     if not step:
         return
+    if program_name(step[0]) in ("gradle", "gradlew"):  # `:shop:api:test` is the task `test`
+        step = [word.rpartition(":")[2] if word.startswith(":") else word for word in step]
     yield Invocation(step[0], step[1:])
     if flag := _SQL_FLAGS.get(program_name(step[0])):
         statement = " ".join(step).partition(f" {flag} ")[2].replace(",", " ").replace(";", " ").split()
         if statement and statement[0] not in ("select", "show", "explain", "with"):
             yield Invocation(statement[0], statement[1:])
+    step = re.sub(_PLACE_FLAGS, "", " ".join(step)).split() if "exec" in step else step
     head = [re.sub(r"(?<=python)[\d.]+", "", program_name(step[0])), *step[1:3]]
     length = next((n for n in (1, 2, 3) if " ".join(head[:n]) in _WRAPPERS), 0)
     if not length:

@@ -137,6 +137,10 @@ def _saturated(count: float, relative_size: float) -> float:
     return count * (K1 + 1) / (count + K1 * (1 - B + B * relative_size))
 
 
+def _is_small_number(word: str) -> bool:
+    return word.isdecimal() and len(word) < 3
+
+
 def _score(candidates: list[_Candidate], query: Query, counts: _Counts) -> dict[int, Ranked]:
     """BM25. FTS5's own gives a word in half of the notes no weight, which ruins a small memory."""
     usual = sum(candidate.terms.count(" ") for candidate in candidates) / (len(candidates) or 1)
@@ -155,7 +159,8 @@ def _score(candidates: list[_Candidate], query: Query, counts: _Counts) -> dict[
                 # A word that a long text mentions once is not what the text is about.
                 central = count > 1 or length < SHORT_ENTRY or in_title
                 covered += term.weight * worth * (1 if central else IN_PASSING)
-                if worth not in (LOOSE_WEIGHT, LOOSE_ENGLISH_WEIGHT) and term.word.stem not in common_stems():
+                is_telling = term.word.stem not in common_stems() and not _is_small_number(term.word.stem)
+                if worth not in (LOOSE_WEIGHT, LOOSE_ENGLISH_WEIGHT) and is_telling:
                     matched, rarity = matched + 1, term.weight * worth / query.rarest
                     rare_words += rarity
                     subject = max(subject, rarity * bool(_count(opening, term)[0]))

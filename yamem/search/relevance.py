@@ -6,7 +6,7 @@ from yamem.language import cues
 from yamem.language.cues import Cue
 from yamem.language.terms import STOP_WORDS, stems
 from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import EntryType, Role
+from yamem.markdown.kinds import Role
 from yamem.search.rank import Ranked
 
 #: Words that steer an agent but name no subject.
@@ -34,6 +34,8 @@ MAX_PROMPT = 8000
 SHORT_QUESTION, SHORT_ANSWER = 250, 400
 RARE_SUBJECT, RARE_IN_DIARY, SHARE_OF_QUESTION = 0.55, 0.85, 0.16
 SUBJECT_BOOST, AMOUNT_BOOST = 0.7, 1.4
+#: A question with a line of a log in it is about that line.
+_PASTED = r'[\n=\["]|(?i:warn(?:ing)?|error|info):'
 
 
 def subject_of(prompt: str) -> str:
@@ -50,7 +52,7 @@ def _is_filler(word: str) -> bool:
 
 
 def asks_for_fact(prompt: str) -> bool:
-    if len(prompt) > SHORT_QUESTION:
+    if len(prompt) > SHORT_QUESTION or re.search(_PASTED, prompt.strip()):
         return False
     return bool(cues.find(Cue.QUESTION, prompt)) and not cues.find(Cue.OTHER_QUESTION, prompt.rstrip("?"))
 
@@ -60,7 +62,7 @@ def may_answer(hit: Ranked, entry: Entry) -> bool:
         return False
     has_two_words = hit.matched > 1 and hit.coverage >= SHARE_OF_QUESTION
     needed = RARE_IN_DIARY if entry.role == Role.DIARY else RARE_SUBJECT
-    return has_two_words or (hit.subject >= needed and entry.type != EntryType.HANDOFF)
+    return has_two_words or hit.subject >= needed
 
 
 def fit_as_answer(hit: Ranked, entry: Entry, question: str) -> float:

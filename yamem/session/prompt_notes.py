@@ -19,7 +19,8 @@ MOST_ENTRIES = 4
 #: A weaker match than this share of the best one would only fill the context.
 WORTHWHILE_SHARE = 0.45
 CANDIDATES = 40
-_WORTH_TELLING = ~where.ROUTINE
+#: The handoff that matters is in the digest. Older ones have the words of any request for work.
+_WORTH_TELLING = ~where.ROUTINE & ~where.type(EntryType.HANDOFF)
 
 
 def notes_for(book: Notebook, prompt: str) -> list[Offer]:
