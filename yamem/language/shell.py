@@ -97,6 +97,11 @@ def is_wrapper(run: Invocation) -> bool:
     return len(list(_unwrapped([run.path, *run.arguments]))) > 1 and run.program not in _SQL_FLAGS
 
 
+def hosts(command: str) -> list[str]:
+    """The machines that a line logs in to."""
+    return re.findall(r"\bssh (?:\w+@)?(\w[\w-]*)", command)[:2]
+
+
 def runs_yamem(command: str) -> bool:
     return bool(re.search(r"(?:^|[;&|(\s/])yamem(?:\.exe)? ", command))
 

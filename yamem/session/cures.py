@@ -8,7 +8,7 @@ from yamem.entries.notebook import Notebook
 from yamem.language import cues, errors, shell
 from yamem.language.cues import Cue
 from yamem.language.sentences import excerpt, sentences
-from yamem.language.terms import stem, stems
+from yamem.language.terms import common_stems, stem, stems
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Role
 from yamem.search import rank, where
@@ -25,6 +25,8 @@ NEARLY = 0.8
 PROPOSAL_SHARE = 0.5
 #: A note that does not quote the error must have as much of it as this many words that no other note has.
 RETOLD = 2
+#: A note of the same day that has this many words of a proposed cure tells of that cure.
+SAME_STORY = 2
 _STORY_FIELDS = ("problem", "failed", "worked", "result", "blocker", "cause", "agent-said", "next")
 
 
@@ -56,7 +58,7 @@ def cures_for(book: Notebook, command: str, output: str, failed: bool | None) ->
     if not good and not book.store.side and (proposed := _proposed_cure(book, lines, programs, enough)):
         return proposed
     if not good and failed and not errors.refused_ports(lines):
-        return _retold(book, " ".join([*programs, *lines]), within)
+        return _retold(book, [*shell.hosts(command), *programs, *lines], within)
     # Of several notes on one error, one that tells its cure comes first, then the newest.
     good.sort(key=lambda pair: (_tells_cure(pair[1]), pair[1].date or ""), reverse=True)
     offers = []
@@ -66,9 +68,10 @@ def cures_for(book: Notebook, command: str, output: str, failed: bool | None) ->
     return offers
 
 
-def _retold(book: Notebook, said: str, within: Filter) -> list[Offer]:
+def _retold(book: Notebook, said: list[str], within: Filter) -> list[Offer]:
     """A note that tells of a failure in its own words, and has several rare words of this one."""
-    query = " ".join(w for w in re.findall(r"[^\W\d_][\w-]+", said) if not cues.find(Cue.ERROR_WORD, w))
+    words = re.findall(r"[^\W\d_][\w-]+", " ".join(said))
+    query = " ".join(word for word in words if not cues.find(Cue.ERROR_WORD, word))
     ranked = rank.rank(book.index, query, within._replace(unasked=True), CANDIDATES)[:3]
     for entry, _ in matches(book, [hit for hit in ranked if hit.rare_words >= RETOLD], within):
         if not entry.is_task and entry.type != EntryType.HANDOFF and cues.find(Cue.TROUBLE, entry.text):
@@ -88,8 +91,19 @@ def _proposed_cure(book: Notebook, lines: list[str], programs: list[str], enough
             whole, fullest = max((errors.likeness([line], [], line).score, line) for line in quoted)
             likeness = errors.likeness(lines, programs, fullest)
             found += [(likeness, proposal.as_entry())] if likeness.score >= PROPOSAL_SHARE * whole else []
-    best = sorted(found, key=lambda pair: -pair[0].score)[:1]
-    return [Offer(entry, Cause.FAILURE, likeness.words) for likeness, entry in best]
+    if not found:
+        return []
+    likeness, cure = max(found, key=lambda pair: pair[0].score)
+    return [Offer(entry, Cause.FAILURE, likeness.words) for entry in (*_noted_that_day(book, cure), cure)]
+
+
+def _noted_that_day(book: Notebook, cure: Entry) -> list[Entry]:
+    """The note in which the agent retold that cure. It may have no word of the error itself."""
+    that_day = where.since(cure.date or "") & where.until(cure.date or "") & ~where.ROUTINE & ~where.IS_TASK
+    story = set(stems(" ".join([cure.text, *(cure.fields.get(key, "") for key in _STORY_FIELDS)])))
+    notes = book.current(that_day & where.OWN, scopes.reading_scope(book, None))
+    shared = {note: len(story.intersection(stems(note.text)) - common_stems()) for note in notes}
+    return [note for note in sorted(notes, key=lambda note: -shared[note])[:1] if shared[note] >= SAME_STORY]
 
 
 def _tells_cure(entry: Entry) -> bool:

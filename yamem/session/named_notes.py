@@ -33,11 +33,10 @@ _CAN_FIRE = (
 def notes_naming(book: Notebook, command: str, edited: list[str]) -> list[Offer]:
     """The most exact matches first."""
     found: list[tuple[int, Offer]] = []
-    hosts = re.findall(r"\bssh (?:\w+@)?(\w[\w-]*)", command)[:2]
     for run in shell.invocations(command)[:MOST_TARGETS]:
         matcher = partial(mentions.command_in, run=run)
         found += _matches(book, _pieces(mentions.program_names(run)), matcher, Cause.COMMAND)
-        command_words = descriptions.describe(run, hosts)
+        command_words = descriptions.describe(run, shell.hosts(command))
         matcher = partial(descriptions.described_in, command=command_words)
         found += _matches(book, [[]], matcher, Cause.COMMAND, command_words.search_terms())
     for path in [*edited, *shell.written_files(command)][:MOST_TARGETS]:
