@@ -224,3 +224,37 @@ def test_a_failure_is_the_programs_whose_errors_were_redirected(memory):
     error = "touch: cannot touch 'kiln/glaze.lock': No such file or directory"
     memory.remember(f"{error}. Fixed by mounting the okapi volume", topic="build")
     assert "okapi volume" in run("touch kiln/glaze.lock 2>&1 | tail", output=error)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_proposed"),
+    [
+        ("we decided to drop MySQL support after the audit", True),
+        ("Договорились с аудитором, что акты уходят до пятого числа", True),
+        ("we decided to skip this test for now", False),
+        ("have we decided to drop MySQL?", False),
+    ],
+)
+def test_a_decision_that_the_user_tells_is_proposed(memory, prompt, is_proposed):
+    say(prompt)
+    assert texts(memory.inbox()) == [prompt] * is_proposed
+
+
+def test_a_rule_that_the_agent_words_as_a_fact_is_still_a_rule(memory):
+    say("from now on, always put invoice totals in cents")
+    session(memory, "s1").remember("Invoice totals are stored in cents.")
+    session(memory, "s2").remember("Invoice totals are printed in bold.")
+    rules, _, facts = memory.wake().text.partition("## Facts")
+    assert "stored in cents" in rules
+    assert "in bold" in facts
+    assert "UNCONFIRMED" not in rules
+
+
+def test_an_error_brings_the_note_that_retold_its_cure_in_other_words(memory, at):
+    solve()
+    session(memory, "s1").remember("A forgotten container, old-db, kept compose from starting.")
+    session(memory, "s1").remember("The canteen closes at 15:00.")
+    at("2026-06-01T10:00")
+    answer = run("docker compose up -d", ERROR, session_id="s2")
+    assert "forgotten container" in answer
+    assert "canteen" not in answer

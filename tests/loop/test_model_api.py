@@ -242,3 +242,11 @@ def test_a_small_model_is_forced_to_one_call_for_a_message_and_then_answers(run,
     assert "Save as you go" not in server.said()
     assert texts(entries(memory, "MEMORY.md")) == ["Peak: 1240"]
     assert texts(Ledgers(memory).for_owner()) == ["Saved"]
+
+
+def test_a_small_model_cannot_save_a_question_as_a_fact(run, server, memory):
+    Ledgers(memory).say("Where does the kiln peak?")
+    calls = [{"name": "get_messages", "arguments": {}}, {"name": "recall", "arguments": {"query": "kiln"}}]
+    run(*map(json.dumps, calls), config={"small_models": ["small"], "tools": {"remember": "allow"}}, ticks=2)
+    offered = server.requests[1]["response_format"]["json_schema"]["schema"]["anyOf"]
+    assert [one["properties"]["name"]["const"] for one in offered] == ["recall"]

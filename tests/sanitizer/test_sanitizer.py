@@ -15,6 +15,7 @@ from conftest import TOKEN, as_json, git, write, yamem
         (r"/home/jdoe/bin and C:\Users\ПетровИИ\x", r"/home/<USER_1>/bin and C:\Users\<USER_2>\x"),
         ("mail j.doe@quorvane.com or +44 7400 123987", "mail <EMAIL_1> or <PHONE_1>"),
         ("тел. 8 (916) 555-12-34", "тел. <PHONE_1>"),
+        ("акт для ООО «Вектор», у вектора долг", "акт для ООО «<COMPANY_1>», у <COMPANY_1> долг"),
         ("see https://wiki.quorvane.com/x/y, db.corp.lan", "see <URL_1>, <HOST_1>"),
         ("https://quorvane.atlassian.net/browse/A-1", "<URL_1>"),
         ("ИНН 7707083893, карта 4111 1111 1117 0004", "ИНН <TAX_ID_1>, карта <CARD_1>"),

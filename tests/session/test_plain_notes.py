@@ -426,3 +426,42 @@ def test_a_digest_that_the_start_hook_could_not_give_comes_with_the_first_prompt
         assert hook("claude", "start") == {}
     assert "Fridays" in told(hook("claude", "prompt", prompt="hello"))
     assert hook("claude", "prompt", prompt="hello") == {}
+
+
+@pytest.mark.parametrize(
+    ("note", "command", "other"),
+    [
+        ("`pytest -n auto` corrupts the shared fixture database.", "pytest tests -n auto", "pytest tests"),
+        ("./mvnw deploy signs with the old key.", "mvn deploy", "mvn package"),
+        ("`docker-compose down -v` wipes the seed data.", "docker compose down -v", "docker compose up"),
+        ("`docker compose down -v` wipes the seed data.", "docker-compose down -v", "docker-compose up"),
+        ("gradle publish needs the VPN.", "./gradlew :shop:api:publish", "./gradlew :shop:api:test"),
+        ("`vitest run` hangs without --pool=forks.", "pnpm -C web exec vitest run", "pnpm -C web exec tsc"),
+    ],
+)
+def test_a_command_is_found_behind_flags_and_wrappers(memory, note, command, other):
+    memory.remember(note)
+    assert note in before(command)
+    assert before(other) == ""
+
+
+def test_an_old_handoff_answers_no_prompt(memory, at):
+    memory.sleep("Moved the kiln scheduler to the glaze queue")
+    at("2026-09-01T10:00")
+    memory.sleep("Paid the rent")
+    assert ask("can the kiln scheduler use the glaze queue?") == ""
+
+
+@pytest.mark.parametrize(
+    "typed", ["- Ищу новую работу\n  - Приватно: да\n", "---\nлично: да\n---\n\n- Ищу новую работу\n"]
+)
+def test_a_private_mark_typed_in_russian_holds(memory, typed):
+    write(memory, "topics/plans.md", typed)
+    write(memory, "topics/post.md", "- Акт\n  - лично: передать директору\n")
+    assert [hit.private for hit in memory.recall("работу").hits] == [True]
+    assert [hit.private for hit in memory.recall("директору").hits] == [False]
+
+
+def test_a_focus_on_a_personal_task_is_refused_with_the_cause(memory):
+    task = as_json("task", "add", "--personal", "Renew the passport")
+    assert "outside this project's memory" in yamem("focus", "push", task["id"], code=1).stderr

@@ -31,6 +31,8 @@ def _frame_for(book: Notebook, target: str) -> Frame:
             return {"scope": as_pairs(book, target)}
         except YamemError:
             pass  # no scope has that name, but an entry may
+    if book.holder_of(target) is not book:
+        raise YamemError("That entry is outside this project's memory, and a focus holds only within it.")
     entry = book.find(target)
     if entry.type == EntryType.ENTITY and entry.scope:
         return {"scope": own_scope(entry)}

@@ -12,15 +12,15 @@ from typing import NamedTuple
 
 from yamem.language import cues
 from yamem.language.cues import Cue
-from yamem.language.shell import Invocation, program_name
+from yamem.language.shell import Invocation, program_name, spellings
 from yamem.language.terms import STOP_WORDS
 
 #: Programs that do many things. A note must name the subcommand too.
 _SUITES = frozenset(
     """
-    git docker docker-compose podman kubectl helm terraform tofu pulumi npm pnpm yarn bun pip pip3 uv poetry
-    conda cargo go dotnet mvn gradle gradlew make just task rake rails artisan manage.py django-admin composer
-    apt apt-get dnf yum brew systemctl service ip celery alembic prisma flutter dart aws gcloud az gh vercel
+    git docker docker-compose podman kubectl helm terraform tofu pulumi npm pnpm yarn bun pip uv poetry
+    conda cargo go dotnet mvn gradle make just task rake rails artisan manage.py django-admin composer
+    apt dnf yum brew systemctl service ip celery alembic prisma flutter dart aws gcloud az gh vercel
     """.split()
 )
 #: Subcommands that only lead to another one, and programs all of whose subcommands do.
@@ -71,7 +71,7 @@ def program_names(run: Invocation) -> list[list[str]]:
     alone = [[verb] for verb in _verbs(run)[:1] if _is_own_name(verb)]
     joined = [name.split("-") for name in _flag_verb_names(run)]
     if run.program in _SUITES:
-        return [*([run.program, verb] for verb in _verbs(run)), *alone, *joined]
+        return [*([name, verb] for name in spellings(run.program) for verb in _verbs(run)), *alone, *joined]
     if run.program in _EVERYDAY:
         return [[run.program, program_name(word)] for word in run.arguments[:4]]
     return [[run.program], *alone]

@@ -92,6 +92,8 @@ def _meant(sentence: str) -> Meant | None:
     clauses = [own, *parts[1:]]
     if lasting or any(cues.find(Cue.STANDING, clause) for clause in clauses):
         return Meant.RULE
+    if cues.find(Cue.AGREED, own):
+        return Meant.NOTE
     return Meant.CORRECTION if any(cues.find(Cue.CORRECTION, clause) for clause in clauses) else None
 
 

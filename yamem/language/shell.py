@@ -25,6 +25,7 @@ _WRAPPERS = dict.fromkeys(
 }  # fmt: skip
 #: Flags of those programs that are followed by a value.
 _FLAGS_WITH_VALUE = ("-u", "-g", "-p", "-i", "-o", "-l", "-j", "-n", "-e", "-w", "--user")
+_USUAL_NAMES = {"apt-get": "apt", "gradlew": "gradle", "gradlew.bat": "gradle", "mvnw": "mvn", "pip3": "pip"}
 #: These say where to work, and stand between a program and its `exec`: `pnpm -C web exec vitest`.
 _PLACE_FLAGS = r" (?:-[cfnp]|--(?:dir|filter|context|namespace))[ =]\S+(?=(?: -\S+(?: \S+)?)* exec )"
 #: The flag after which a database's client takes a statement. Notes name that like a command: `VACUUM FULL`.
@@ -44,9 +45,23 @@ class Invocation(NamedTuple):
 
 
 def program_name(word: str) -> str:
-    return (
-        re.split(r"[/\\]", word)[-1].removesuffix(".exe").removesuffix(".service").replace("apt-get", "apt")
-    )
+    name = re.split(r"[/\\]", word)[-1].removesuffix(".exe").removesuffix(".service")
+    return _USUAL_NAMES.get(name, name)
+
+
+def spellings(program: str) -> list[str]:
+    """The names by which a note may call the program."""
+    return [program, *(name for name, usual in _USUAL_NAMES.items() if usual == program)]
+
+
+def in_all_spellings(runs: list[Invocation]) -> Iterator[Invocation]:
+    """`docker compose` is also `docker-compose`, and a note may have either."""
+    for run in runs:
+        yield run
+        if run.program == "docker-compose":
+            yield Invocation("docker", ["compose", *run.arguments])
+        elif run.program == "docker" and run.arguments[:1] == ["compose"]:
+            yield Invocation("docker-compose", run.arguments[1:])
 
 
 def words(text: str) -> list[str]:
@@ -116,7 +131,7 @@ def _unwrapped(step: list[str]) -> Iterator[Invocation]:
         step = step[1:]
     if not step:
         return
-    if program_name(step[0]) in ("gradle", "gradlew"):  # `:shop:api:test` is the task `test`
+    if program_name(step[0]) == "gradle":  # `:shop:api:test` is the task `test`
         step = [word.rpartition(":")[2] if word.startswith(":") else word for word in step]
     yield Invocation(step[0], step[1:])
     if flag := _SQL_FLAGS.get(program_name(step[0])):

@@ -92,8 +92,15 @@ def _chunk_stems(chunk: str) -> tuple[str, ...]:
     return tuple(word.stem for word, is_stop in _chunk_words(chunk, True) if word.stem and not is_stop)
 
 
+@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    return _word(word)[0].stem
+    return _stem_of_folded(fold(word)[:80])[0]
+
+
+def _stem_of_folded(word: str) -> tuple[str, str]:
+    """The stem, and the language that the word's script suggests."""
+    language = next(name for first, name in _STEMMERS if word[:1] >= first)
+    return stemmer(language).stemWord(word) or word if language else word, language
 
 
 def _normal(text: str) -> str:
@@ -162,8 +169,7 @@ def fold(word: str) -> str:
 @lru_cache(maxsize=50_000)
 def _word(piece: str) -> tuple[Word, bool]:
     word = fold(piece)[:80]
-    language = next(name for first, name in _STEMMERS if word[:1] >= first)
-    stem = stemmer(language).stemWord(word) or word if language else word
+    stem, language = _stem_of_folded(word)
     is_stop = word in STOP_WORDS and not (len(piece) > 1 and piece.isupper())
     if is_stop or language not in ("english", "russian") or not word.isalpha():
         return Word(stem), is_stop

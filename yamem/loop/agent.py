@@ -96,8 +96,10 @@ class Agent:
         self.state.news += hooks.on_last_tick(self.memory) if is_last else []
         tools = {"sleep": TOOLS["sleep"]} if is_last else permissions.offered(self.context)
         status = {"role": "user", "content": self._status(is_last)}
-        if self.context.is_small and not is_last:
-            tools, cue = small_models.next_step(self.context, tools, self.task)
+        if self.context.is_small:
+            cue = small_models.HANDOFF_CUE
+            if not is_last:
+                tools, cue = small_models.next_step(self.context, tools, self.task)
             status["content"] += f"\n{cue}"
         bought = self.state.bought.get(Perk.TEMPERATURE, 0) > 0
         try:

@@ -18,6 +18,9 @@ from yamem.tool_spec import Schema, Tool
 #: A small model fills optional arguments with nonsense, so it is shown only these and the required ones.
 _NEEDED = {"recall": ("query",), "sleep": ("summary",), "task": ("id",)}
 
+#: Without this last line, the handoff only repeats the description of `sleep`.
+HANDOFF_CUE = "As the summary, tell in one sentence what the owner said to you in this session."
+
 
 def next_step(
     context: ToolContext, tools: dict[str, Tool], task: Entry | None
@@ -27,12 +30,17 @@ def next_step(
     A message gets one call and then an answer in plain text. With `send_message` among its choices, the
     model answers at once and saves nothing. An agent with nothing to do gets no tools, as a call is forced.
     """
-    conversation, wanted = context.state.conversation, [*context.settings.tools, "remember", "recall"]
+    conversation, wanted = (
+        context.state.conversation,
+        [*dict.fromkeys([*context.settings.tools, "remember", "recall"])],
+    )
     if context.new_messages():
         wanted, cue = ["get_messages"], ""
     elif conversation.delivered or conversation.owes_answer:
         messages = context.ledgers.messages.in_state(MessageState.UNREAD, MessageState.READ)
         text = clip("".join(message.text for message in messages[-1:]), 2000)
+        if text.rstrip().endswith("?"):  # or the model saves the question as a fact
+            wanted.remove("remember")
         wanted, cue = (
             (wanted, f"The message: {text}") if conversation.delivered else ([], f"Answer briefly: {text}")
         )

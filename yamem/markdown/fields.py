@@ -10,7 +10,7 @@ from yamem.markdown.keys import Fields
 KEY = re.compile(r"[a-z][a-z0-9_-]*")
 ITEM = re.compile(r"[ \t]*(?:[-*+•]|\d{1,9}[.)])(?:\s|$)")
 _FIELD = re.compile(
-    r"(?P<prefix>[ \t]*(?:[-*+•]\s+)?)(?P<bold>\*\*)?(?P<key>[A-Za-z][\w-]*)"
+    r"(?P<prefix>[ \t]*(?:[-*+•]\s+)?)(?P<bold>\*\*)?(?P<key>[^\W\d_][\w-]*)"
     r"(?(bold)(?:\*\*:|:\*\*)| ?::?)(?P<value>.*)"  # Logseq and Dataview write `key:: value`
 )
 _CODE_SPAN = re.compile(r"(`+)(?!`)(.*[^`])\1")
@@ -70,6 +70,8 @@ def read_field(lines: Sequence[str], at: int, stop: int) -> FieldLines | None:
     key, value = found["key"], found["value"]
     if (known := key.lower().replace("_", "-")) in keys.KNOWN:
         key = known
+    elif keys.means_private(key, value):
+        key = "private"
     elif not KEY.fullmatch(key) or value[:1].strip():
         return None
     end, depth = at + 1, indent_of(lines[at])

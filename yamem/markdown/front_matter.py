@@ -45,6 +45,7 @@ def read_header(lines: list[str]) -> Header:
             stop -= 1
         key = lines[start].partition(":")[0].strip().lower()
         value = _read_value(lines[start:stop], start, header)
+        key = "private" if keys.means_private(key, _as_text(key, value)) else key
         header.spans[key] = range(start, stop)
         if isinstance(value, dict):
             lifted |= {name.lower(): _as_text(name, inner) for name, inner in value.items()}

@@ -53,11 +53,17 @@ class Lookup(StrEnum):
 
 CERTAINTIES = ("observed", "claimed", "confirmed", "assumed", "hypothesis", "unknown")
 TRUE_WORDS = frozenset({"true", "yes", "on", "да", "1", "+"})
+PRIVATE_IN_RUSSIAN = ("приватно", "приватная", "приватное", "лично", "личная", "личное", "конфиденциально")
 FALSE_WORDS = frozenset({"false", "no", "off", "нет", "0", "-"})
 
 
 def is_true(value: str | None) -> bool:
     return (value or "").strip().lower() in TRUE_WORDS
+
+
+def means_private(key: str, value: str) -> bool:
+    """Keys are English. But a note whose owner typed `приватно: да` must not be shared for that."""
+    return key.lower() in PRIVATE_IN_RUSSIAN and is_true(value)
 
 
 def marked_private(fields: Mapping[str, str]) -> bool:

@@ -38,6 +38,7 @@ class KnownNames:
         self._by_stem: dict[str, tuple[str, str]] = {}
         self._ordinary: set[str] = set()
         self._distinct: set[str] = set()
+        self._in_any_case: set[str] = set()
 
     def add(self, name: str, kind: str) -> tuple[str, str]:
         """Add long names first, so that `Анне` joins `Анна Тихонова`. Returns the kind and the identity."""
@@ -55,6 +56,9 @@ class KnownNames:
             if words.is_odd(part) or (
                 words.sense(part) != words.Sense.TECHNICAL and (kind == "PERSON" or not n)
             ):
+                # Russian firms take ordinary words for names, and people then write `у ромашки`.
+                is_firm = kind == "COMPANY" and len(parts) == 1 and words.is_cyrillic(part)
+                self._in_any_case.update([stem(part)] if is_firm else ())
                 self._add_stem(stem(part), identity, is_ordinary=not words.is_odd(part))
         return self._by_stem.setdefault(identity[1], identity)
 
@@ -86,7 +90,7 @@ class KnownNames:
                 # A marsh in the middle of a sentence is only a marsh.
                 is_proper = word[0].isupper() and (not starts_sentence(lead) or lead.endswith(("«", '"')))
                 is_ordinary = key in self._ordinary or not words.is_odd(word)
-                return key if is_proper or not is_ordinary else ""
+                return key if is_proper or not is_ordinary or key in self._in_any_case else ""
         if not self._distinct or len(word) <= _DISTINCT or not words.is_odd(word):
             return ""
         spelled = skeleton(word)

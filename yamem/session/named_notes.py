@@ -33,7 +33,7 @@ _CAN_FIRE = (
 def notes_naming(book: Notebook, command: str, edited: list[str]) -> list[Offer]:
     """The most exact matches first."""
     found: list[tuple[int, Offer]] = []
-    for run in shell.invocations(command)[:MOST_TARGETS]:
+    for run in shell.in_all_spellings(shell.invocations(command)[:MOST_TARGETS]):
         matcher = partial(mentions.command_in, run=run)
         found += _matches(book, _pieces(mentions.program_names(run)), matcher, Cause.COMMAND)
         command_words = descriptions.describe(run, shell.hosts(command))

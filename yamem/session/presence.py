@@ -11,16 +11,15 @@ from yamem.session.digest import Line, Part
 from yamem.session.handoffs import RECENT_DAYS
 from yamem.session.headings import heading
 from yamem.store import files
-from yamem.store.sessions import NAMELESS, PAGE_SESSION, Event, SessionLog, recent_sessions, short_id
+from yamem.store.sessions import NAMELESS, PAGE_SESSION, Event, SessionLog, short_id
 from yamem.store.store import Store
 
 LIVE_SECONDS = 30 * 60
 
 
 def other_sessions(store: Store) -> list[SessionLog]:
-    found = recent_sessions(store.root, store.now.timestamp())
     no_other_agent = (store.session.name, NAMELESS, short_id(PAGE_SESSION))
-    return [session for session in found if session.name not in no_other_agent]
+    return [session for session in store.recent_sessions if session.name not in no_other_agent]
 
 
 def is_live(session: SessionLog, store: Store) -> bool:

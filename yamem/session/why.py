@@ -21,7 +21,7 @@ from yamem.session.delivery import Cause, mark
 from yamem.session.named_notes import can_fire
 from yamem.session.wake import wake
 from yamem.store import proposals
-from yamem.store.sessions import Event, SessionLog, recent_sessions, short_id
+from yamem.store.sessions import Event, SessionLog, short_id
 from yamem.store.usage import days_of_use
 
 _CAUSES = {
@@ -57,7 +57,7 @@ class _Told(NamedTuple):
 
 def explain_session(book: Notebook, name: str) -> Explanation:
     store = book.store
-    sessions = [log for log in recent_sessions(store.root, store.now.timestamp()) if log.deliveries]
+    sessions = [log for log in store.recent_sessions if log.deliveries]
     if name:
         # A host's own id, or the short form that diary files and this command show.
         logs = (SessionLog(store.root, one) for one in (short_id(name), name) if re.fullmatch(r"\w+", one))

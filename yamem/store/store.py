@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from yamem.store.layout import Layout
 
 Clock = Callable[[], datetime]
+#: In `.local`: the time and the results of the last sync.
+LAST_SYNC = "sync.json"
 
 
 def wall_clock() -> datetime:
@@ -83,6 +85,10 @@ class Store:
 
         named = Git(self.project, timeout=1).ask("config", "user.name")
         return named or os.environ.get("USER") or os.environ.get("USERNAME", "")
+
+    @cached_property
+    def recent_sessions(self) -> list[sessions.SessionLog]:
+        return sessions.recent_sessions(self.root, self.now.timestamp())
 
     def place(self, path: str) -> Place:
         return place_of(path, self.config.settings.home)

@@ -7,10 +7,7 @@ from typing import NamedTuple
 
 from yamem.errors import YamemError
 from yamem.store import files
-from yamem.store.store import Store
-
-#: In `.local`: the time and the results of the last sync.
-LAST_SYNC = "sync.json"
+from yamem.store.store import LAST_SYNC, Store
 
 
 class SyncState(StrEnum):

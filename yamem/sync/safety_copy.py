@@ -11,9 +11,8 @@ from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.markdown.places import PRIVATE_FOLDER
 from yamem.store import locate
-from yamem.store.store import Store
+from yamem.store.store import LAST_SYNC, Store
 from yamem.sync.private_state import LAST_STATE, VERSION, private_state
-from yamem.sync.results import LAST_SYNC
 
 
 @contextlib.contextmanager

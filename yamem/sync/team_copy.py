@@ -7,8 +7,7 @@ from pathlib import Path
 from yamem.entries.notebook import Notebook
 from yamem.markdown.places import LOCAL_FOLDERS
 from yamem.store import files, locate
-from yamem.store.store import Store
-from yamem.sync.results import LAST_SYNC
+from yamem.store.store import LAST_SYNC, Store
 
 #: A flag in the team memory's `.git`. A clone without it is new, so it must first merge the copy in.
 _IS_COPIED = ".git/yamem-copied"

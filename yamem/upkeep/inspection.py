@@ -19,7 +19,6 @@ from yamem.search import queries, where
 from yamem.search.index import Order
 from yamem.search.rows import masked
 from yamem.session.wake import wake
-from yamem.store.sessions import recent_sessions
 from yamem.store.usage import days_of_use
 
 MOST_LISTED = 30
@@ -101,7 +100,7 @@ def sessions(book: Notebook) -> list[RecentSession]:
     now = book.store.now
     return [
         RecentSession(log.name, log.agent, log.branch, datetime.fromtimestamp(log.started, now.tzinfo))
-        for log in recent_sessions(book.store.root, now.timestamp())
+        for log in book.store.recent_sessions
         if log.deliveries
     ]
 

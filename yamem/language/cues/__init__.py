@@ -30,6 +30,7 @@ class Cue(StrEnum):
     ONE_OFF = "one-off"
     THIS_ONE = "this-one"
     KEEP = "keep"
+    AGREED = "agreed"
     CORRECTION = "correction"
     REBUKE = "rebuke"
     REFERS_BACK = "refers-back"
