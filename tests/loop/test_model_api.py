@@ -236,8 +236,9 @@ def test_a_small_model_is_forced_to_one_call_for_a_message_and_then_answers(run,
     Ledgers(memory).say("The kiln peaks at 1240")
     script = [forced("get_messages"), forced("remember", text="Peak: 1240"), "Saved", "Idle"]
     config = {"small_models": ["small"], "tools": {"log": "allow", "recall": "deny"}}
-    run(*script, forced("sleep", summary="Done"), config=config, session_ticks=5, ticks=5)
-    assert list(map(choices, server.requests)) == [["get_messages"], ["log", "remember"], [], [], ["sleep"]]
+    run(*script, config=config, session_ticks=5, ticks=5)
+    assert list(map(choices, server.requests)) == [["get_messages"], ["log", "remember"], [], []]
+    assert "remember ×1" in memory.recall(type="handoff").hits[0].text
     assert not any("tools" in request for request in server.requests)
     assert "Save as you go" not in server.said()
     assert texts(entries(memory, "MEMORY.md")) == ["Peak: 1240"]

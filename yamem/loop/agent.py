@@ -93,13 +93,14 @@ class Agent:
         if conversation.tick + 1 >= self.settings.session_ticks:
             conversation.ending = conversation.ending or Ending.OUT_OF_TICKS
         is_last = bool(conversation.ending)
+        if is_last and self.context.is_small:  # its handoff would only repeat the request for one
+            self.end_session()
+            return
         self.state.news += hooks.on_last_tick(self.memory) if is_last else []
         tools = {"sleep": TOOLS["sleep"]} if is_last else permissions.offered(self.context)
         status = {"role": "user", "content": self._status(is_last)}
         if self.context.is_small:
-            cue = small_models.HANDOFF_CUE
-            if not is_last:
-                tools, cue = small_models.next_step(self.context, tools, self.task)
+            tools, cue = small_models.next_step(self.context, tools, self.task)
             status["content"] += f"\n{cue}"
         bought = self.state.bought.get(Perk.TEMPERATURE, 0) > 0
         try:

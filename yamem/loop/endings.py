@@ -17,7 +17,7 @@ def hand_over(context: ToolContext, task: Entry | None, report: Callable[[str], 
     calls = (call["function"]["name"] for m in conversation.history for call in m.get("tool_calls", ()))
     used = Counter(name for name in calls if name in permissions.offered(context))
     tools = ", ".join(f"{name} ×{number}" for name, number in used.items()) or "none"
-    if not used:
+    if not used and not context.is_small:
         report(f"[{context.title} called no tool, not even `sleep`. If it cannot, see `loop: small_models`.]")
     fields: dict[str, object] = {}
     if task:

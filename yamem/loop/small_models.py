@@ -16,10 +16,7 @@ from yamem.memory import Entry
 from yamem.tool_spec import Schema, Tool
 
 #: A small model fills optional arguments with nonsense, so it is shown only these and the required ones.
-_NEEDED = {"recall": ("query",), "sleep": ("summary",), "task": ("id",)}
-
-#: Without this last line, the handoff only repeats the description of `sleep`.
-HANDOFF_CUE = "As the summary, tell in one sentence what the owner said to you in this session."
+_NEEDED = {"recall": ("query",), "task": ("id",)}
 
 
 def next_step(
