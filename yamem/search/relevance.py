@@ -58,7 +58,7 @@ def asks_for_fact(prompt: str) -> bool:
 
 
 def may_answer(hit: Ranked, entry: Entry) -> bool:
-    if entry.is_task or len(entry.text) > SHORT_ANSWER:
+    if entry.is_task or entry.truncated or len(entry.text) > SHORT_ANSWER:
         return False
     has_two_words = hit.matched > 1 and hit.coverage >= SHARE_OF_QUESTION
     needed = RARE_IN_DIARY if entry.role == Role.DIARY else RARE_SUBJECT

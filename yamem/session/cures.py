@@ -24,7 +24,8 @@ IF_UNSURE = 0.7
 NEARLY = 0.8
 PROPOSAL_SHARE = 0.5
 #: A note that does not quote the error must have as much of it as this many words that no other note has.
-RETOLD = 2
+#: An English note shares words with an English error by chance more often than a Russian one does.
+RETOLD, RETOLD_IN_ENGLISH = 2, 3
 #: A note of the same day that has this many words of a proposed cure tells of that cure.
 SAME_STORY = 2
 _STORY_FIELDS = ("problem", "failed", "worked", "result", "blocker", "cause", "agent-said", "next")
@@ -58,7 +59,11 @@ def cures_for(book: Notebook, command: str, output: str, failed: bool | None) ->
     if not good and not book.store.side and (proposed := _proposed_cure(book, lines, programs, enough)):
         return proposed
     if not good and failed and not errors.refused_ports(lines):
-        return _retold(book, [*shell.hosts(command), *programs, *lines], within)
+        # `pg_restore` would count as three words, though it says nothing of which error this is.
+        said = " ".join([*shell.hosts(command), *programs, *lines])
+        for program in programs:
+            said = said.replace(program, re.split("[-_]", program)[-1])
+        return _retold(book, said, within)
     # Of several notes on one error, one that tells its cure comes first, then the newest.
     good.sort(key=lambda pair: (_tells_cure(pair[1]), pair[1].date or ""), reverse=True)
     offers = []
@@ -68,12 +73,14 @@ def cures_for(book: Notebook, command: str, output: str, failed: bool | None) ->
     return offers
 
 
-def _retold(book: Notebook, said: list[str], within: Filter) -> list[Offer]:
+def _retold(book: Notebook, said: str, within: Filter) -> list[Offer]:
     """A note that tells of a failure in its own words, and has several rare words of this one."""
-    words = re.findall(r"[^\W\d_][\w-]+", " ".join(said))
+    words = re.findall(r"[^\W\d_][\w-]+", said)
     query = " ".join(word for word in words if not cues.find(Cue.ERROR_WORD, word))
     ranked = rank.rank(book.index, query, within._replace(unasked=True), CANDIDATES)[:3]
-    for entry, _ in matches(book, [hit for hit in ranked if hit.rare_words >= RETOLD], within):
+    for entry, hit in matches(book, [hit for hit in ranked if hit.rare_words >= RETOLD], within):
+        if hit.rare_words < RETOLD_IN_ENGLISH and not re.search("[а-я]{3}", entry.text):
+            continue
         if not entry.is_task and entry.type != EntryType.HANDOFF and cues.find(Cue.TROUBLE, entry.text):
             shared = set(stems(query))
             return [
