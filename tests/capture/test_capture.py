@@ -233,6 +233,7 @@ def test_a_failure_is_the_programs_whose_errors_were_redirected(memory):
         ("Договорились с аудитором, что акты уходят до пятого числа", True),
         ("we decided to skip this test for now", False),
         ("have we decided to drop MySQL?", False),
+        ("найди где у нас задается часовой пояс", False),
     ],
 )
 def test_a_decision_that_the_user_tells_is_proposed(memory, prompt, is_proposed):

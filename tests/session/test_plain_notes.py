@@ -465,3 +465,17 @@ def test_a_private_mark_typed_in_russian_holds(memory, typed):
 def test_a_focus_on_a_personal_task_is_refused_with_the_cause(memory):
     task = as_json("task", "add", "--personal", "Renew the passport")
     assert "outside this project's memory" in yamem("focus", "push", task["id"], code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("note", "output"),
+    [
+        ("The LOCATION column is filled in.", "Error: locator.click: strict mode violation"),
+        ("Orders failed with SQLSTATE 42P05 behind the pooler.", "ERROR: syntax error (SQLSTATE 42601)"),
+        ("A ValidationError in settings means a stale .env.", "ValidationError: age must be positive"),
+        ("Gradle died on a class file of major version 67.", "Gradle failed: these files have violations"),
+    ],
+)
+def test_a_word_that_many_errors_have_brings_no_cure(office, memory, note, output):
+    memory.log(note)
+    assert after_failure("make check", output) == ""

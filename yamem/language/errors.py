@@ -166,6 +166,8 @@ def _line_likeness(line: list[_Word], told: list[_Word], programs: list[str]) ->
             (at + a * side, n + b * side) in pairs for side in (1, -1) for a in (1, 2) for b in (1, 2)
         )
         weight = _weight(word, programs)
+        if word.typed.isupper() and not line[n].typed.isupper():  # `LOCATION` is no code for "locator"
+            weight = min(weight, ORDINARY)
         worth[word.typed] = max(
             worth.get(word.typed, 0), weight if beside or weight == IDENTIFIER else weight / 2
         )
