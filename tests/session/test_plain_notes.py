@@ -432,6 +432,16 @@ def test_a_digest_that_the_start_hook_could_not_give_comes_with_the_first_prompt
     ("note", "command", "other"),
     [
         ("`pytest -n auto` corrupts the shared fixture database.", "pytest tests -n auto", "pytest tests"),
+        ("./gradlew :billing:migrate reads the staging URL.", "./gradlew :billing:migrate -i", "gradle test"),
+        ("`go run ./cmd/replay` sends webhooks again.", "go run ./cmd/replay --all", "go run ./cmd/api"),
+        ("`make image` needs the VPN.", "make image SVC=web", "make lint"),
+        ("`du -sh /srv/mail` takes an hour.", "du -sh /srv/mail", "du -sh /var/log"),
+        ("go test ./labels/... rewrites the images.", "go test ./labels/png", "go test ./geo/..."),
+        (
+            "`Restart-Service Spooler` drops the queue.",
+            "icm ts1 { Restart-Service Spooler }",
+            "icm ts1 { ls }",
+        ),
         ("./mvnw deploy signs with the old key.", "mvn deploy", "mvn package"),
         ("`docker-compose down -v` wipes the seed data.", "docker compose down -v", "docker compose up"),
         ("`docker compose down -v` wipes the seed data.", "docker-compose down -v", "docker-compose up"),
@@ -479,3 +489,14 @@ def test_a_focus_on_a_personal_task_is_refused_with_the_cause(memory):
 def test_a_word_that_many_errors_have_brings_no_cure(office, memory, note, output):
     memory.log(note)
     assert after_failure("make check", output) == ""
+
+
+def test_a_builds_last_line_is_no_error_of_its_own(memory):
+    memory.log("PKIX path building failed in Gradle, until the root CA was imported")
+    assert after_failure("./gradlew test", "e: Unresolved reference 'days'.\nBUILD FAILED in 9s") == ""
+    assert "root CA" in after_failure("./gradlew test", "PKIX path building failed\nBUILD FAILED in 9s")
+
+
+def test_makes_own_complaint_is_an_error(memory):
+    memory.log("make said missing separator: the editor had turned a tab into spaces")
+    assert "a tab" in after_failure("make", "Makefile:42: *** missing separator.  Stop.")

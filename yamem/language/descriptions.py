@@ -11,7 +11,9 @@ from yamem.language.terms import STOP_WORDS, Word, query_words
 
 #: Too many commands do these, and too many notes speak of them.
 _USUAL_ACTIONS = frozenset(
-    "run test build add get check start set use make install update commit new create exec dev sync".split()
+    """
+    run test build add get check start set use make manage install update commit new create exec dev sync
+    """.split()
 )
 _MOST_WORDS = 8
 
@@ -58,14 +60,14 @@ def described_in(sentence: str, command: Description) -> Mention | None:
         if not (action := _meant(word, command.actions)):
             continue
         is_reworded = word.casefold() not in command.typed
-        if is_reworded and word.endswith("ing") and n == 0:  # "Before draining a node, …"
-            return Mention(WEAKEST, [word])
         for near in said[max(n - 2, 0) : n + 3]:
             other = _meant(near, [*command.actions, *command.others])
             if other not in ("", action) and (
                 is_reworded or is_implied or near.casefold() not in command.typed
             ):
                 return Mention(WEAKEST + 1, [word, near])
+        if is_reworded and word.endswith("ing") and n == 0:  # "Before draining a node, …"
+            return Mention(WEAKEST, [word])
     return None
 
 

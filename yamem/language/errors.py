@@ -13,7 +13,7 @@ _TROUBLE = (
     r"(?i)error|fail|fatal|panic|exception|denied|refus|reject|forbid|unauthori|invalid|unable|cannot|can't"
     r"|could ?n[o']t|\bnot\b|\bno (?:such|space|module)|unknown|unexpected|missing|mismatch|conflict|expired"
     r"|exceed|timed? ?out|too (?:many|l)|out of|killed|fault|emerg|already|\berr\b|^e\b"
-    r"|ошибк|сбой|отказ|невозможно|неверн|\bне "
+    r"|insufficient|data race|deadlock|ошибк|сбой|отказ|невозможно|неверн|\bне "
 )
 _FAILURE = (
     r"(?i)(?:error|exception)\b(?:\[\w+\])?[: !]|\b(?:fatal|failed|failure|panic|denied|refused"
@@ -21,7 +21,8 @@ _FAILURE = (
 )
 #: Stack frames and the summaries of test runs, which are alike for every error.
 _ROUTINE = (
-    r'(?i)traceback \(|file ".*", line|at \S+.*:\d+|raise |\W*\d+ (?:failed|errors?|passed)|make.*\*\*\*'
+    r'(?i)traceback \(|file ".*", line|at \S+.*:\d+|raise |\W*\d+ (?:failed|errors?|passed)|make.*\*\*\* \['
+    r"|(?:failure: )?build failed(?: in| with an|\W*$)|.{0,30}(?:exit (?:code|status) \d+\W*$|-> quit$)"
 )
 #: Paths, addresses and hashes differ each time that an error comes.
 _VARYING = r"""(?<![^\s"'(])(?![a-z]+/[a-z]+ )[^\s"'(]*[/\\@][^\s"')]*|\b(?=[a-f-]*\d)[\da-f-]{7,}\b"""

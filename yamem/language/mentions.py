@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from yamem.language import cues
 from yamem.language.cues import Cue
-from yamem.language.shell import Invocation, program_name, spellings
+from yamem.language.shell import Invocation, is_wrapper, program_name, spellings, task_name, words
 from yamem.language.terms import STOP_WORDS
 
 #: Programs that do many things. A note must name the subcommand too.
@@ -27,6 +27,8 @@ _SUITES = frozenset(
 _GROUPS = frozenset(
     "compose run exec state workspace remote rollout mod pub system image volume get aws gcloud az gh".split()
 )
+#: In `make image` and `flutter run`, the word is the whole subcommand.
+_WITHOUT_GROUPS = frozenset("make just task rake gradle mvn flutter dotnet".split())
 #: Programs that are run for every purpose. A note must name an argument too.
 _EVERYDAY = frozenset(
     """
@@ -82,6 +84,9 @@ def command_in(sentence: str, run: Invocation) -> Mention | None:
     for verb in filter(_is_own_name, _verbs(run)[:1]):  # `import_berths`, for `manage.py import_berths`
         rest = Invocation(verb, run.arguments[run.arguments.index(verb) + 1 :])
         found += (Mention(one.strength + 2, one.words) for one in _command_mentions(sentence, rest))
+    whole = [run.path, *run.arguments]
+    if len(whole) > 2 and f" {' '.join(whole)} " in f" {' '.join(words(sentence))} ":
+        found.append(Mention(WEAKEST + 2 * len(run.arguments), whole))
     spelled = sentence.casefold().replace(" ", "-")
     found += (Mention(4, name.split("-")) for name in _flag_verb_names(run) if name in spelled)
     return max(found, default=None)
@@ -110,7 +115,12 @@ def subcommands(run: Invocation) -> list[str]:
     """With the one that follows a group such as `rollout` or `compose`."""
     found = _verbs(run) if run.program in _SUITES else []
     later = run.arguments[run.arguments.index(found[-1]) + 1 :][:1] if found else []
-    return [*found, *later] if found and found[-1] in _GROUPS else found
+    return [*found, *later] if found and _is_group(run, found[-1]) else found
+
+
+def _is_group(run: Invocation, verb: str) -> bool:
+    is_whole = run.program in _WITHOUT_GROUPS and verb != "pub"
+    return bool(_GROUPS & {run.program, verb}) and not is_whole
 
 
 def _is_plain(word: str) -> bool:
@@ -151,6 +161,7 @@ def _command_mentions(sentence: str, run: Invocation) -> Iterator[Mention]:
             continue  # the product, and not its command
         is_adjective = name.istitle() and re.match(r" [a-z]+s (?![-`])", after)  # "Playwright screenshots …"
         following = _following(after, is_code) if token[0].endswith(name) and not is_adjective else []
+        following = list(map(task_name, following)) if run.program == "gradle" else following
         matched = _matched_words(following, run, is_code)
         if matched is None:
             continue
@@ -159,13 +170,25 @@ def _command_mentions(sentence: str, run: Invocation) -> Iterator[Mention]:
         named_flags = _flags(following)
         shared = named_flags & _flags(run.arguments)
         # "Never `git push --force`" is not about a plain push, but "run `pytest -x`" is about any pytest.
-        if named_flags and not shared and not _is_prescribed(before):
+        if not shared and ((named_flags and not _is_prescribed(before)) or _other_folders(following, run)):
             continue
         if matched or shared:
             flags = [word for word in following if _flags([word]) & shared]
             yield Mention(WEAKEST + 2 * len(matched) + len(flags), [name, *matched, *flags])
         elif _is_about_program(sentence, name, before, is_code, run):
             yield Mention(WEAKEST + 2 * _is_script(run), [name])
+
+
+def _other_folders(following: list[str], run: Invocation) -> bool:
+    """Whether the note and the command both name where to work, and neither place is within the other."""
+    theirs, ours = _places(following), _places(run.arguments)
+    return bool(theirs and ours) and not any(a.startswith(b) or b.startswith(a) for a in theirs for b in ours)
+
+
+def _places(arguments: list[str]) -> list[str]:
+    """After a flag, a word with a slash may be a value such as `linux/amd64`."""
+    pairs = pairwise(["", *arguments])
+    return [w.strip("./") for before, w in pairs if "/" in w and (before[:1] != "-" or w[0] in "./")]
 
 
 def _is_script(run: Invocation) -> bool:
@@ -187,7 +210,7 @@ def _is_another_file(named: str, path: str) -> bool:
 def _following(after: str, is_code: bool) -> list[str]:
     """The arguments that the note gives: the rest of a code span, or in prose up to where prose resumes."""
     if is_code:
-        return re.findall(_TOKEN, re.split(r"[`|;&#]", after)[0].casefold())
+        return re.findall(_TOKEN, re.split(r"""[`|;&#]| -m ["']""", after)[0].casefold())
     found = []
     for token in after.casefold().split()[:8]:
         word = token.rstrip(_PUNCTUATION + ")")
@@ -209,7 +232,7 @@ def _matched_words(following: list[str], run: Invocation, is_code: bool) -> list
         fixed = [
             w
             for before, w in zip(["", *following], following, strict=False)
-            if w in own and before[:1] != "-"
+            if w in own and (before[:1] != "-" or "=" in before)
         ]
         needed = [w for w in fixed if _is_plain(w)] or [
             w for w in fixed if re.fullmatch(r"[\w./-]+\.\w+", w)
@@ -227,7 +250,7 @@ def _matched_words(following: list[str], run: Invocation, is_code: bool) -> list
             return None
     if run.program in _SUITES:
         verbs = [word for word in matched if word in _verbs(run)]
-        depth = 2 if verbs and _GROUPS & {run.program, verbs[-1]} else 1
+        depth = 2 if verbs and _is_group(run, verbs[-1]) else 1
         return matched if verbs and len(matched) >= depth else None
     # A long flag tells as much as an argument: `node --test`.
     is_told_by_flag = is_code and any(f[:2] == "--" for f in _flags(following[:1]) & _flags(run.arguments))
@@ -251,9 +274,8 @@ def _is_about_program(sentence: str, name: str, before: str, is_code: bool, run:
         return False
     if is_code or _is_script(run) or re.search(r"[_/]", name):
         # In `helm uninstall airflow`, the last word is another program's argument.
-        return not (
-            is_code and _SUITES.intersection(before.rpartition("`")[2].split()[:1]) - {"uv", "poetry"}
-        )
+        first, *rest = *before.rpartition("`")[2].split(), name
+        return not (is_code and first in _SUITES and rest) or is_wrapper(Invocation(first, rest))
     is_subject = len(before.split()) < 2
     as_typed = name.islower() or not before  # "Redis" is the product, and `redis` the command
     has_flag = re.search(r"[ `]--?[a-zA-Z]", sentence)
@@ -303,6 +325,8 @@ def _path_strength(name: str, path: str, sentence: str) -> int:
         return 3  # a module, named as it is imported: `server/lib/params`
     folder = named.strip("/")
     if f"/{folder}/" in f"/{path}" and not named.startswith("/") and (is_specific or "/" in folder):
+        if "/" in folder and f"/{path}".rpartition("/")[0].endswith(f"/{folder}"):
+            return 2  # the very folder that holds the file
         is_advice = cues.find(Cue.WARNING, sentence) or "generated" in sentence
         return WEAKEST if is_advice or "/" in folder else 0
     return 0

@@ -49,6 +49,11 @@ def program_name(word: str) -> str:
     return _USUAL_NAMES.get(name, name)
 
 
+def task_name(word: str) -> str:
+    """Gradle's `:shop:api:test` is the task `test`."""
+    return word.rpartition(":")[2] if word.startswith(":") else word
+
+
 def spellings(program: str) -> list[str]:
     """The names by which a note may call the program."""
     return [program, *(name for name, usual in _USUAL_NAMES.items() if usual == program)]
@@ -94,7 +99,7 @@ def steps(command: str) -> list[list[str]]:
     pieces = re.findall(r"""(?:\\['"]|"[^"]*"|'[^']*'|[^;&|\n])+""", command)
     expanded = re.sub(r"""("[^"]*")|'[^']*'""", r"\1", command)
     pieces += re.findall(r"\$\(([^()\n]*)", expanded)  # these run even inside an `echo`
-    pieces += re.findall(r"(?i)-ScriptBlock \{([^{}]*)", command)
+    pieces += re.findall(r"(?i)\b(?:Invoke-Command|icm|Start-Job)\b[^{}\n]{0,300}\{([^{}]*)", command)
     unsaid = (re.sub(r"""(?<= -m) ?(?:"[^"]*"|'[^']*')""", "", piece) for piece in pieces)
     return [step for step in map(words, unsaid) if step and step[0] not in _TALKERS]
 
@@ -131,8 +136,7 @@ def _unwrapped(step: list[str]) -> Iterator[Invocation]:
         step = step[1:]
     if not step:
         return
-    if program_name(step[0]) == "gradle":  # `:shop:api:test` is the task `test`
-        step = [word.rpartition(":")[2] if word.startswith(":") else word for word in step]
+    step = list(map(task_name, step)) if program_name(step[0]) == "gradle" else step
     yield Invocation(step[0], step[1:])
     if flag := _SQL_FLAGS.get(program_name(step[0])):
         statement = " ".join(step).partition(f" {flag} ")[2].replace(",", " ").replace(";", " ").split()

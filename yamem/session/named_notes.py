@@ -89,8 +89,9 @@ def _mentions(
         lowered = sentence.casefold()
         if any(all(piece in lowered for piece in one) for one in pieces) and (mention := matcher(sentence)):
             warns = bool(cues.find(Cue.WARNING, sentence))
-            if mention.strength == WEAKEST and cues.find(Cue.CURE, entry.text):
+            is_story = entry.role == Role.DIARY and entry.type not in KNOW_HOW
+            if mention.strength == WEAKEST and (is_story or cues.find(Cue.CURE, entry.text)):
                 continue  # it is about one of the program's errors, and will come with that error
             # The diary mostly tells what was run, which is no reason to bring it up again.
-            if warns or entry.role != Role.DIARY or entry.type in KNOW_HOW:
+            if warns or not is_story:
                 yield 2 * mention.strength + warns, mention.words, sentence
