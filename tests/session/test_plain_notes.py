@@ -442,6 +442,11 @@ def test_a_digest_that_the_start_hook_could_not_give_comes_with_the_first_prompt
             "icm ts1 { Restart-Service Spooler }",
             "icm ts1 { ls }",
         ),
+        (
+            "Never run plays/all.yml without --limit.",
+            "ansible-playbook plays/all.yml",
+            "git add plays/all.yml",
+        ),
         ("./mvnw deploy signs with the old key.", "mvn deploy", "mvn package"),
         ("`docker-compose down -v` wipes the seed data.", "docker compose down -v", "docker compose up"),
         ("`docker compose down -v` wipes the seed data.", "docker-compose down -v", "docker-compose up"),
@@ -500,3 +505,23 @@ def test_a_builds_last_line_is_no_error_of_its_own(memory):
 def test_makes_own_complaint_is_an_error(memory):
     memory.log("make said missing separator: the editor had turned a tab into spaces")
     assert "a tab" in after_failure("make", "Makefile:42: *** missing separator.  Stop.")
+
+
+def test_a_fact_that_changed_in_other_words_comes_with_the_old_one(office, memory, at):
+    memory.remember("Our platform fee is 2.5% of each card payment.")
+    at("2026-09-01T10:00")
+    memory.remember("We charge marinas 1.9% for a card payment, as the pricing letter says.")
+    answer = ask("what's our platform fee?")
+    assert answer.index("1.9%") < answer.index("2.5%")
+
+
+def test_a_class_names_its_file(memory):
+    memory.remember("The sort in WaitlistMatcher is by date on purpose.")
+    given = {"tool_name": "Edit", "tool_input": {"file_path": "app/waitlist_matcher.rb"}}
+    assert "on purpose" in told(hook("claude", "tool", **given))
+
+
+def test_another_status_is_another_error(memory):
+    memory.log("The upload said 'The requested URL returned error: 413' until the proxy's limit was raised")
+    assert "limit" in after_failure("curl -f x", "curl: (22) The requested URL returned error: 413")
+    assert after_failure("curl -f x", "curl: (22) The requested URL returned error: 401") == ""

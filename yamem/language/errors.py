@@ -37,8 +37,15 @@ SAME_PROGRAM = 1.0
 QUOTATION = 0.8
 #: Statuses that nearly every failing request has. A rarer one names its error by itself.
 _USUAL_STATUSES = ("400", "401", "403", "404", "500", "502", "503")
-#: An error's number in Windows, in a mail server's reply, or after the word "error".
-_CODE = r"(?i)\b0x[\da-f]{3,8}\b|(?<=[45]\d\d )[45]\.\d\.\d+|(?:(?<=error )|(?<=ошибка ))\d{4,5}\b"
+#: An error's number in Windows, in a mail server's reply, or after the word "error"; or a class with its module.
+_CODE = (
+    r"(?i)\b0x[\da-f]{3,8}\b|(?<=[45]\d\d )[45]\.\d\.\d+|(?:(?<=error )|(?<=ошибка ))\d{4,5}\b"
+    r"|(?-i:\b[A-Z]\w+::[A-Z][a-z]+[A-Z]\w+)"
+)
+_STATUS = r"(?i)(?:HTTP\S*|error|status|code):? ([45]\d\d)\b"
+_REFUSED_PORT = r"ECONNREFUSED \S*:(\d+)"
+#: If the error and the note each have one of these and they differ, the note is about another error.
+_TELLS_APART = (_REFUSED_PORT, _STATUS, r"\b[A-Z][A-Za-z]+(?:Error|Exception)\b")
 #: The note quotes the same message about something else: another module, table or key.
 OTHER_NAME = 1.5
 
@@ -83,7 +90,7 @@ def sounds_failed(output: str) -> bool:
 
 
 def refused_ports(lines: list[str]) -> list[str]:
-    return re.findall(r"ECONNREFUSED \S*:(\d+)", " ".join(lines))
+    return re.findall(_REFUSED_PORT, " ".join(lines))
 
 
 def likeness(lines: list[str], programs: list[str], note: str) -> Likeness:
@@ -101,7 +108,7 @@ def likeness(lines: list[str], programs: list[str], note: str) -> Likeness:
     statuses = {
         status
         for line in lines
-        for status in re.findall(r"(?i)(?:HTTP\S*|error|status|code):? ([45]\d\d)\b", line)
+        for status in re.findall(_STATUS, line)
         if status not in _USUAL_STATUSES and re.search(rf"(?<![\w.:]){status}(?! ?\w|[.:]\d)", note)
     }
     codes = (code for line in lines for code in re.findall(_CODE, line))
@@ -109,9 +116,9 @@ def likeness(lines: list[str], programs: list[str], note: str) -> Likeness:
     score = best.score + SAME_PROGRAM * bool(names_program) + IDENTIFIER * bool(statuses)
     if best.score and any(_cites(note, line) for line in lines):
         score = max(score, ENOUGH)
-    ours, theirs = refused_ports(lines), refused_ports([note])
-    if ours and theirs and not set(ours) & set(theirs):
-        score = 0  # another service is down
+    for pattern in _TELLS_APART:
+        ours, theirs = (set(re.findall(pattern, text)) for text in (" ".join(lines), note))
+        score *= not (ours and theirs) or bool(ours & theirs)
     return Likeness(score, [*best.words, *statuses.difference(best.words)])
 
 

@@ -38,6 +38,10 @@ _EVERYDAY = frozenset(
     create alter update delete insert
     """.split()
 )
+#: These handle a file without running it.
+_CHECKERS = frozenset(
+    "git cp mv scp rm chmod chown touch sed vim nano jq yamllint ansible-lint shellcheck ruff eslint".split()
+)
 _ASKS_ONLY = r"--(?:help|version|list-[\w-]*|collect-only|syntax-check)"
 LOOKING_VERBS = frozenset("help version status list ls show info ps logs inspect".split())
 #: Names that say nothing about which file or folder is meant.
@@ -297,7 +301,8 @@ def path_names(path: str) -> list[list[str]]:
     *folders, name = path.split("/")
     pairs = [folders[max(n - 1, 0) : n + 1] for n in range(len(folders))]
     bare = name.partition(".")[0]
-    return [[name], *pairs, *([[*folders[-1:] * bare.islower(), bare]] if folders else [])]
+    as_class = [[re.sub("[_-]", "", bare)]] if re.search(r"\w[_-]\w", bare) else []
+    return [[name], *pairs, *as_class, *([[*folders[-1:] * bare.islower(), bare]] if folders else [])]
 
 
 def path_in(sentence: str, path: str) -> Mention | None:
@@ -308,6 +313,19 @@ def path_in(sentence: str, path: str) -> Mention | None:
     return max((one for one in found if one.strength), default=None)
 
 
+def input_in(sentence: str, path: str) -> Mention | None:
+    """Whether the sentence tells how to run a file that a command is given, such as a playbook."""
+    mention = path_in(sentence, path) if cues.find(Cue.RUNNING, sentence) else None
+    return mention if mention and mention.strength > 2 else None
+
+
+def inputs(run: Invocation) -> list[str]:
+    """The files that a command is given to run."""
+    is_run = program_names(run) and not (run.program in _CHECKERS or only_looks(run) or is_wrapper(run))
+    files = (word.removeprefix("./") for word in run.arguments if re.fullmatch(r"[\w./-]+\.[a-z]+", word))
+    return [file for file in files if is_run and file[0] != "-"][:2]
+
+
 def _path_strength(name: str, path: str, sentence: str) -> int:
     named = re.split("[:#]", name.casefold().replace("\\", "/").removeprefix("./"))[0]
     is_specific = named.rstrip("/").partition(".")[0] not in _GENERIC_NAMES
@@ -316,7 +334,7 @@ def _path_strength(name: str, path: str, sentence: str) -> int:
         return 5 if named == path and is_file_name else 3 if is_file_name else 0
     if "/" not in named:  # a class or a component, named without its file's ending
         is_compound = re.fullmatch(r"[A-Z][a-z]+(?:[A-Z][a-z]+)+", name)
-        return 2 if is_compound and path.rpartition("/")[2].rpartition(".")[0] == named else 0
+        return 2 if is_compound and re.sub(r".*/|\.\w+$|[_-]", "", path) == named else 0
     if "*" in named:
         return 2 if fnmatchcase(path, named.replace("**/", "*")) else 0
     if re.fullmatch(r".*/\w+\.\w+", named) and f"/{path}".endswith(f"/{named.rpartition('.')[0]}.py"):

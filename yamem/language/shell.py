@@ -20,7 +20,9 @@ _WRAPPERS = dict.fromkeys(
     "tsx ts-node powershell do then".split(), 0
 ) | {
     "ssh": 1, "timeout": 1, "uv run": 0, "poetry run": 0, "pipenv run": 0, "bundle exec": 0, "pnpm exec": 0,
-    "npm exec": 0, "pnpm dlx": 0, "yarn exec": 0, "go run": 0, "podman exec": 1,
+    "npm exec": 0, "pnpm dlx": 0, "yarn exec": 0, "go run": 0, "podman exec": 1, "pdm run": 0, "hatch run": 0,
+    "conda run": 0, "mise exec": 0, "direnv exec": 1, "doppler run": 0, "heroku run": 0, "railway run": 0,
+    "kamal app exec": 0, "lxc exec": 1, "incus exec": 1, "pct exec": 1, "docker-compose exec": 1,
     "docker exec": 1, "docker compose exec": 1, "docker compose run": 1, "kubectl exec": 1,
 }  # fmt: skip
 #: Flags of those programs that are followed by a value.

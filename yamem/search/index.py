@@ -23,7 +23,7 @@ from yamem.version import VERSION
 Progress = Callable[[int, int], None]
 
 #: Raise this when a change to the parser or to the terms outdates existing indexes.
-REVISION = 16
+REVISION = 17
 _SCHEMA = """
 CREATE TABLE files (
     file INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INTEGER, role TEXT, name TEXT,

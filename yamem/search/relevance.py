@@ -14,6 +14,7 @@ FILLERS = STOP_WORDS | frozenset(
     """
     aren couldn didn doesn hasn haven isn shouldn wasn won wouldn спрашивает спрашивают просит
     always changed left mean means morning never today used week worked yesterday всегда никогда
+    finish finished done примерно посчитай
     add ahead alright anything bit change check continue cool create else everything explain
     file files find fine fix get give go going good got great hello help hey hi know let lets
     like look looks make need new next nice ok okay one please proceed remind remember right run
@@ -34,6 +35,7 @@ MAX_PROMPT = 8000
 SHORT_QUESTION, SHORT_ANSWER = 250, 400
 RARE_SUBJECT, RARE_IN_DIARY, SHARE_OF_QUESTION = 0.55, 0.85, 0.16
 SUBJECT_BOOST, AMOUNT_BOOST = 0.7, 1.4
+_NAMES_CODE = r"`|::| --?[a-z]|[a-z]{2}[/_][a-z.]{2}|\w\.(?:py|js|ts|rb|go|ya?ml|sql|conf|json|sh)\b"
 #: A question with a line of a log in it is about that line.
 _PASTED = r'[\n=\["]|(?i:warn(?:ing)?|error|info):'
 
@@ -57,10 +59,17 @@ def asks_for_fact(prompt: str) -> bool:
     return bool(cues.find(Cue.QUESTION, prompt)) and not cues.find(Cue.OTHER_QUESTION, prompt.rstrip("?"))
 
 
+def is_short_statement(entry: Entry) -> bool:
+    return not (entry.is_task or entry.truncated or len(entry.text) > SHORT_ANSWER)
+
+
 def may_answer(hit: Ranked, entry: Entry) -> bool:
-    if entry.is_task or entry.truncated or len(entry.text) > SHORT_ANSWER:
+    if not is_short_statement(entry):
         return False
     has_two_words = hit.matched > 1 and hit.coverage >= SHARE_OF_QUESTION
+    # A note on an error, a command or a file comes when that does, and its words are any developer's.
+    if not has_two_words and (re.search(_NAMES_CODE, entry.text) or cues.find(Cue.TROUBLE, entry.text)):
+        return False
     needed = RARE_IN_DIARY if entry.role == Role.DIARY else RARE_SUBJECT
     return has_two_words or hit.subject >= needed
 

@@ -36,6 +36,9 @@ def notes_naming(book: Notebook, command: str, edited: list[str]) -> list[Offer]
     for run in shell.in_all_spellings(shell.invocations(command)[:MOST_TARGETS]):
         matcher = partial(mentions.command_in, run=run)
         found += _matches(book, _pieces(mentions.program_names(run)), matcher, Cause.COMMAND)
+        for path in mentions.inputs(run):
+            matcher = partial(mentions.input_in, path=path)
+            found += _matches(book, _pieces([[path.rpartition("/")[2]]]), matcher, Cause.COMMAND)
         command_words = descriptions.describe(run, shell.hosts(command))
         matcher = partial(descriptions.described_in, command=command_words)
         found += _matches(book, [[]], matcher, Cause.COMMAND, command_words.search_terms())

@@ -13,6 +13,7 @@ from yamem.markdown.kinds import EntryType
 from yamem.search import rank, relevance, where
 from yamem.search.filters import Outside
 from yamem.session.delivery import Cause, Offer
+from yamem.session.later_notes import with_later_notes
 from yamem.session.matches import matches, with_companions
 
 MOST_ENTRIES = 4
@@ -55,7 +56,10 @@ def _relevant(book: Notebook, prompt: str) -> list[Entry]:
         good = [hit for hit in good if hit.score >= WORTHWHILE_SHARE * good[0].score]
         # Only the best few count, so that asking again does not dredge up ever weaker matches.
         best = matches(book, good, within)[: 1 if within.outside else MOST_ENTRIES]
-        for entry in with_companions(book, best, within):
+        chosen = with_companions(book, best, within)
+        if is_question and not within.outside:
+            chosen = with_later_notes(book, chosen, within)
+        for entry in chosen:
             if within.outside:
                 entry.labels["ANALOGY"] = ""
             if entry.type not in (EntryType.OUTCOME, EntryType.WEIGHT) and "sample" not in entry.fields:

@@ -14,6 +14,7 @@ class Cue(StrEnum):
     WARNING = "warning"
     PRESCRIPTION = "prescription"
     PROHIBITION = "prohibition"
+    RUNNING = "running"
     CURE = "cure"
     TROUBLE = "trouble"
     DECISION = "decision"
