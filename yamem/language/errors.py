@@ -37,7 +37,7 @@ SAME_PROGRAM = 1.0
 QUOTATION = 0.8
 #: Statuses that nearly every failing request has. A rarer one names its error by itself.
 _USUAL_STATUSES = ("400", "401", "403", "404", "500", "502", "503")
-#: An error's number in Windows, in a mail server's reply, or after the word "error"; or a class with its module.
+#: An error's number in Windows, in a mail server's reply or after "error", or a class with its module.
 _CODE = (
     r"(?i)\b0x[\da-f]{3,8}\b|(?<=[45]\d\d )[45]\.\d\.\d+|(?:(?<=error )|(?<=ошибка ))\d{4,5}\b"
     r"|(?-i:\b[A-Z]\w+::[A-Z][a-z]+[A-Z]\w+)"
