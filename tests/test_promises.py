@@ -1,4 +1,4 @@
-"""What the first release offered keeps working. Add to tests/promises; change nothing that is there."""
+"""What a release has offered keeps working. Add to tests/promises; change nothing that is there."""
 
 import inspect
 import json
@@ -12,7 +12,7 @@ from test_docs import contexts
 import yamem
 from yamem import Memory
 from yamem.hosts import install
-from yamem.hosts.dialects import DIALECTS, EVENTS
+from yamem.hosts.dialects import EVENTS, EVERY_HOST
 from yamem.loop.ledgers import Ledgers
 from yamem.store.settings import Settings
 from yamem.tools import TOOLS
@@ -24,6 +24,10 @@ JSON_COMMANDS = [
     "review --since 2026-01-01", "tidy", "sync", "bank list", "sanitize private.txt", "share deploys --to team --yes",
     "import old", "init --no-hosts", "install codex", "uninstall", "loop status", "loop pay 1 x", "loop say x", "loop stop",
 ]  # fmt: skip
+LATER_JSON_COMMANDS = [
+    "inbox", "why", "why lock1", "config list", "config get wake_budget", "config set tidy_days 40", "task list --ready",
+    "recall --history x", "remember --personal x", "import --history --dry-run", "install codex --user", "uninstall --user",
+]  # fmt: skip
 
 
 @pytest.fixture
@@ -32,18 +36,35 @@ def released(project):
     return Memory.open()
 
 
-def test_a_format_1_memory_opens_whole_and_unchanged(released):
-    before = snapshot(released.root)
-    found = {entry.id: entry.to_json() for entry in entries(released)}
-    expected = json.loads((PROMISES / "format-1.json").read_text(encoding="utf-8"))
+def assert_whole(memory, listing):
+    found = {entry.id: entry.to_json() for entry in entries(memory)}
+    expected = json.loads((PROMISES / listing).read_text(encoding="utf-8"))
     assert found.keys() == expected.keys()
     for id, entry in expected.items():
         assert entry.pop("fields").items() <= found[id]["fields"].items()
         assert entry.items() <= found[id].items()
-    assert [problem for problem in released.check() if problem.level == "error"] == []
+    assert [problem for problem in memory.check() if problem.level == "error"] == []
+
+
+def test_a_format_1_memory_opens_whole_and_unchanged(released):
+    before = snapshot(released.root)
+    assert_whole(released, "format-1.json")
     assert (Ledgers(released).balance(), Ledgers(released).unread()[0].text) == (7, "Good morning")
     assert released.store().settings.private_terms == ("Zenith",)
     assert snapshot(released.root) == before
+
+
+def test_a_memory_with_the_later_fields_opens_whole_and_keeps_its_meaning(project):
+    shutil.copytree(PROMISES / "later-fields", project, dirs_exist_ok=True)
+    memory = Memory.open()
+    before = snapshot(memory.root)
+    assert_whole(memory, "later-fields.json")
+    assert [task.title for task in memory.task_list(ready=True)] == ["Close the books"]
+    digest = memory.wake().text
+    assert "tell the team" in digest
+    assert "5433" not in digest
+    assert memory.store().settings.session_budget == 5000
+    assert snapshot(memory.root) == before
 
 
 def keys_in(data, path):
@@ -70,7 +91,7 @@ def surface(project):
         )
         for option in (one for one in context.command.params if one not in arguments):
             yield from (f"{context.command_path} {name}" for name in option.opts)
-    yield from (f"yamem hook {host} {event}" for host in DIALECTS for event in EVENTS)
+    yield from (f"yamem hook {host} {event}" for host in EVERY_HOST for event in EVENTS)
     yield from (f"yamem.{name}" for name in yamem.__all__)
     yield from (f"setting {name}" for name in Settings._fields)
     yield from (f"tool {name}({argument})" for name, tool in TOOLS.items() for argument in tool.arguments)
@@ -83,11 +104,13 @@ def surface(project):
             yield f"{function.__qualname__}({place}: {one.name}{'' if one.default is one.empty else '='})"
     write(project, "private.txt", "10.1.1.1")
     write(project, "old/note.md", "x")
-    for command in JSON_COMMANDS:
+    for command in JSON_COMMANDS + LATER_JSON_COMMANDS:
         yield from keys_in(as_json(*command.split()), f"json {command}: ")
 
 
 def test_no_command_flag_json_key_or_python_name_is_gone(released, project):
-    promised = set((PROMISES / "surface.txt").read_text(encoding="utf-8").splitlines())
-    assert len(promised) > 500
+    promised = {
+        line for file in PROMISES.glob("*surface.txt") for line in file.read_text("utf-8").splitlines()
+    }
+    assert len(promised) > 1200
     assert promised - set(surface(project)) == set()

@@ -1,0 +1,2 @@
+format: 1
+session_budget: 5000
