@@ -45,8 +45,13 @@ def read_all(db: sqlite3.Connection, store: Store, paths: list[str], parallel: b
     import multiprocessing
 
     with multiprocessing.Pool(workers) as pool:
-        for start in range(0, len(paths), PARALLEL_FILES):  # a few at a time, or the results would pile up
-            yield from pool.imap(partial(_read, store), paths[start : start + PARALLEL_FILES], chunksize=25)
+        # The workers read the next files while the caller writes these. Further ahead, results would pile up.
+        pending: Iterator[ReadFile] = iter(())
+        for start in range(0, len(paths), PARALLEL_FILES):
+            ready = pending
+            pending = pool.imap(partial(_read, store), paths[start : start + PARALLEL_FILES], chunksize=25)
+            yield from ready
+        yield from pending
 
 
 def replace(db: sqlite3.Connection, store: Store, gone: list[str], new: list[tuple[ReadFile, int]]) -> None:
