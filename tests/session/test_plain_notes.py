@@ -30,6 +30,7 @@ def section(digest, heading):
     ("text", "is_rule"),
     [
         ("Never force-push to main.", True),
+        ("From\xa0now\xa0on reports are in euros.", True),
         ("The owner prefers short commit messages.", True),
         ("Migrations must be reviewed before a release.", True),
         ("Run the tests with make test-fast.", True),

@@ -45,7 +45,7 @@ class Cue(StrEnum):
 @lru_cache(maxsize=20_000)
 def find(cue: Cue, text: str) -> str:
     """The first such cue in the text, or nothing."""
-    text = text.casefold().replace("ё", "е").replace("’", "'")
+    text = text.casefold().replace("ё", "е").replace("’", "'").replace("\xa0", " ")
     # Compiling a language's patterns takes a hook milliseconds, so only the text's own alphabets are tried.
     languages = (name for name, letters in (("en", "[a-z]"), ("ru", "[а-я]")) if re.search(letters, text))
     return next((found[0] for name in languages if (found := _pattern(name, cue).search(text))), "")
