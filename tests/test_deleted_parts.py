@@ -39,6 +39,15 @@ def test_a_deleted_format_costs_only_itself(memory, project, without):
     assert "no format that can read" in yamem("import", "notes", code=1, **env).stderr
 
 
+def test_a_deleted_host_costs_only_itself(memory, tmp_path, without):
+    env = without("hosts/adapters/cursor.py")
+    listing = tmp_path / "copy/yamem/hosts/adapters/__init__.py"
+    listing.write_text(listing.read_text().replace('"cursor", ', ""))
+    yamem("install", "codex", **env)
+    assert "codex" in yamem("status", **env).stdout
+    assert "cursor" in yamem("install", "cursor", code=1, **env).stderr
+
+
 def test_every_format_is_listed_and_loads():
     files = (TOP / "yamem/importers/formats").glob("[!_]*.py")
     assert sorted(MODULES) == sorted(file.stem for file in files)

@@ -58,6 +58,8 @@ class Call(NamedTuple):
     result: Result | None = None
     #: The agent's last message of the turn that has just ended.
     answer: str = ""
+    #: When the hook's process is stopped, in epoch seconds.
+    deadline: float = 0
 
     @property
     def edits(self) -> bool:

@@ -125,7 +125,7 @@ def _start(book: Notebook, host: Host, call: Call) -> Json | None:
         store.record(Event.SHOWN, ids=digest.ids, cause=Cause.WAKE)
         return host.context(call.event, digest.text + _how_to_run())
     if call.session:
-        store.record(Event.STARTING)
+        store.record(Event.STARTING, deadline=call.deadline)
     end = _how_to_run()
     text = (
         begin(
@@ -154,8 +154,10 @@ def _prompt(book: Notebook, host: Host, call: Call) -> Json | None:
     store = book.store
     if is_reminder(call.prompt):
         return None
-    # On a busy machine, the start hook may have met its deadline.
+    # On a busy machine, the start hook may have met its deadline. Before that it may still be at work,
+    # because Copilot runs the two hooks side by side.
     is_unfinished = store.session.latest(Event.STARTING) > store.session.latest(Event.START)
+    is_unfinished = is_unfinished and store.session.last[Event.STARTING].get("deadline", 0) < time.time()
     if store.session.last.get(Event.COMPACTED, {}).get("digest_lost") or (
         is_unfinished and not call.subagent
     ):

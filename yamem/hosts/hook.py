@@ -26,7 +26,7 @@ REPORT_SECONDS = 0.2
 
 def run_hook(arguments: list[str]) -> None:
     gc.disable()  # the process is over before any garbage could matter
-    command = " ".join(["hook", *arguments[:2]])
+    command, deadline = " ".join(["hook", *arguments[:2]]), time.time() + DEADLINE_SECONDS
     _thread.start_new_thread(_leave_at_deadline, (command, _thread.get_ident()))
     try:
         host, event = arguments[:2]
@@ -34,7 +34,8 @@ def run_hook(arguments: list[str]) -> None:
         # Cursor runs Claude Code's hooks with the input appended to the command. It then reaches
         # the `true` of `|| true` and not us, and with no input there is no session to answer.
         if given or host != "claude":
-            sys.stdout.write(answer(host, event, json.loads(given or "{}"), *arguments[2:3]))
+            payload = json.loads(given or "{}")
+            sys.stdout.write(answer(host, event, payload, *arguments[2:3], deadline=deadline))
             sys.stdout.flush()
     except BaseException as error:  # any exit but 0 could block the user's prompt
         _report(command, error, str(error) if isinstance(error, YamemError) else type(error).__name__)
@@ -62,7 +63,7 @@ def _report(command: str, cause: BaseException | FrameType, summary: str) -> Non
         print(f"yamem hook: {summary}{details}", file=sys.stderr, flush=True)
 
 
-def answer(named: str, event: str, payload: Json, flag: str = "") -> str:
+def answer(named: str, event: str, payload: Json, flag: str = "", *, deadline: float = 0) -> str:
     """What `yamem hook NAMED EVENT FLAG` prints for this input. The flag is `--user`, `--plugin` or none."""
     hosts = adapters.HOSTS + adapters.ASSISTANTS
     if named not in hosts or event not in list(HookEvent):
@@ -80,5 +81,6 @@ def answer(named: str, event: str, payload: Json, flag: str = "") -> str:
     # Importing the memory's code is most of a hook's time, so it waits until there is work for it.
     from yamem.hosts.handlers import handle
 
+    call = call._replace(deadline=deadline)
     reply = handle(host, HookEvent(event), call, borrowed=caller != named, for_all_projects=bool(flag))
     return json.dumps(reply) if reply else host.silence
