@@ -45,7 +45,7 @@ def test_a_deleted_host_costs_only_itself(memory, tmp_path, without):
     listing.write_text(listing.read_text().replace('"cursor", ', ""))
     yamem("install", "codex", **env)
     assert "codex" in yamem("status", **env).stdout
-    assert "cursor" in yamem("install", "cursor", code=1, **env).stderr
+    assert "cursor" in yamem("install", "cursor", code=2, **env).stderr
 
 
 def test_every_format_is_listed_and_loads():

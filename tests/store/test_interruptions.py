@@ -168,7 +168,7 @@ def test_a_write_is_whole_or_absent(memory, at_each_step, name, fault):
     before, at_once, after_wake = notes(memory.root), [], []
     for _ in at_each_step(lambda: WRITES[name](memory), fault):
         at_once.append(notes(memory.root))
-        assert {"old fact", "old task", "finished"} <= set(texts(entries(memory)))
+        assert {"old fact", "old task", "finished"} <= {entry.title for entry in entries(memory)}
         memory.wake()
         after_wake.append(notes(memory.root))
     after = after_wake[0]
