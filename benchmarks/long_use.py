@@ -99,10 +99,10 @@ def live_through(save: Json) -> None:
     elif episode := save.get("episode"):
         session = Session()
         session.run(episode["command"], episode["output"])
+        for path in episode.get("edits", ()):  # first, because the steps may end with the command itself
+            session.edit(path)
         for step in episode.get("steps", ()):
             session.run(step)
-        for path in episode.get("edits", ()):
-            session.edit(path)
         session.run(episode["command"])
         session.stop(episode["last_message"])
 

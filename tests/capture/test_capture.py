@@ -233,10 +233,13 @@ def test_a_failure_is_the_programs_whose_errors_were_redirected(memory):
         ("Договорились с аудитором, что акты уходят до пятого числа", True),
         ("we decided to skip this test for now", False),
         ("have we decided to drop MySQL?", False),
+        ("don't add packages without asking me", True),
+        ("no more errors in the log now", False),
+        ("больше никаких latest в образах", True),
         ("найди где у нас задается часовой пояс", False),
     ],
 )
-def test_a_decision_that_the_user_tells_is_proposed(memory, prompt, is_proposed):
+def test_a_decision_or_a_ban_that_the_user_tells_is_proposed(memory, prompt, is_proposed):
     say(prompt)
     assert texts(memory.inbox()) == [prompt] * is_proposed
 
