@@ -1,12 +1,11 @@
-"""Whether a sentence names a command that is about to run or a file that is being edited, and how exactly.
+"""Whether a sentence names a command that is about to run, and how exactly.
 
-The search starts from the command or the path and looks for it in the note. That way nothing has to guess
+The search starts from the command and looks for it in the note. That way nothing has to guess
 which words of a note are commands.
 """
 
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -38,18 +37,8 @@ _EVERYDAY = frozenset(
     create alter update delete insert
     """.split()
 )
-#: These handle a file without running it.
-_CHECKERS = frozenset(
-    "git cp mv scp rm chmod chown touch sed vim nano jq yamllint ansible-lint shellcheck ruff eslint".split()
-)
 _ASKS_ONLY = r"--(?:help|version|list-[\w-]*|collect-only|syntax-check)"
 LOOKING_VERBS = frozenset("help version status list ls show info ps logs inspect".split())
-#: Names that say nothing about which file or folder is meant.
-_GENERIC_NAMES = frozenset(
-    """
-    __init__ index main mod lib app src test tests docs util utils types models views config readme page route
-    """.split()
-)
 #: After a command in prose, one of these shows that the sentence has resumed.
 _PROSE_VERBS = frozenset(
     """
@@ -57,8 +46,8 @@ _PROSE_VERBS = frozenset(
     skips overwrites rewrites eats leaves picks pulls sends works gets makes keeps expects wants always never
     """.split()
 )
-_TOKEN = r"""[^\s`"'«»“”()\[\]]+"""
-_PUNCTUATION = ".,;:!?*"
+TOKEN = r"""[^\s`"'«»“”()\[\]]+"""
+PUNCTUATION = ".,;:!?*"
 #: The strength of a match in which a note names only the program, or only a folder.
 WEAKEST = 1
 
@@ -155,8 +144,8 @@ def _flag_verb_names(run: Invocation) -> list[str]:
 
 
 def _command_mentions(sentence: str, run: Invocation) -> Iterator[Mention]:
-    for token in re.finditer(_TOKEN, sentence):
-        name = token[0].strip(_PUNCTUATION)
+    for token in re.finditer(TOKEN, sentence):
+        name = token[0].strip(PUNCTUATION)
         if program_name(name.casefold()) != run.program or _is_another_file(name.casefold(), run.path):
             continue
         before, after = sentence[: token.start()], sentence[token.end() :]
@@ -214,10 +203,10 @@ def _is_another_file(named: str, path: str) -> bool:
 def _following(after: str, is_code: bool) -> list[str]:
     """The arguments that the note gives: the rest of a code span, or in prose up to where prose resumes."""
     if is_code:
-        return re.findall(_TOKEN, re.split(r"""[`|;&#]| -m ["']""", after)[0].casefold())
+        return re.findall(TOKEN, re.split(r"""[`|;&#]| -m ["']""", after)[0].casefold())
     found = []
     for token in after.casefold().split()[:8]:
-        word = token.rstrip(_PUNCTUATION + ")")
+        word = token.rstrip(PUNCTUATION + ")")
         is_prose = (word in STOP_WORDS and word not in ("up", "down")) or word in _PROSE_VERBS
         if is_prose or not re.fullmatch(r"[a-z\d./=:_+-]+", word):
             break
@@ -296,65 +285,11 @@ def _is_about_program(sentence: str, name: str, before: str, is_code: bool, run:
     return as_typed and bool(advises)
 
 
-def path_names(path: str) -> list[list[str]]:
-    """What to search the notes for, as in `program_names`: the file's name, and each of its folders."""
-    *folders, name = path.split("/")
-    pairs = [folders[max(n - 1, 0) : n + 1] for n in range(len(folders))]
-    bare = name.partition(".")[0]
-    as_class = [[re.sub("[_-]", "", bare)]] if re.search(r"\w[_-]\w", bare) else []
-    return [[name], *pairs, *as_class, *([[*folders[-1:] * bare.islower(), bare]] if folders else [])]
-
-
-def path_in(sentence: str, path: str) -> Mention | None:
-    """`path` is from the top of the project, with `/` between its parts."""
-    path = path.casefold()
-    names = (token.rstrip(_PUNCTUATION).removeprefix("**") for token in re.findall(_TOKEN, sentence))
-    found = (Mention(_path_strength(name, path, sentence), [name]) for name in names if name)
-    return max((one for one in found if one.strength), default=None)
-
-
-def input_in(sentence: str, path: str) -> Mention | None:
-    """Whether the sentence tells how to run a file that a command is given, such as a playbook."""
-    mention = path_in(sentence, path) if cues.find(Cue.RUNNING, sentence) else None
-    return mention if mention and mention.strength > 2 else None
-
-
-def inputs(run: Invocation) -> list[str]:
-    """The files that a command is given to run."""
-    is_run = program_names(run) and not (run.program in _CHECKERS or only_looks(run) or is_wrapper(run))
-    files = (word.removeprefix("./") for word in run.arguments if re.fullmatch(r"[\w./-]+\.[a-z]+", word))
-    return [file for file in files if is_run and file[0] != "-"][:2]
-
-
-def _path_strength(name: str, path: str, sentence: str) -> int:
-    named = re.split("[:#]", name.casefold().replace("\\", "/").removeprefix("./"))[0]
-    is_specific = named.rstrip("/").partition(".")[0] not in _GENERIC_NAMES
-    if named == path or (path.endswith(f"/{named}") and (is_specific or "/" in named)):
-        is_file_name = re.search("[./]", named) or (name.endswith("file") and name[0].isupper())
-        return 5 if named == path and is_file_name else 3 if is_file_name else 0
-    if "/" not in named:  # a class or a component, named without its file's ending
-        is_compound = re.fullmatch(r"[A-Z][a-z]+(?:[A-Z][a-z]+)+", name)
-        return 2 if is_compound and re.sub(r".*/|\.\w+$|[_-]", "", path) == named else 0
-    if "*" in named:
-        return 2 if fnmatchcase(path, named.replace("**/", "*")) else 0
-    if re.fullmatch(r".*/\w+\.\w+", named) and f"/{path}".endswith(f"/{named.rpartition('.')[0]}.py"):
-        return 3  # a function of the module: `library/mover.move`
-    if f"/{path.rpartition('.')[0]}".endswith(f"/{named}"):
-        return 3  # a module, named as it is imported: `server/lib/params`
-    folder = named.strip("/")
-    if f"/{folder}/" in f"/{path}" and not named.startswith("/") and (is_specific or "/" in folder):
-        if "/" in folder and f"/{path}".rpartition("/")[0].endswith(f"/{folder}"):
-            return 2  # the very folder that holds the file
-        is_advice = cues.find(Cue.WARNING, sentence) or "generated" in sentence
-        return WEAKEST if is_advice or "/" in folder else 0
-    return 0
-
-
 def named_in(text: str) -> list[str]:
     """What plainly looks like a command or a path, to tell a person what the note may arrive with."""
     spans = re.findall(r"`([^`\n]{2,80})`", text)
     prose = re.sub(r"`[^`]*`", " ", text)
-    tokens = [token.rstrip(_PUNCTUATION) for token in re.findall(_TOKEN, prose)]
+    tokens = [token.rstrip(PUNCTUATION) for token in re.findall(TOKEN, prose)]
     files = [
         t for t in tokens if re.fullmatch(r"[\w.-]+/[\w./*-]*|[\w.-]+\.[a-z]\w{0,3}|[a-z]+_[a-z_]+", t, re.A)
     ]

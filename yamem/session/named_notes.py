@@ -7,7 +7,7 @@ from functools import partial
 from yamem.budget import MANY
 from yamem.entries import scopes
 from yamem.entries.notebook import Notebook
-from yamem.language import cues, descriptions, mentions, shell
+from yamem.language import cues, descriptions, mentions, path_mentions, shell
 from yamem.language.cues import Cue
 from yamem.language.mentions import WEAKEST, Mention
 from yamem.language.sentences import excerpt, sentences
@@ -36,16 +36,16 @@ def notes_naming(book: Notebook, command: str, edited: list[str]) -> list[Offer]
     for run in shell.in_all_spellings(shell.invocations(command)[:MOST_TARGETS]):
         matcher = partial(mentions.command_in, run=run)
         found += _matches(book, _pieces(mentions.program_names(run)), matcher, Cause.COMMAND)
-        for path in mentions.inputs(run):
-            matcher = partial(mentions.input_in, path=path)
+        for path in path_mentions.inputs(run):
+            matcher = partial(path_mentions.input_in, path=path)
             found += _matches(book, _pieces([[path.rpartition("/")[2]]]), matcher, Cause.COMMAND)
         command_words = descriptions.describe(run, shell.hosts(command))
         matcher = partial(descriptions.described_in, command=command_words)
         found += _matches(book, [[]], matcher, Cause.COMMAND, command_words.search_terms())
     for path in [*edited, *shell.written_files(command)][:MOST_TARGETS]:
         if not (book.store.project / path).is_relative_to(book.store.root):
-            matcher = partial(mentions.path_in, path=path)
-            found += _matches(book, _pieces(mentions.path_names(path)), matcher, Cause.EDIT)
+            matcher = partial(path_mentions.path_in, path=path)
+            found += _matches(book, _pieces(path_mentions.path_names(path)), matcher, Cause.EDIT)
     return [offer for _, offer in sorted(found, key=lambda pair: -pair[0])]
 
 
