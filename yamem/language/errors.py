@@ -118,7 +118,8 @@ def likeness(lines: list[str], programs: list[str], note: str) -> Likeness:
         score = max(score, ENOUGH)
     for pattern in _TELLS_APART:
         ours, theirs = (set(re.findall(pattern, text)) for text in (" ".join(lines), note))
-        score *= not (ours and theirs) or bool(ours & theirs)
+        if ours and theirs and not ours & theirs:
+            score = 0
     return Likeness(score, [*best.words, *statuses.difference(best.words)])
 
 

@@ -27,17 +27,14 @@ def next_step(
     A message gets one call and then an answer in plain text. With `send_message` among its choices, the
     model answers at once and saves nothing. An agent with nothing to do gets no tools, as a call is forced.
     """
-    conversation, wanted = (
-        context.state.conversation,
-        [*dict.fromkeys([*context.settings.tools, "remember", "recall"])],
-    )
+    conversation, wanted = context.state.conversation, [*context.settings.tools, "remember", "recall"]
     if context.new_messages():
         wanted, cue = ["get_messages"], ""
     elif conversation.delivered or conversation.owes_answer:
         messages = context.ledgers.messages.in_state(MessageState.UNREAD, MessageState.READ)
         text = clip("".join(message.text for message in messages[-1:]), 2000)
         if text.rstrip().endswith("?"):  # or the model saves the question as a fact
-            wanted.remove("remember")
+            wanted = [name for name in wanted if name != "remember"]
         wanted, cue = (
             (wanted, f"The message: {text}") if conversation.delivered else ([], f"Answer briefly: {text}")
         )

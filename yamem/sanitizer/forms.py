@@ -57,8 +57,8 @@ class KnownNames:
                 words.sense(part) != words.Sense.TECHNICAL and (kind == "PERSON" or not n)
             ):
                 # Russian firms take ordinary words for names, and people then write `у ромашки`.
-                is_firm = kind == "COMPANY" and len(parts) == 1 and words.is_cyrillic(part)
-                self._in_any_case.update([stem(part)] if is_firm else ())
+                if kind == "COMPANY" and len(parts) == 1 and words.is_cyrillic(part):
+                    self._in_any_case.add(stem(part))
                 self._add_stem(stem(part), identity, is_ordinary=not words.is_odd(part))
         return self._by_stem.setdefault(identity[1], identity)
 

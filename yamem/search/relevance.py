@@ -66,12 +66,12 @@ def is_short_statement(entry: Entry) -> bool:
 def may_answer(hit: Ranked, entry: Entry) -> bool:
     if not is_short_statement(entry):
         return False
-    has_two_words = hit.matched > 1 and hit.coverage >= SHARE_OF_QUESTION
-    # A note on an error, a command or a file comes when that does, and its words are any developer's.
-    if not has_two_words and (re.search(_NAMES_CODE, entry.text) or cues.find(Cue.TROUBLE, entry.text)):
+    if hit.matched > 1 and hit.coverage >= SHARE_OF_QUESTION:
+        return True
+    if hit.subject < (RARE_IN_DIARY if entry.role == Role.DIARY else RARE_SUBJECT):
         return False
-    needed = RARE_IN_DIARY if entry.role == Role.DIARY else RARE_SUBJECT
-    return has_two_words or hit.subject >= needed
+    # A note on an error, a command or a file comes when that does, and its words are any developer's.
+    return not (re.search(_NAMES_CODE, entry.text) or cues.find(Cue.TROUBLE, entry.text))
 
 
 def fit_as_answer(hit: Ranked, entry: Entry, question: str) -> float:

@@ -59,11 +59,7 @@ def cures_for(book: Notebook, command: str, output: str, failed: bool | None) ->
     if not good and not book.store.side and (proposed := _proposed_cure(book, lines, programs, enough)):
         return proposed
     if not good and failed and not errors.refused_ports(lines):
-        # `pg_restore` would count as three words, though it says nothing of which error this is.
-        said = " ".join([*shell.hosts(command), *programs, *lines])
-        for program in programs:
-            said = said.replace(program, re.split("[-_]", program)[-1])
-        return _retold(book, said, within)
+        return _retold(book, _error_query(command, programs, lines), within)
     # Of several notes on one error, one that tells its cure comes first, then the newest.
     good.sort(key=lambda pair: (_tells_cure(pair[1]), pair[1].date or ""), reverse=True)
     offers = []
@@ -73,10 +69,17 @@ def cures_for(book: Notebook, command: str, output: str, failed: bool | None) ->
     return offers
 
 
-def _retold(book: Notebook, said: str, within: Filter) -> list[Offer]:
-    """A note that tells of a failure in its own words, and has several rare words of this one."""
+def _error_query(command: str, programs: list[str], lines: list[str]) -> str:
+    """The words that tell this failure from others."""
+    said = " ".join([*shell.hosts(command), *programs, *lines])
+    for program in programs:  # `pg_restore` would count as three words, though it tells no error from another
+        said = said.replace(program, re.split("[-_]", program)[-1])
     words = re.findall(r"[^\W\d_][\w-]+", said)
-    query = " ".join(word for word in words if not cues.find(Cue.ERROR_WORD, word))
+    return " ".join(word for word in words if not cues.find(Cue.ERROR_WORD, word))
+
+
+def _retold(book: Notebook, query: str, within: Filter) -> list[Offer]:
+    """A note that tells of a failure in its own words, and has several rare words of this one."""
     ranked = rank.rank(book.index, query, within._replace(unasked=True), CANDIDATES)[:3]
     for entry, hit in matches(book, [hit for hit in ranked if hit.rare_words >= RETOLD], within):
         if hit.rare_words < RETOLD_IN_ENGLISH and not re.search("[а-я]{3}", entry.text):
@@ -108,7 +111,7 @@ def _noted_that_day(book: Notebook, cure: Entry) -> list[Entry]:
     """The note in which the agent retold that cure. It may have no word of the error itself."""
     that_day = where.since(cure.date or "") & where.until(cure.date or "") & ~where.ROUTINE & ~where.IS_TASK
     story = set(stems(" ".join([cure.text, *(cure.fields.get(key, "") for key in _STORY_FIELDS)])))
-    notes = book.current(that_day & where.OWN, scopes.reading_scope(book, None))
+    notes = book.current(that_day, scopes.reading_scope(book, None))
     shared = {note: len(story.intersection(stems(note.text)) - common_stems()) for note in notes}
     return [note for note in sorted(notes, key=lambda note: -shared[note])[:1] if shared[note] >= SAME_STORY]
 

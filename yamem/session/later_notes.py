@@ -30,7 +30,8 @@ def _later(book: Notebook, answer: Entry, within: Filter) -> list[Entry]:
         return []
     after = within._replace(since=answer.date)
     ranked = rank.rank(book.index, relevance.subject_of(answer.text), after, CANDIDATES)
-    rows = [hit.row for hit in ranked if hit.rare_words >= SAME_MATTER]
+    if not (rows := [hit.row for hit in ranked if hit.rare_words >= SAME_MATTER]):
+        return []
     loaded = book.index.passages(where.rows(rows) & ~where.until(answer.date) & ~where.RETIRED)
     return [loaded[row] for row in rows if row in loaded and _states_a_value(loaded[row])][:1]
 

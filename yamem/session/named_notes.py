@@ -33,13 +33,14 @@ _CAN_FIRE = (
 def notes_naming(book: Notebook, command: str, edited: list[str]) -> list[Offer]:
     """The most exact matches first."""
     found: list[tuple[int, Offer]] = []
+    hosts = shell.hosts(command)
     for run in shell.in_all_spellings(shell.invocations(command)[:MOST_TARGETS]):
         matcher = partial(mentions.command_in, run=run)
         found += _matches(book, _pieces(mentions.program_names(run)), matcher, Cause.COMMAND)
         for path in path_mentions.inputs(run):
             matcher = partial(path_mentions.input_in, path=path)
             found += _matches(book, _pieces([[path.rpartition("/")[2]]]), matcher, Cause.COMMAND)
-        command_words = descriptions.describe(run, shell.hosts(command))
+        command_words = descriptions.describe(run, hosts)
         matcher = partial(descriptions.described_in, command=command_words)
         found += _matches(book, [[]], matcher, Cause.COMMAND, command_words.search_terms())
     for path in [*edited, *shell.written_files(command)][:MOST_TARGETS]:
