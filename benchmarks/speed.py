@@ -16,15 +16,18 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 from corpora import many_files
 
 import yamem
 
-ROUNDS = 9
+#: A larger memory gets fewer rounds, but at least the second number.
+ROUNDS, FEWEST_ROUNDS = 30, 9
 #: Run through this script, so that each checkout starts as an installed `yamem` does.
 LAUNCHER = "import sys; sys.path.insert(0, {!r}); from yamem.__main__ import main; main()"
+#: What is timed: its name, its arguments and its input.
+Call = tuple[str, list[str], str]
 
 
 def run(command: list[str], project: Path, stdin: str = "") -> float:
@@ -44,27 +47,55 @@ def first_build(yamem: list[str], project: Path) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def one_round(yamem: list[str], project: Path, n: int, question: str) -> dict[str, float]:
-    ran = {"tool_name": "Bash", "tool_input": {"command": f"make deploy TARGET=web{n}"}}
+def hook_calls(session: str, prompt: str, command: str, error: str) -> list[Call]:
+    """One short session of Claude Code."""
+    ran = {"tool_name": "Bash", "tool_input": {"command": command}}
     hooks = {
         "start hook": ("start", {}),
-        "prompt hook": ("prompt", {"prompt": question}),
+        "prompt hook": ("prompt", {"prompt": prompt}),
         "tool hook": ("tool", ran),
-        "result hook, failed": ("result", ran | {"error": f"Exit code 1\nError: {question}"}),
+        "result hook, failed": ("result", ran | {"error": f"Exit code 1\n{error}"}),
         "result hook, passed": ("result", {"tool_name": "Bash", "tool_input": {"command": "ls -l"}}),
         "stop hook": ("stop", {"last_assistant_message": "Done."}),
     }
-    has_result_hook = "result" in subprocess.check_output([*yamem, "hook", "--help"], text=True)
-    times = {"python -c pass": run([sys.executable, "-c", "pass"], project)}
-    for name, (event, payload) in hooks.items():
-        if event != "result" or has_result_hook:
-            given = json.dumps({"session_id": str(n)} | payload)
-            times[name] = run([*yamem, "hook", "claude", event], project, given)
-    for command in (["wake"], ["recall", question], ["log", f"Entry {n}"], ["remember", question]):
-        times[command[0]] = run([*yamem, *command], project)
-    time.sleep(0.05)
-    run([*yamem, "status"], project)  # reads are timed on an index that has seen the writes
-    return times
+    return [
+        (name, ["hook", "claude", event], json.dumps({"session_id": session} | payload))
+        for name, (event, payload) in hooks.items()
+    ]
+
+
+def launchers(checkouts: dict[str, Path]) -> dict[str, list[str]]:
+    for top in checkouts.values():
+        compileall.compile_dir(top / "yamem", quiet=1)
+    return {name: [sys.executable, "-P", "-c", LAUNCHER.format(str(top))] for name, top in checkouts.items()}
+
+
+def compare(commands: dict[str, list[str]], projects: dict[str, Path], rounds: list[list[Call]]) -> float:
+    """Prints each call's mean time as a multiple of a bare start, and returns that start's seconds.
+
+    A shared core swings between two speeds. A median jumps from one to the other, and a mean does not.
+    """
+    times: dict[str, dict[str, list[float]]] = {}
+    bare = []
+    for calls in rounds:
+        for what, arguments, stdin in calls:
+            for name, project in projects.items():
+                if name != "released" or arguments[2:] != ["result"]:  # the release has no such hook
+                    bare.append(run([sys.executable, "-c", "pass"], project))
+                    seconds = run([*commands[name], *arguments], project, stdin)
+                    times.setdefault(what, {}).setdefault(name, []).append(seconds)
+        time.sleep(0.05)
+        for name, project in projects.items():
+            run([*commands[name], "status"], project)  # reads are timed on an index that has seen the writes
+    for what, by_name in times.items():
+        print(f"  {what:22}", *(f"{mean(seconds) / mean(bare):6.1f}" for seconds in by_name.values()))
+    return mean(bare)
+
+
+def one_round(n: int, question: str) -> list[Call]:
+    verbs = (["wake"], ["recall", question], ["log", f"Entry {n}"], ["remember", question])
+    hooks = hook_calls(str(n), question, f"make deploy TARGET=web{n}", f"Error: {question}")
+    return hooks + [(verb[0], verb, "") for verb in verbs]
 
 
 def others(project: Path, root: Path, questions: list[str]) -> dict[str, float]:
@@ -83,11 +114,7 @@ def main(data: Path, counts: list[int], checkouts: dict[str, Path], scratch: Pat
     paragraphs = [paragraph for article in articles for paragraph in article["paragraphs"]]
     questions = [p["qas"][0]["question"] for p in random.Random(0).sample(paragraphs, ROUNDS)]
     os.environ["HOME"] = str(scratch)  # so that no personal memory is read
-    commands = {
-        name: [sys.executable, "-P", "-c", LAUNCHER.format(str(top))] for name, top in checkouts.items()
-    }
-    for top in checkouts.values():
-        compileall.compile_dir(top / "yamem", quiet=1)
+    commands = launchers(checkouts)
     for count in counts:
         projects = {name: scratch / f"{name}-{count}" for name in commands}
         print(f"\n{count:,} files, as multiples of `python -c pass`:", *commands)
@@ -96,15 +123,9 @@ def main(data: Path, counts: list[int], checkouts: dict[str, Path], scratch: Pat
             print(
                 "  first index, {}: {:.1f} s, {:.0f} MB".format(name, *first_build(commands[name], project))
             )
-        rounds = [
-            {name: one_round(commands[name], projects[name], n, question) for name in commands}
-            for n, question in enumerate(questions)
-        ]
-        bare = median(times["python -c pass"] for one in rounds for times in one.values())
-        for what in rounds[0]["yamem"]:
-            timed = ([one[name][what] for one in rounds] for name in commands if what in rounds[0][name])
-            print(f"  {what:22}", *(f"{median(times) / bare:6.1f}" for times in timed))
-        for what, seconds in others(root.parents[1], root, questions).items():
+        asked = questions[: max(ROUNDS * 1000 // count, FEWEST_ROUNDS)]
+        bare = compare(commands, projects, [one_round(n, question) for n, question in enumerate(asked)])
+        for what, seconds in others(root.parents[1], root, asked).items():
             print(f"  {what:22}{seconds / bare:7.1f}")
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from yamem.budget import clip, one_line
 from yamem.capture.inbox import is_known, overlap
@@ -88,22 +87,11 @@ def _cures(session: str, records: list[Record]) -> Iterator[Proposal]:
             failing.setdefault(record.text, n)
         elif record.kind is Kind.PASSED and failing:
             failing = {command: at for command, at in failing.items() if n - at < LONGEST_STRUGGLE}
-            if not (mended := [command for command in failing if is_retry(record.text, command)]):
+            if not (mended := [command for command in failing if shell.is_retry(record.text, command)]):
                 continue
             first = min(failing.pop(command) for command in mended)
             if cure := _cure(session, records[first], records[first + 1 : n], record, records[n + 1 :]):
                 yield cure
-
-
-def is_retry(command: str, failed: str) -> bool:
-    """The same command, perhaps with a flag or a variable added."""
-    (program, words), (failed_program, failed_words) = _parts(command), _parts(failed)
-    return program == failed_program and failed_words <= words
-
-
-@lru_cache(LONGEST_STRUGGLE)
-def _parts(command: str) -> tuple[str, set[str]]:
-    return shell.main_program(command), set(shell.words(command))
 
 
 def _cure(

@@ -8,7 +8,7 @@ from yamem.errors import YamemError
 from yamem.language import cues, errors
 from yamem.language.cues import Cue
 from yamem.language.rules import subject_stems
-from yamem.language.terms import stems
+from yamem.language.terms import fold, stems
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Role
@@ -21,18 +21,10 @@ from yamem.store.sessions import Event
 SAME_WORDS, SAME_DAY_WORDS = 0.7, 0.4
 #: And less again if the note is a rule.
 RETOLD_WORDS = 0.2
-LISTED = (ProposalKind.RULE, ProposalKind.NOTE, ProposalKind.CURE, ProposalKind.DISTILLED)
-
-
-def waiting(book: Notebook, scope: str, *kinds: ProposalKind) -> list[Proposal]:
-    """The proposals in this scope, the newest first. Some may have been saved as notes since."""
-    wanted = keys.dimensions(scope)
-    found = proposals.read(book.store, *(kinds or LISTED))
-    return [proposal for proposal in found if keys.in_scope(proposal.fields.get("scope"), wanted)]
 
 
 def listed(book: Notebook, scope: str | None = None) -> list[Entry]:
-    found = waiting(book, scopes.reading_scope(book, scope))
+    found = proposals.waiting(book.store, scopes.reading_scope(book, scope))
     return [proposal.as_entry() for proposal in found if not is_known(book, proposal)]
 
 
@@ -53,6 +45,8 @@ def says(note: Entry, proposal: Proposal) -> bool:
         told = " ".join([note.text, *note.fields.values()])
         return errors.likeness(quoted_error(proposal), [], told).score >= errors.ENOUGH
     texts = (proposal.text, note.text)
+    if note.date != proposal.date and not _may_have_words(*texts):
+        return False
     numbers, noted = (set(re.findall(r"\d+", text)) for text in texts)
     if note.role not in (Role.FACTS, Role.TOPIC) or not numbers <= noted:
         return False
@@ -65,6 +59,12 @@ def says(note: Entry, proposal: Proposal) -> bool:
         return _may_retell(note.text, proposal)
     common = len(subject_stems(note.text) & subject_stems(proposal.quote))
     return common > 2 and min(shared, overlap(note.text, proposal.quote)) >= SAME_DAY_WORDS
+
+
+def _may_have_words(text: str, other: str) -> bool:
+    """False if `overlap` is surely too low. The start hook has no time to stem every note."""
+    words, folded = subject_stems(text), fold(other)
+    return sum(word[:3] in folded for word in words) >= len(words) / 2
 
 
 def _may_retell(text: str, proposal: Proposal) -> bool:
@@ -92,7 +92,7 @@ def is_known(book: Notebook, proposal: Proposal) -> bool:
 
 def find(book: Notebook, ids: list[str]) -> list[Proposal]:
     """All of them, or an error before anything is settled."""
-    known = {proposal.id: proposal for proposal in proposals.read(book.store, *LISTED)}
+    known = {proposal.id: proposal for proposal in proposals.read(book.store, *proposals.LISTED)}
     ids = list(dict.fromkeys(id.strip("[], ") for id in ids))
     if missing := [id for id in ids if id not in known]:
         raise YamemError(f"No proposal has the id {missing[0]!r}. `yamem inbox` lists them.")

@@ -1,7 +1,8 @@
 """How a command ended. This runs after every command, so it decides cheaply whether to search the memory."""
 
 import re
-from typing import NamedTuple
+
+from yamem.lean import NamedTuple
 
 #: Of a longer output, this many characters are kept from each end, where errors usually are.
 KEPT_CHARACTERS = 20_000

@@ -6,7 +6,7 @@ import re
 
 from yamem import secrets
 from yamem.budget import one_line
-from yamem.capture.inbox import LISTED, SAME_WORDS, is_known, overlap
+from yamem.capture.inbox import SAME_WORDS, is_known, overlap
 from yamem.distill.material import Batch, Item
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
@@ -89,7 +89,7 @@ def _proposal(
 def is_new(book: Notebook, proposal: Proposal) -> bool:
     """Whether neither the memory nor another proposal already says it."""
     scope = proposal.fields.get("scope")
-    others = [p for p in proposals.read(book.store, *LISTED) if p.id != proposal.id]
+    others = [p for p in proposals.read(book.store, *proposals.LISTED) if p.id != proposal.id]
     is_waiting = "derived-from" not in proposal.fields and any(
         other.fields.get("scope") == scope and overlap(proposal.text, other.text) >= SAME_WORDS
         for other in others

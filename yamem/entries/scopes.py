@@ -5,9 +5,6 @@ from collections.abc import Callable, Iterable
 
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
-from yamem.language import cues
-from yamem.language.cues import Cue
-from yamem.language.terms import sound, stems
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType
@@ -100,6 +97,8 @@ def _groups(book: Notebook) -> list[list[Entry]]:
 
 def _forms(text: str) -> list[set[str]]:
     """For each word, what it has in common with its other cases and its transliteration."""
+    from yamem.language.terms import sound, stems
+
     return [
         {*stems(word)[:1], word, *(["~" + spoken] if len(spoken := sound(word)) > 3 else [])}
         for word in re.findall(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+", text.casefold().replace("ё", "е"))
@@ -161,11 +160,13 @@ def scope_of_query(book: Notebook, query: str) -> str | None:
 
 def scope_of_note(book: Notebook, text: str) -> str:
     """The focus, unless the note's words put it elsewhere. The writer is told if they do or might."""
+    from yamem.language import cues
+
     focus, joined = book.store.session.scope, reading_scope(book, None).casefold()
     focused = keys.dimensions(focus).keys()
     named = [pair for pair in name_finder(book, focused)(text) if keys.dimensions(pair).keys() & focused]
     others = [pair for pair in named if pair.casefold() not in keys.items(joined)]
-    if not named and cues.find(Cue.EVERYONE, text):
+    if not named and cues.find(cues.Cue.EVERYONE, text):
         scope = ""
     elif len(named) == len(others) == 1:
         scope = keys.narrow(focus, others[0])

@@ -3,12 +3,13 @@
 import json
 import re
 from enum import Enum, StrEnum, auto
-from typing import Any, NamedTuple
 
 from yamem.capture.results import Result
+from yamem.lean import Any, NamedTuple
 
 #: What a host sends or takes. Its shape is the host's, and is never relied on.
 Json = dict[str, Any]
+_EDITING_VERBS = ("edit", "write", "patch", "replace", "create", "delete")
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
 
 
@@ -63,7 +64,7 @@ class Call(NamedTuple):
 
     @property
     def edits(self) -> bool:
-        return bool(re.search("edit|write|patch|replace|create|delete", self.tool.lower()))
+        return any(verb in self.tool.lower() for verb in _EDITING_VERBS)
 
 
 def text_at(source: object, *names: str) -> str:
@@ -112,7 +113,7 @@ def _read_action(payload: Json) -> tuple[str, str, list[str]]:
     command = text_at(given, "command", "cmd", "patchText", "input")
     edits = given["replacements"] if isinstance(given.get("replacements"), list) else [given]
     paths = [text_at(edit, *_PATH_KEYS) for edit in edits]
-    if patch := re.search(r"(?s)\*\*\* Begin Patch(?:.*\*\*\* End Patch|.*)", command):
+    if "***" in command and (patch := re.search(r"(?s)\*\*\* Begin Patch(?:.*\*\*\* End Patch|.*)", command)):
         paths += re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", patch[0])
         tool, command = "patch", command.replace(patch[0], "").strip()
     return tool, command, list(filter(None, paths))

@@ -30,7 +30,7 @@ def run_hook(arguments: list[str]) -> None:
     _thread.start_new_thread(_leave_at_deadline, (command, _thread.get_ident()))
     try:
         host, event = arguments[:2]
-        given = sys.stdin.buffer.read().decode("utf-8-sig", "replace").strip()
+        given = sys.stdin.buffer.read().decode(errors="replace").removeprefix("\ufeff").strip()
         # Cursor runs Claude Code's hooks with the input appended to the command. It then reaches
         # the `true` of `|| true` and not us, and with no input there is no session to answer.
         if given or host != "claude":

@@ -5,13 +5,14 @@ Every hook imports this, so an adapter only describes its files. `config_edits` 
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from yamem.capture.results import Result, possible_failure
 from yamem.hosts.call import Call, HookEvent, Json, read_call, text_at
+from yamem.lean import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from pathlib import Path
+    from typing import Literal
 
 BEGIN, END = "<!-- yamem:begin -->", "<!-- yamem:end -->"
 MCP_SERVER: Json = {"command": "yamem", "args": ["mcp"]}
@@ -78,7 +79,7 @@ class Host:
     command_end = " ; exit 0"
     #: The longest text from a hook that reaches the model whole, or 0 if no limit is known.
     context_limit = 0
-    context_unit: Literal["bytes", "characters"] = "characters"
+    context_unit: "Literal['bytes', 'characters']" = "characters"
     #: Context from a tool hook reaches the model only if it is given after the tool has run.
     #: Such a host runs `tool` a second time then, which also does the work of `result`.
     tells_after = False
@@ -124,7 +125,7 @@ class Host:
         if self.context_unit == "bytes":
             length = len(text.encode(errors="replace"))
         else:
-            length = len(text.encode("utf-16-le", "replace")) // 2  # as JavaScript counts them
+            length = len(text.encode("utf-16", "replace")) // 2 - 1  # as JavaScript counts them, with no BOM
         return self.context_limit / length if 0 < self.context_limit < length else 1
 
     # Installing
@@ -175,6 +176,12 @@ class Host:
             for event, command in self.commands(form).items()
         }
         return {"hooks": groups}
+
+
+def how_to_run() -> str:
+    """A line for the agent, if the only yamem is the plugin's own."""
+    command = os.environ.get(OWN_COPY)
+    return f'\nIf your shell has no `yamem`, run "{command}" in its place.' if command else ""
 
 
 def mcp_servers(path: str) -> Settings:

@@ -4,10 +4,10 @@ The hooks open an empty stand-in for the project's memory, with the personal one
 project. Each project has its own stand-in, so one's sessions are never told to another.
 """
 
-import hashlib
 import os
 from pathlib import Path
 
+from yamem.lean import sha256
 from yamem.store import files, locate
 from yamem.store.settings import read_config
 from yamem.store.store import Store
@@ -33,7 +33,7 @@ def stand_in(cwd: Path, session: str, agent: str) -> Store | None:
     checkout = locate.checkout_of(cwd)
     project = checkout if checkout and checkout != Path.home() else cwd
     files.ignored_folder(personal, ".local")
-    root = files.inside(personal, f".local/visits/{hashlib.sha256(os.fsencode(project)).hexdigest()[:16]}")
+    root = files.inside(personal, f".local/visits/{sha256(os.fsencode(project)).hexdigest()[:16]}")
     root.mkdir(parents=True, exist_ok=True)
     store = Store(root, project, session, agent)
     # No command could reach a history or a proposal in here, and a handoff has nowhere to go.

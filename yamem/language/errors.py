@@ -2,11 +2,12 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
 from yamem.language import cues
 from yamem.language.cues import Cue
 from yamem.language.terms import STOP_WORDS, common_stems, stem
+from yamem.lean import NamedTuple
+from yamem.pattern_cache import compiled
 
 MOST_LINES = 8
 _TROUBLE = (
@@ -65,9 +66,12 @@ class _Word(NamedTuple):
 def printed_trouble(output: str, surely_failed: bool) -> list[str]:
     """The lines that say what went wrong, as printed. The last lines of a sure failure are among them."""
     lines = [line.strip()[:400] for line in output.splitlines() if re.search(r"[^\W\d]{2}", line)]
-    lines = [line for line in lines if not re.match(_ROUTINE, line)]
-    found = [*(line for line in lines if re.search(_TROUBLE, line)), *(lines[-2:] if surely_failed else ())]
-    found = list({re.sub(r"\d+", "", re.sub(_VARYING, " ", line)): line for line in found}.values())
+    lines = [line for line in lines if not compiled(_ROUTINE).match(line)]
+    found = [
+        *(line for line in lines if compiled(_TROUBLE).search(line)),
+        *(lines[-2:] if surely_failed else ()),
+    ]
+    found = list({re.sub(r"\d+", "", compiled(_VARYING).sub(" ", line)): line for line in found}.values())
     return found if len(found) <= MOST_LINES else found[: MOST_LINES // 2] + found[-MOST_LINES // 2 :]
 
 
@@ -77,14 +81,14 @@ def telling_lines(output: str, surely_failed: bool) -> list[str]:
         re.sub(r"https?://\S+", lambda url: " ".join(re.findall(r"(?<=/)[a-z]+-[a-z]+(?=/)", url[0])), line)
         for line in printed_trouble(output, surely_failed)
     )
-    return [re.sub(_HOST, " ", re.sub(_VARYING, " ", line)) for line in lines]
+    return [compiled(_HOST).sub(" ", compiled(_VARYING).sub(" ", line)) for line in lines]
 
 
 def sounds_failed(output: str) -> bool:
     """For a host that does not say how a command ended."""
     return bool(
-        re.search(
-            _FAILURE, re.sub(r"(?i)\b(?:0|no) (?:errors?|fail\w+)|(?:errors?|fail\w+)[=:] ?0", "", output)
+        compiled(_FAILURE).search(
+            re.sub(r"(?i)\b(?:0|no) (?:errors?|fail\w+)|(?:errors?|fail\w+)[=:] ?0", "", output)
         )
     )
 
@@ -96,7 +100,8 @@ def refused_ports(lines: list[str]) -> list[str]:
 def likeness(lines: list[str], programs: list[str], note: str) -> Likeness:
     """How much of one telling line the note repeats. `programs` are the failed command's own words."""
     note = re.sub(r"\S*\w/\w+/\S*", " ", note)  # a folder named after the program says nothing of its errors
-    found = (_line_likeness(_words(line), _words(note), programs) for line in lines)
+    told = _words(note)
+    found = (_line_likeness(_words(line), told, programs) for line in lines)
     best = max(
         (
             Likeness(one.score + QUOTATION * _quotes(note, line, one.words), one.words)
@@ -108,10 +113,10 @@ def likeness(lines: list[str], programs: list[str], note: str) -> Likeness:
     statuses = {
         status
         for line in lines
-        for status in re.findall(_STATUS, line)
+        for status in compiled(_STATUS).findall(line)
         if status not in _USUAL_STATUSES and re.search(rf"(?<![\w.:]){status}(?! ?\w|[.:]\d)", note)
     }
-    codes = (code for line in lines for code in re.findall(_CODE, line))
+    codes = (code for line in lines for code in compiled(_CODE).findall(line))
     statuses |= {code for code in codes if re.search(rf"(?i)(?<![\w.]){re.escape(code)}(?!\.?\w)", note)}
     score = best.score + SAME_PROGRAM * bool(names_program) + IDENTIFIER * bool(statuses)
     if best.score and any(_cites(note, line) for line in lines):
@@ -128,17 +133,16 @@ def _cites(note: str, line: str) -> bool:
 
     In a Russian note, English words are such a phrase even without quotes.
     """
-    phrases = re.findall(r"""(?<!\w)["'«“]([^"'«»“”]{6,80})["'»”]""", note)
+    phrases = compiled(r"""(?<!\w)["'«“]([^"'«»“”]{6,80})["'»”]""").findall(note)
     if re.search("[а-я]{3}", note):
-        phrases += re.findall(r"(?<![\w./-])[A-Za-z]+(?: [A-Za-z]+)+(?![\w/-])", note)
+        phrases += compiled(r"(?<![\w./-])[A-Za-z]+(?: [A-Za-z]+)+(?![\w/-])").findall(note)
+    line = line.casefold()
     for phrase in (re.findall(r"\w+", phrase.casefold()) for phrase in phrases):
+        if len(phrase) < 2 or not all(word in line for word in phrase):
+            continue
         is_telling = any(word not in STOP_WORDS and not cues.find(Cue.ERROR_WORD, word) for word in phrase)
         # The note may leave out a word or two, such as a name.
-        if (
-            len(phrase) > 1
-            and is_telling
-            and re.search(r"\b(?:\W+\w+){0,2}\W+".join(phrase), line.casefold())
-        ):
+        if is_telling and re.search(r"\b(?:\W+\w+){0,2}\W+".join(phrase), line):
             return True
     return False
 
@@ -156,9 +160,17 @@ def _quotes(note: str, line: str, shared: list[str]) -> bool:
 @lru_cache(maxsize=4 * MOST_LINES)
 def _words(text: str) -> list[_Word]:
     """Without stop words, and without numbers but for short ones such as an HTTP status."""
-    found = re.finditer(r"""(['"‘]?)(\b[^\W\d]\w*|(?<![\w.:])\d{2,3}\b(?![.:]\d))(['"’]?)""", text)
-    words = (m for m in found if m[2].casefold() not in STOP_WORDS and len(m[2]) > 1)
-    return [_Word(m[2], stem(re.sub(r"(?<=_)\d.*", "", m[2]).strip("_")), bool(m[1] and m[3])) for m in words]
+    found = compiled(r"""(['"‘]?)(\b[^\W\d]\w*|(?<![\w.:])\d{2,3}\b(?![.:]\d))(['"’]?)""").findall(text)
+    return [
+        _Word(word, _bare_stem(word), bool(before and after))
+        for before, word, after in found
+        if len(word) > 1 and word.casefold() not in STOP_WORDS
+    ]
+
+
+def _bare_stem(word: str) -> str:
+    """`job_4711` is a `job`."""
+    return stem(re.sub(r"(?<=_)\d.*", "", word).strip("_") if "_" in word else word)
 
 
 def _line_likeness(line: list[_Word], told: list[_Word], programs: list[str]) -> Likeness:
@@ -193,7 +205,7 @@ def _weight(word: _Word, programs: list[str]) -> float:
         or cues.find(Cue.ERROR_WORD, word.typed)
     ):
         return GENERIC
-    is_code = re.search(
-        r"[a-z][A-Z]\w+[A-Z]|[a-z]{3}(?:Error|Exception|Violation)$|^[A-Z]{7,}$|^[A-Z]+\d{3,}$", word.typed
-    )
+    is_code = compiled(
+        r"[a-z][A-Z]\w+[A-Z]|[a-z]{3}(?:Error|Exception|Violation)$|^[A-Z]{7,}$|^[A-Z]+\d{3,}$"
+    ).search(word.typed)
     return IDENTIFIER if is_code or word.typed.count("_") > 1 else ORDINARY

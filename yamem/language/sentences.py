@@ -2,6 +2,8 @@
 
 import re
 
+from yamem.pattern_cache import compiled
+
 #: A note up to this many characters is given whole.
 SHORT_NOTE = 400
 _BLOCK_START = r"\n\s*\n|\n(?=\s*(?:[-*+•|]|\d+[.)]|#+) )"
@@ -14,16 +16,17 @@ def sentences(text: str) -> list[str]:
 
 def _blocks(text: str) -> list[list[str]]:
     """The sentences of each paragraph or list item. Each line of a code fence becomes a code span."""
-    text = re.sub(
-        r"(?s)```\w*\n(.*?)```", lambda fence: re.sub(r"(?m)^\s*(?:\$ )?(.+)", r"`\1`", fence[1]), text
-    )
-    blocks = (" ".join(block.split()).removeprefix("- ") for block in re.split(_BLOCK_START, text))
+    if "```" in text:
+        text = re.sub(
+            r"(?s)```\w*\n(.*?)```", lambda fence: re.sub(r"(?m)^\s*(?:\$ )?(.+)", r"`\1`", fence[1]), text
+        )
+    blocks = (" ".join(block.split()).removeprefix("- ") for block in compiled(_BLOCK_START).split(text))
     return [_split(block) for block in blocks if block]
 
 
 def _split(block: str) -> list[str]:
     found: list[str] = []
-    for piece in re.split(_SENTENCE_END, block):
+    for piece in compiled(_SENTENCE_END).split(block):
         if found and found[-1].count("`") % 2:  # the stop was inside a code span
             found[-1] += f" {piece}"
         else:

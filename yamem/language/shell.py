@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import lru_cache
+
+from yamem.lean import NamedTuple
+from yamem.pattern_cache import compiled
 
 LONGEST_LINE = 20_000
 #: Commands that talk about other commands without running them.
@@ -90,7 +93,7 @@ def only_looks(command: str) -> bool:
     """Whether every step of a shell command is known to change nothing in the project."""
     unquoted = re.sub(r""""[^"]*"|'[^']*'|\d?>(?:&\d| ?/dev/null)""", "", without_notes(command))
     parts = [part.strip() for part in re.split(r"[;&|\n]+", unquoted) if part.strip()]
-    looks = (re.match(_LOOKING, part) and not re.match(_WRITING_FLAGS, part) for part in parts)
+    looks = (compiled(_LOOKING).match(part) and not compiled(_WRITING_FLAGS).match(part) for part in parts)
     return ">" not in unquoted and all(looks)
 
 
@@ -98,10 +101,10 @@ def steps(command: str) -> list[list[str]]:
     """The simple commands of a shell line. Quoted ones count: `ssh db "dropdb shop"` runs dropdb."""
     command = without_notes(command).replace("\\\n", " ")
     command = re.sub(r"(?:(?<!\S)\d)?>&[\d-]", " ", command)  # the `&` of `2>&1` starts no new step
-    pieces = re.findall(r"""(?:\\['"]|"[^"]*"|'[^']*'|[^;&|\n])+""", command)
+    pieces = compiled(r"""(?:\\['"]|"[^"]*"|'[^']*'|[^;&|\n])+""").findall(command)
     expanded = re.sub(r"""("[^"]*")|'[^']*'""", r"\1", command)
     pieces += re.findall(r"\$\(([^()\n]*)", expanded)  # these run even inside an `echo`
-    pieces += re.findall(r"(?i)\b(?:Invoke-Command|icm|Start-Job)\b[^{}\n]{0,300}\{([^{}]*)", command)
+    pieces += compiled(r"(?i)\b(?:Invoke-Command|icm|Start-Job)\b[^{}\n]{0,300}\{([^{}]*)").findall(command)
     unsaid = (re.sub(r"""(?<= -m) ?(?:"[^"]*"|'[^']*')""", "", piece) for piece in pieces)
     return [step for step in map(words, unsaid) if step and step[0] not in _TALKERS]
 
@@ -109,7 +112,9 @@ def steps(command: str) -> list[list[str]]:
 def invocations(command: str) -> list[Invocation]:
     """What the line runs, with `sudo`, `ssh HOST` and the like seen through, and without what only looks."""
     # The text of a here-document is data, such as a file being written.
-    command = re.sub(r"""(?s)<<-? ?['"]?(\w+)['"]?([^\n]*)\n.*?\n\s*\1\b""", r"\2", command[:LONGEST_LINE])
+    command = compiled(r"""(?s)<<-? ?['"]?(\w+)['"]?([^\n]*)\n.*?\n\s*\1\b""").sub(
+        r"\2", command[:LONGEST_LINE]
+    )
     found = (one for step in steps(command)[:30] for one in _unwrapped(step[:200]))
     return [one for one in found if not only_looks(" ".join([one.program, *one.arguments]))]
 
@@ -131,6 +136,17 @@ def runs_yamem(command: str) -> bool:
 def main_program(command: str) -> str:
     """The program that a line is about: the one that its last step runs, unless that only looks."""
     return next((run.program for run in reversed(invocations(command))), "")
+
+
+def is_retry(command: str, failed: str) -> bool:
+    """The same command, perhaps with a flag or a variable added."""
+    (program, said), (failed_program, failed_words) = _parts(command), _parts(failed)
+    return program == failed_program and failed_words <= said
+
+
+@lru_cache(300)
+def _parts(command: str) -> tuple[str, set[str]]:
+    return main_program(command), set(words(command))
 
 
 def _unwrapped(step: list[str]) -> Iterator[Invocation]:

@@ -13,7 +13,8 @@ def other_stems(word: str) -> set[str]:
     """The search terms of the word's synonyms."""
     word, own = word.casefold().replace("ё", "е"), _term(word)
     # Only the few words that begin alike are stemmed, because a hook has no time for the whole list.
-    lines = [line for line in _lines() if any(w[:3] == word[:3] and _term(w) == own for w in line)]
+    alike = (line.split() for line in _lines() if word[:3] in line)
+    lines = [line for line in alike if any(w[:3] == word[:3] and _term(w) == own for w in line)]
     spelled = [word.translate(_LETTERS)] if 2 < len(word) < 5 and not word.isascii() else []
     # The stemmer keeps "linter" and "editor" apart from what they do.
     deed = [word[:-2] + "ing"] if len(word) > 5 and word.endswith(("er", "or")) else []
@@ -25,6 +26,6 @@ def _term(word: str) -> str:
 
 
 @cache
-def _lines() -> list[list[str]]:
+def _lines() -> list[str]:
     with open(os.path.join(os.path.dirname(__file__), "synonyms.txt"), encoding="utf-8") as file:
-        return [line.split() for line in file if not line.startswith("#")]
+        return [line for line in file if not line.startswith("#")]

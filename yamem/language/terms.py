@@ -3,9 +3,12 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from itertools import groupby
 
 import snowballstemmer
+
+from yamem.lean import Any, NamedTuple
+from yamem.pattern_cache import compiled
 
 STOP_WORDS = frozenset(
     """
@@ -99,7 +102,7 @@ def stem(word: str) -> str:
 
 def _stem_of_folded(word: str) -> tuple[str, str]:
     """The stem, and the language that the word's script suggests."""
-    language = next(name for first, name in _STEMMERS if word[:1] >= first)
+    language = "english" if word.isascii() else next(name for first, name in _STEMMERS if word[:1] >= first)
     return stemmer(language).stemWord(word) or word if language else word, language
 
 
@@ -134,7 +137,7 @@ def _chunk_words(chunk: str, asked: bool) -> list[tuple[Word, bool]]:
         for piece in pieces:
             found.append(_word(piece))
             if not (piece.isalpha() and (piece[1:].islower() or piece.isupper())):
-                parts = re.findall(r"[A-ZА-ЯЁ]+(?![a-zа-яё])|[A-ZА-ЯЁ]?[a-zа-яё]+|\d+", piece)
+                parts = compiled(r"[A-ZА-ЯЁ]+(?![a-zа-яё])|[A-ZА-ЯЁ]?[a-zа-яё]+|\d+").findall(piece)
                 if 1 < len(parts) < 7 and "".join(parts) == piece:
                     # A part adds to the score; `db01` must not find every note with `01`.
                     weak = asked and not piece.isalpha()
@@ -182,10 +185,11 @@ def _word(piece: str) -> tuple[Word, bool]:
 
 def sound(word: str) -> str:
     """A rough spelling that a Latin name and its Russian transcription share."""
-    word = re.sub("(?:ами|ах|ам|ом|ов|ой|ей)$", "", word) if len(word) > 5 else word
+    if len(word) > 5 and word.endswith(("ами", "ах", "ам", "ом", "ов", "ой", "ей")):
+        word = word[:-3] if word.endswith("ами") else word[:-2]
     for spelled, said in (("ph", "f"), ("th", "t"), ("ee", "i"), ("oo", "u"), ("дж", "j")):
         word = word.replace(spelled, said)
-    return re.sub(r"(.)\1+", r"\1", word.translate(_SOUNDS)).rstrip("aeiou")
+    return "".join([letter for letter, _ in groupby(word.translate(_SOUNDS))]).rstrip("aeiou")
 
 
 @cache

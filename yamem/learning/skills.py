@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import NamedTuple
 
 from yamem.entries.freshness import assess
 from yamem.entries.notebook import Notebook
+from yamem.lean import NamedTuple
 from yamem.markdown.dates import days_before
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import KNOW_HOW, UNCONFIRMED, EntryType, Freshness

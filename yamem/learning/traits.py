@@ -4,7 +4,6 @@ import re
 
 from yamem.budget import clip, one_line, size
 from yamem.entries.notebook import Notebook
-from yamem.language.terms import stems
 from yamem.learning.counters import oldest_goal, pressures
 from yamem.markdown import keys
 from yamem.markdown.dates import days_before
@@ -77,6 +76,8 @@ def _weaknesses(book: Notebook, scope: str) -> list[str]:
 
 
 def _is_same_mistake(one: Entry, other: Entry) -> bool:
+    from yamem.language.terms import stems
+
     words, others = set(stems(one.text)), set(stems(other.text))
     same_cause = one.fields.get("cause", "").lower() == other.fields.get("cause", "none").lower()
     return same_cause or 2 * len(words & others) > min(len(words), len(others)) + 1

@@ -5,7 +5,6 @@ from fnmatch import fnmatchcase
 from yamem.entries import scopes
 from yamem.entries.notebook import Notebook
 from yamem.language import shell
-from yamem.language.terms import stems
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry, Problem
 from yamem.markdown.kinds import Level, Role
@@ -22,6 +21,8 @@ def matching(
     """The owner's current entries whose trigger fits. Without `paths`, no path trigger does."""
     if not queries.count(book.index, where.HAS_TRIGGER):
         return []
+    from yamem.language.terms import stems
+
     said = set(stems(prompt))
     steps = shell.steps(command)
     named = (word for step in steps for word in step if "/" in word or "." in word)

@@ -2,9 +2,9 @@
 
 from datetime import date
 from enum import StrEnum
-from typing import NamedTuple
 
 from yamem.entries.notebook import Notebook
+from yamem.lean import NamedTuple
 from yamem.learning.counters import pressures
 from yamem.learning.skills import Result, events_about, result_of, session_of
 from yamem.learning.traits import all_traits, weight_of

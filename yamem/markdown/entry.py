@@ -1,7 +1,6 @@
 """An entry as callers see it, and a problem found in a file."""
 
-from typing import Any, NamedTuple
-
+from yamem.lean import Any, NamedTuple
 from yamem.markdown.keys import RESERVED, Fields, marked_private
 from yamem.markdown.kinds import Freshness, Level, Role, TaskStatus
 

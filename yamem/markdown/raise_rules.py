@@ -2,7 +2,8 @@
 
 import operator
 import re
-from typing import NamedTuple
+
+from yamem.lean import NamedTuple
 
 RULE_EXAMPLES = "`corrections 14d >= 2`, `streak request >= 2`, `count TAG 7d < 1` or `goal-age >= 14`"
 _COMPARISONS = {">=": operator.ge, "≥": operator.ge, "<=": operator.le, "≤": operator.le, ">": operator.gt,

@@ -1,7 +1,8 @@
 """One number for each text, by which the index finds repeated notes."""
 
-import hashlib
 import re
+
+from yamem.lean import sha256
 
 
 def gist(text: str) -> int:
@@ -10,5 +11,5 @@ def gist(text: str) -> int:
     pieces = re.split(r"(`[^`]*`| -\S+)", " " + " ".join(text.split()))
     pieces[::2] = (piece.casefold().replace("ё", "е") for piece in pieces[::2])
     plain = "".join(pieces).replace("`", "").replace("\\", "").replace("**", "")
-    digest = hashlib.sha256(plain.rstrip(".!").encode()).digest()
+    digest = sha256(plain.rstrip(".!").encode()).digest()
     return int.from_bytes(digest[:7])

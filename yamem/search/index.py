@@ -7,15 +7,15 @@ import time
 import zlib
 from collections.abc import Callable, Sequence
 from enum import StrEnum
-from typing import Any
 
 from yamem.errors import YamemError
+from yamem.lean import Any
 from yamem.markdown.entry import Entry, Problem
 from yamem.markdown.kinds import Level, Role
 from yamem.search import changes
 from yamem.search.stamps import TICK_SECONDS, stamp_of, stat_of
-from yamem.search.where import Condition, register_functions
-from yamem.store import background, files
+from yamem.search.where import FIRST_PASSAGE, Condition, register_functions
+from yamem.store import files
 from yamem.store.side_stores import BRANCHES
 from yamem.store.store import Store
 from yamem.version import VERSION
@@ -39,8 +39,8 @@ CREATE TABLE entries (
     row INTEGER PRIMARY KEY, file INTEGER, part INTEGER, parts INTEGER, id TEXT, line INTEGER,
     role TEXT, date TEXT, time TEXT, type TEXT, scope TEXT, tags TEXT, status TEXT, bank TEXT,
     pinned INTEGER, triggered INTEGER, retired INTEGER, expires TEXT,
-    claim TEXT, shape INTEGER, names_code INTEGER, gist INTEGER, title TEXT, fields TEXT, text TEXT,
-    digest INTEGER);
+    claim TEXT, shape INTEGER, names_code INTEGER, notable INTEGER, gist INTEGER,
+    title TEXT, fields TEXT, text TEXT, digest INTEGER);
 CREATE INDEX by_file ON entries (file);
 CREATE INDEX by_id ON entries (id);
 CREATE INDEX by_gist ON entries (gist);
@@ -64,6 +64,8 @@ _QUICK_BYTES = 400_000
 #: In a memory with more files, a hook looks only at the likeliest to have changed. It starts a look at all
 #: of them in the background, but not more often than every so many seconds.
 MANY_FILES, SWEEP_SECONDS = 2000, 3
+#: Up to this many files, looking at all is as quick as picking the likeliest.
+_QUICK_SWEEP_FILES = 200
 
 
 class Order(StrEnum):
@@ -93,6 +95,8 @@ class Index:
         #: If not empty, these are the only files that may differ from the index.
         self._written: list[str] = []
         self._saw_all_files = True
+        #: The hook before this one has just compared every file, so only the likeliest need another look.
+        self.follows_a_sweep = False
         self._db: sqlite3.Connection | None = None
         self._in_memory = False
         #: Whether it has been compared with the disk since the last write that we know of.
@@ -125,7 +129,7 @@ class Index:
 
     def entries(self, which: Condition, order: Order = Order.BY_PLACE, limit: int = -1) -> list[Entry]:
         """A long entry comes with its first passage only, and is marked `truncated`."""
-        return list(self.passages(Condition("e.part = 0") & which, order, limit).values())
+        return list(self.passages(FIRST_PASSAGE & which, order, limit).values())
 
     def passages(self, which: Condition, order: Order = Order.BY_PLACE, limit: int = -1) -> dict[int, Entry]:
         """Each passage as an entry, by its row."""
@@ -176,9 +180,10 @@ class Index:
             time.sleep(TICK_SECONDS)  # or the file would count as still changing, and be read again
             self.unreadable()  # the next hook would have no time for this, so it is done now
 
-    def _has_many_files(self) -> bool:
+    def _has_many_files(self, many: int = 0) -> bool:
         try:
-            return bool(self._connection().execute("SELECT files FROM totals").fetchone()[0] > MANY_FILES)
+            count = self._connection().execute("SELECT files FROM totals").fetchone()[0]
+            return bool(count > (many or MANY_FILES))
         except (sqlite3.Error, OSError):
             return False  # the next query will mend the index
 
@@ -267,7 +272,9 @@ class Index:
             found = changes.after_write(db, self.store, [*written, *self._unread])
         elif not self.sees_all_files():
             found, self._saw_all_files = changes.likeliest(db, self.store), False
-            background.start_once(self.store, "index", SWEEP_SECONDS)
+            self._sweep_in_background(SWEEP_SECONDS)
+        elif self.follows_a_sweep and self._has_many_files(_QUICK_SWEEP_FILES):
+            found, self._saw_all_files = changes.likeliest(db, self.store), False
         else:
             found = changes.everywhere(db, self.store)
         self._unread, self._fresh_stamps = set(found.changed), dict(found.changed)
@@ -306,4 +313,9 @@ class Index:
             if late:
                 break
         if self.behind and not self._in_memory:
-            background.start_once(self.store, "index", 60)
+            self._sweep_in_background(60)
+
+    def _sweep_in_background(self, unless_within_seconds: float) -> None:
+        from yamem.store import background
+
+        background.start_once(self.store, "index", unless_within_seconds)

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from typing import Literal, NamedTuple
 
 from yamem.budget import MANY
+from yamem.lean import TYPE_CHECKING, NamedTuple
 from yamem.markdown import keys
 from yamem.markdown.kinds import Role
 from yamem.search import where
 from yamem.search.index import Index
 from yamem.search.where import Condition
+
+if TYPE_CHECKING:
+    from typing import Literal
 
 
 class File(NamedTuple):
@@ -57,7 +60,8 @@ def paths_with(index: Index, pieces: Sequence[str]) -> list[str]:
     among = (
         "1" if index.sees_all_files() else "file IN (SELECT file FROM files ORDER BY mtime DESC LIMIT 500)"
     )
-    return [file.path for file in _files(index, f"{among} AND problem = '' AND ({holding})", *pieces)]
+    found = index.select(f"SELECT path FROM files WHERE {among} AND ({holding}) AND problem = ''", *pieces)
+    return sorted(path for (path,) in found)
 
 
 def paths_called(index: Index, path: str, name: str) -> list[str]:
@@ -90,7 +94,8 @@ def count(index: Index, which: Condition) -> int:
 
 
 def count_up_to(index: Index, which: Condition, most: int) -> int:
-    return len(_select(index, "1", which, f"LIMIT {most:d}"))
+    some = f"SELECT 1 FROM entries e WHERE e.part = 0 AND ({which.sql}) LIMIT {most:d}"
+    return int(index.select(f"SELECT count(*) FROM ({some})", *which.values)[0][0])
 
 
 def rows_with_terms(index: Index, alternatives: Iterable[Iterable[str]], most: int) -> list[int]:
@@ -104,7 +109,7 @@ def rows_with_terms(index: Index, alternatives: Iterable[Iterable[str]], most: i
 
 
 def tally(
-    index: Index, column: Literal["id", "role", "tags", "scope", "type"], which: Condition = where.ANY
+    index: Index, column: "Literal['id', 'role', 'tags', 'scope', 'type']", which: Condition = where.ANY
 ) -> Counter[str]:
     """How many entries have each value of the column."""
     return Counter(dict(_select(index, f"e.{column}, count(*)", which, "GROUP BY 1")))

@@ -4,14 +4,15 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Collection, Iterator
-from typing import Any, NamedTuple
 
 from yamem import secrets
-from yamem.language import claims
+from yamem.language import claims, cues
+from yamem.language.cues import Cue
 from yamem.language.latin import extra_terms
 from yamem.language.mentions import named_in
 from yamem.language.rules import rule_cue
 from yamem.language.terms import terms
+from yamem.lean import Any, NamedTuple
 from yamem.markdown import keys, wording
 from yamem.markdown.document import Block, Document
 from yamem.markdown.entry import Entry
@@ -137,6 +138,7 @@ def _passages(
         _as_json(claim) if claim else None,
         gist(claims.shape(entry.text)) if is_line else None,
         is_fact and bool("when" in fields or named_in(entry.text[:PASSAGE_BYTES])),
+        entry.role == Role.DIARY and bool(entry.type or cues.find(Cue.DECISION, entry.title)),
     )
     is_page = block.is_preamble and entry.title == doc.title != "" and not entry.text.startswith(entry.title)
     for part, (text, lines_below) in enumerate(pieces):

@@ -10,7 +10,7 @@ TICK_SECONDS = 0.02
 
 def stamp_of(name: str, stat: os.stat_result) -> int:
     """A number that changes with any edit: ctime sees one that keeps size and mtime."""
-    facts = (zlib.crc32(name.encode(errors="replace")), stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size)
+    facts = (zlib.crc32(name.encode("utf-8", "replace")), stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size)
     return hash(facts) & 0xFF_FFFF_FFFF
 
 

@@ -59,6 +59,7 @@ SCOPED = Condition("e.scope != ''")
 TAGGED = Condition("e.tags != ''")
 #: Short enough to be one passage of the index.
 SHORT = Condition("e.parts = 1")
+FIRST_PASSAGE = Condition("e.part = 0")
 #: Another passage has the same gist: that of an entry with the same text, or a later one of a long entry.
 REPEATED = Condition("e.gist IN (SELECT gist FROM entries GROUP BY gist HAVING count(*) > 1)")
 
@@ -66,6 +67,8 @@ REPEATED = Condition("e.gist IN (SELECT gist FROM entries GROUP BY gist HAVING c
 ROUTINE = Condition("(SELECT count(*) FROM (SELECT 1 FROM entries WHERE shape = e.shape LIMIT 3)) = 3")
 #: A fact that plainly names a command or a path, so that it can arrive without being in the digest.
 NAMES_CODE = Condition("e.names_code")
+#: A diary entry that has a type, or whose title tells of a decision or an incident.
+NOTABLE = Condition("e.notable")
 #: A later fact seems to have changed it.
 DISPLACED = Condition("e.row IN (SELECT old FROM displaced)")
 #: It displaces an earlier fact, or says itself that something has changed.

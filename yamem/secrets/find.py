@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
 from yamem.errors import YamemError
+from yamem.lean import NamedTuple
 from yamem.secrets import patterns
 
 MASK = "<SECRET>"
@@ -24,7 +24,8 @@ _COMMAND_CUES = (
     "|curl|wget|http |smbclient|rpcclient|1cv8|/p:|/rp:|net us|-secures|identified by|identified with"
     "|pass:|password '|<password>|passwd|requirepass|masterauth|authorization:|enable secret"
 ).split("|")
-_SIGN_NEARBY = re.compile(r"""[\w"'*\]-]{1,26} ?[=:,]""")
+_SIGN_NEARBY = patterns.Lazy(r"""[\w"'*\]-]{1,26} ?[=:,]""")
+_LONG_WORD = patterns.Lazy(r"(?<![\w/\\.-])[\w!@#$%^&*+][\w!@#$%^&*+.-]{5,}+(?![/\\(])")
 _SHORTEST_TOKEN = 15
 _PASSWORD_CUES = (
     "passw",
@@ -67,7 +68,7 @@ def find_secrets(text: str) -> list[Secret]:
     lowered = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
     names = _positions(_NAME_CUES, lowered)
     commands = _lines_at(_positions(_COMMAND_CUES, lowered), text)
-    assignments = _lines_at([at for at in names if _SIGN_NEARBY.match(lowered, at)], text)
+    assignments = _lines_at([at for at in names if _SIGN_NEARBY.regex.match(lowered, at)], text)
     found += _accepted(
         patterns.URL_PASSWORD,
         text,
@@ -194,14 +195,14 @@ def _in_prose(text: str, mention: re.Match[str]) -> Iterator[Secret]:
     lead = text[max(mention.start() - 20, 0) : mention.start()].lower()
     is_about_access = lead.endswith(("сброс ", "сброса ", "восстановление ", "ввод ", "запрос ", "без "))
     for n in range(9):
-        word = _NEXT_WORD.match(text, at)
+        word = _NEXT_WORD.regex.match(text, at)
         if not word or previous.endswith((".", ";")) or (previous.endswith(",") and not about):
             return
         value = word[1].lstrip("\"'`«“(*").rstrip("\"'`»”),.:;*")
         if previous in _OTHER_SUBJECTS and word[1] in ("is", "was", "—"):
             return
         on_device = previous == "на" and is_about_access and not patterns.WEAK_PASSWORD.regex.fullmatch(value)
-        stated = bool(_STATING.search(previous)) and not on_device
+        stated = bool(_STATING.regex.search(previous)) and not on_device
         about = about or on_device
         # In `password for db01` the word after the preposition is the account or the host.
         about = not stated and (about or previous in _PREPOSITIONS)
@@ -225,8 +226,8 @@ def _in_prose(text: str, mention: re.Match[str]) -> Iterator[Secret]:
 _OWNERS = ("server", "host", "user", "account", "сервера", "сервере", "пользователя", "учётки")
 #: In `the password is long and the format is PKCS12`, what follows is not the password.
 _OTHER_SUBJECTS = ("format", "type", "algorithm", "model", "version", "encoding", "формат", "модель")
-_NEXT_WORD = re.compile(r"[^\S\n]{0,20}(\S{1,300})")
-_STATING = re.compile(r"[:=—–-]$|^(?:is|was|to|now|на|это|теперь|стал)$")
+_NEXT_WORD = patterns.Lazy(r"[^\S\n]{0,20}(\S{1,300})")
+_STATING = patterns.Lazy(r"[:=—–-]$|^(?:is|was|to|now|на|это|теперь|стал)$")
 _PREPOSITIONS = frozenset({"for", "of", "on", "in", "at", "from", "with", "via", "by", "under",
                            "от", "для", "к", "в", "у", "из", "с", "по", "через"})  # fmt: skip
 
@@ -301,9 +302,7 @@ def wary_masker(text: str) -> Callable[[str], str]:
         is_mixed = value not in (value.lower(), value.upper()) or re.search(r"[!@#%^&*]", value)
         return MASK + word[0][len(value) :] if is_announced or (is_mixed and len(value) >= 8) else word[0]
 
-    return lambda piece: re.sub(
-        r"(?<![\w/\\.-])[\w!@#$%^&*+][\w!@#$%^&*+.-]{5,}+(?![/\\(])", hidden, sure(piece)
-    )
+    return lambda piece: _LONG_WORD.regex.sub(hidden, sure(piece))
 
 
 def refuse_secrets(text: str) -> None:

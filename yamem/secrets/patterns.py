@@ -3,16 +3,18 @@
 import re
 from functools import cached_property
 
+from yamem.pattern_cache import compiled
+
 
 class Lazy:
-    """Compiling all of these would take a hook as long as starting Python, and most texts need none."""
+    """A pattern that is compiled when it is first used. Most texts need none of these."""
 
     def __init__(self, source: str, flags: int = 0) -> None:
         self._source, self._flags = source, flags
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
-        return re.compile(self._source, self._flags)
+        return compiled(self._source, self._flags)
 
 
 TOKENS = Lazy(

@@ -3,7 +3,6 @@
 from yamem.entries.notebook import Notebook
 from yamem.store import locate
 from yamem.store.store import Store
-from yamem.sync.results import SyncState, last_sync
 
 
 def sync_briefly(book: Notebook, seconds: float, banks: bool) -> list[str]:
@@ -35,10 +34,13 @@ def sync_briefly(book: Notebook, seconds: float, banks: bool) -> list[str]:
 
 
 def _failures(store: Store, lead: str) -> list[str]:
+    from yamem.sync.results import SyncState, last_sync
+
     failed = (result for result in last_sync(store).results if result.state is not SyncState.OK)
     return [f"{lead} of {result.name}: {result.message}" for result in failed]
 
 
 def _has_remote_banks(store: Store) -> bool:
-    clones = [*store.root.glob("shared/*/.git"), *store.root.glob("banks/*/.git")]
+    folders = (store.root / name for name in ("shared", "banks"))
+    clones = [clone for folder in folders if folder.is_dir() for clone in folder.glob("*/.git")]
     return bool(clones) or any("url" in bank for bank in store.config.banks.values())

@@ -2,8 +2,7 @@
 
 import re
 
-from yamem.capture import inbox
-from yamem.entries import backlog, scopes
+from yamem.entries import scopes
 from yamem.entries.notebook import Notebook
 from yamem.language import cues, errors, shell
 from yamem.language.cues import Cue
@@ -15,6 +14,7 @@ from yamem.search import rank, where
 from yamem.search.filters import Filter
 from yamem.session.delivery import Cause, Offer
 from yamem.session.matches import matches
+from yamem.store import proposals
 from yamem.store.proposals import ProposalKind
 
 CANDIDATES, COMPARED, MOST_CURES = 60, 12, 2
@@ -95,8 +95,10 @@ def _retold(book: Notebook, query: str, within: Filter) -> list[Offer]:
 def _proposed_cure(book: Notebook, lines: list[str], programs: list[str], enough: float) -> list[Offer]:
     """A proposal quotes lines that share words with many errors, so half of its fullest must match."""
     found = []
-    for proposal in inbox.waiting(book, scopes.reading_scope(book, None), ProposalKind.CURE):
-        quoted = inbox.quoted_error(proposal)
+    for proposal in proposals.waiting(book.store, scopes.reading_scope(book, None), ProposalKind.CURE):
+        from yamem.capture.inbox import quoted_error
+
+        quoted = quoted_error(proposal)
         if errors.likeness(lines, programs, " ".join(quoted)).score >= enough:
             whole, fullest = max((errors.likeness([line], [], line).score, line) for line in quoted)
             likeness = errors.likeness(lines, programs, fullest)
@@ -143,9 +145,11 @@ def _sequel(book: Notebook, entry: Entry) -> list[Entry]:
     )
     if entry.role == Role.DIARY:
         return list(filter(_tells_cure, later[:2]))[:1]
+    from yamem.entries.backlog import folder_of
+
     folder = entry.path.rpartition("/")[0]
     tasks = book.current(
         where.IS_TASK & where.has_field("result") & where.fields_have(folder.rpartition("/")[2])
     )
-    ended = [task for task in tasks if backlog.folder_of(book, task) == folder]
+    ended = [task for task in tasks if folder_of(book, task) == folder]
     return [*(list(filter(_tells_cure, later)) or later)[-1:], *ended]

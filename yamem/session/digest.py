@@ -1,10 +1,10 @@
 """Sharing a byte budget among the parts of the wake digest."""
 
 from math import inf
-from typing import NamedTuple
 
 from yamem.budget import MANY, clip, size
 from yamem.entries.display import counted
+from yamem.lean import NamedTuple
 
 #: Ranks below zero, for lines that come before any part's share.
 NOTICE, PIN, RULE = -3, -2, -1
@@ -41,22 +41,25 @@ def assemble(top: str, parts: list[Part], bottom: str, budget: int) -> tuple[str
     room = budget - sum(size(text) + 2 for text in (top, bottom, tail) if text)
     chosen: list[set[int]] = [set() for _ in parts]
 
-    def take(part: Part, taken: set[int], allowance: float = inf, below: float = inf) -> None:
+    queues = [sorted((rank, n, size(text) + 1) for n, (text, _, rank) in enumerate(p.lines)) for p in parts]
+
+    def take(shared: float = inf, below: float = inf) -> None:
+        """Each part takes the lines that fit, of a rank under `below`, within its share of `shared`."""
         nonlocal room
-        for n, line in sorted(enumerate(part.lines), key=lambda pair: pair[1].rank):
-            cost = size(line.text) + 1 + (0 if taken else size(part.heading) + 2)
-            if n not in taken and line.rank < below and cost <= min(room, allowance):
-                taken.add(n)
-                room, allowance = room - cost, allowance - cost
+        for part, queue, taken in zip(parts, queues, chosen, strict=True):
+            allowance = min(room, shared * part.share) if shared < inf else room
+            for rank, n, cost in queue:
+                if rank >= below:
+                    break
+                cost += 0 if taken else size(part.heading) + 2
+                if cost <= allowance and n not in taken:
+                    taken.add(n)
+                    room, allowance = room - cost, allowance - cost
 
     for below in range(NOTICE + 1, 1):  # what must be there, the most pressing first
-        for part, taken in zip(parts, chosen, strict=True):
-            take(part, taken, below=below)
-    shared = room
-    for part, taken in zip(parts, chosen, strict=True):
-        take(part, taken, allowance=shared * part.share)
-    for part, taken in zip(parts, chosen, strict=True):
-        take(part, taken)  # what the others left of their shares
+        take(below=below)
+    take(shared=room)
+    take()  # what the others left of their shares
 
     shown = [[part.lines[n] for n in sorted(taken)] for part, taken in zip(parts, chosen, strict=True)]
     sections = [

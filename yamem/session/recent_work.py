@@ -6,10 +6,7 @@ from yamem.budget import MANY, clip, one_line
 from yamem.entries import backlog
 from yamem.entries.freshness import assess, contradictions
 from yamem.entries.notebook import Notebook
-from yamem.language import cues
-from yamem.language.cues import Cue
 from yamem.markdown.dates import day_name, read_date
-from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Role, TaskStatus
 from yamem.search import queries, where
 from yamem.search.index import Order
@@ -50,8 +47,10 @@ def diary_part(book: Notebook, scope: str) -> Part:
     past = diary & where.until(store.today + timedelta(1))
     days = queries.latest_dates(book.index, past, store.settings.diary_days)
     lately = past & where.since(days[-1] if days else store.today) & ~where.ROUTINE
-    entries = book.index.entries(lately, Order.NEWEST_FIRST, MOST_LINES)
-    entries = [entry for n, entry in enumerate(entries) if n < MOST_PLAIN_LINES or _is_notable(entry)]
+    newest = book.index.passages(lately & where.FIRST_PASSAGE, Order.NEWEST_FIRST, MOST_PLAIN_LINES)
+    entries = book.index.entries(
+        lately & (where.NOTABLE | where.rows(newest)), Order.NEWEST_FIRST, MOST_LINES
+    )
     assess(book, entries)
     lines: list[Line] = []
     for entry in entries:
@@ -64,7 +63,3 @@ def diary_part(book: Notebook, scope: str) -> Part:
         lines.append(Line(f"{text} [{entry.id}]", entry.id if whole else "", len(lines)))
     beyond = queries.count_up_to(book.index, diary, len(lines) + MANY) - len(lines)
     return Part(heading(store, "Diary"), lines, 0.08, "diary entry", "yamem recall --type diary", beyond)
-
-
-def _is_notable(entry: Entry) -> bool:
-    return bool(entry.type or cues.find(Cue.DECISION, entry.title))

@@ -6,7 +6,7 @@ from pathlib import Path
 from yamem.budget import clip, one_line
 from yamem.entries.notebook import Notebook
 from yamem.language.shell import only_looks
-from yamem.store import signals
+from yamem.store import locate, signals
 from yamem.store.sessions import NEVER, Event, SessionLog
 from yamem.store.signals import Signal
 from yamem.store.store import Store
@@ -49,6 +49,8 @@ def note_action(store: Store, command: str, edited: list[str]) -> None:
 
 def _changed_by_commands(store: Store) -> list[str]:
     """Files that git sees as changed since this session began to run commands."""
+    if not locate.checkout_of(store.project):
+        return []
     from yamem.store.git import Git
 
     listed = Git(store.project, timeout=0.7).ask("ls-files", "-z", "-mo", "--exclude-standard")
@@ -132,8 +134,9 @@ def _outcomes_to_report(book: Notebook) -> str:
 def _proposals_to_settle(book: Notebook) -> str:
     if not (ids := book.store.session.proposed):
         return ""
-    from yamem.capture import inbox
+    from yamem.capture.inbox import is_known
+    from yamem.store.proposals import waiting
 
-    own = [one for one in inbox.waiting(book, "") if one.id in ids and not inbox.is_known(book, one)]
+    own = [one for one in waiting(book.store, "") if one.id in ids and not is_known(book, one)]
     lines = [f"- {clip(one_line(proposal.text), 200)} [{proposal.id}]" for proposal in own[:8]]
     return "\n".join([PROPOSALS, *lines]) if lines else ""

@@ -9,7 +9,7 @@ from yamem.entries.authorship import teammates_changes
 from yamem.entries.notebook import Notebook
 from yamem.entries.scopes import reading_scope
 from yamem.errors import YamemError
-from yamem.learning import skills, traits, weights
+from yamem.learning import skills, traits
 from yamem.markdown.dates import read_date
 from yamem.markdown.kinds import EntryType, Role
 from yamem.search import queries, where
@@ -58,6 +58,8 @@ def _catch_up(book: Notebook) -> list[str]:
             pass  # every transaction begins by finishing the change of a writer that was killed
     notices: list[str] = []
     if traits.all_traits(book) and not book.index.behind:
+        from yamem.learning import weights
+
         if (missed := _missed_sleep(book)) and weights.adjustments(book, missed):
             from yamem.session.sleep import derive
 

@@ -4,7 +4,6 @@ import contextlib
 from datetime import datetime
 
 from yamem.budget import clip, one_line
-from yamem.capture import inbox
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.language import shell
@@ -32,11 +31,17 @@ def remove_lapsed(store: Store) -> None:
 
 
 def proposed_part(book: Notebook, scope: str) -> Part:
-    found = inbox.waiting(book, scope, ProposalKind.RULE, ProposalKind.NOTE)
-    notes = book.current(where.role(Role.FACTS) & where.since(found[-1].date), scope) if found else []
-    lines = []
+    if not (found := proposals.waiting(book.store, scope, ProposalKind.RULE, ProposalKind.NOTE)):
+        return Part("", [], 0)
+    from yamem.capture.inbox import says
+
+    notes, lines = book.current(where.role(Role.FACTS) & where.since(found[-1].date), scope), []
     for proposal in found:
-        if not any(inbox.says(note, proposal) for note in notes if (note.date or "") >= proposal.date):
+        # The likeliest come first: an agent that saves what it hears does so on the same day.
+        later = sorted(
+            (note for note in notes if (note.date or "") >= proposal.date), key=lambda n: n.date or ""
+        )
+        if not any(says(note, proposal) for note in later):
             aside = " · ".join(filter(None, [proposal.fields.get("scope"), proposal.date]))
             text = f"- {UNCONFIRMED}: {one_line(proposal.text)} ({aside}) [{proposal.id}]"
             lines.append(Line(text, proposal.id))
@@ -89,12 +94,10 @@ def _story(records: list[Record]) -> dict[str, str]:
 
     # The last prompt is often only "yes" or "go on".
     requests = [text for text in texts(Kind.USER) if len(text.split()) > 2] or texts(Kind.USER)
-    from yamem.capture.finding import is_retry
-
     failing: list[Record] = []
     for record in records:
         if record.kind is Kind.PASSED:
-            failing = [failed for failed in failing if not is_retry(record.text, failed.text)]
+            failing = [failed for failed in failing if not shell.is_retry(record.text, failed.text)]
         elif record.kind is Kind.FAILED and not shell.only_looks(record.text):
             failing.append(record)
     return {

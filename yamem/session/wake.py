@@ -1,7 +1,6 @@
 """Wake: what a session must know before its first word, within a byte budget."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 from yamem.budget import clip, one_line, size
 from yamem.entries import display, focus
@@ -9,9 +8,9 @@ from yamem.entries.authorship import name_authors
 from yamem.entries.conflict_copies import conflict_copies
 from yamem.entries.freshness import assess, is_pinned, later_facts
 from yamem.entries.notebook import Notebook
-from yamem.entries.precedence import usable
 from yamem.entries.worth import most_worthy_first, use_scores
 from yamem.language.sentences import SHORT_NOTE
+from yamem.lean import Any, NamedTuple
 from yamem.learning import skills, traits, triggers
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Role
@@ -107,11 +106,12 @@ def wake(book: Notebook, budget: int, scope: str, notices: list[str], news: Sequ
 def _standing_parts(book: Notebook, scope: str) -> tuple[Part, Part, Part]:
     """The rules, the pinned entries and the facts. A topic's note is among them if it is a rule or in use."""
     store, scores = book.store, use_scores(book)
-    used = where.id(*(id for id, score in scores.items() if score >= IN_USE)) & where.type("", "fact")
     from_topics = where.role(Role.TOPIC) & where.SHORT & ~where.HAS_TRIGGER
     found = book.current(where.role(Role.FACTS) | where.PINNED, scope)
     found += book.current(where.type(EntryType.RULE) & from_topics & ~where.PINNED, scope)
-    found += (e for e in book.current(used & from_topics & ~where.PINNED, scope) if len(e.text) <= SHORT_NOTE)
+    # By id alone. Given a role or a type too, SQLite would read every entry that has it.
+    used = book.current(where.id(*(id for id, score in scores.items() if score >= IN_USE)), scope)
+    found += filter(_is_plain_topic_note, used)
     later = later_facts(book, found)
     found += {new.id: new for new in later.values() if all(new.id != e.id for e in found)}.values()
     standing = [
@@ -140,12 +140,22 @@ def _standing_parts(book: Notebook, scope: str) -> tuple[Part, Part, Part]:
     )
 
 
+def _is_plain_topic_note(entry: Entry) -> bool:
+    is_short = len(entry.text) <= SHORT_NOTE and not entry.truncated
+    comes_anyway = is_pinned(entry) or "when" in entry.fields
+    return entry.role == Role.TOPIC and entry.type in ("", "fact") and is_short and not comes_anyway
+
+
 def _from_beside(book: Notebook, scope: str) -> list[Entry]:
     """The personal memory's rules, pins and facts, and the rules of other branches."""
     rules = where.type(EntryType.RULE) & where.role(Role.FACTS, Role.TOPIC) & ~where.HAS_TRIGGER
     wanted = {PERSONAL: rules | where.role(Role.FACTS) | where.PINNED, BRANCHES: rules}
     sides = (side for side in book.beside if side.store.side in wanted)
-    return usable(book, [entry for side in sides for entry in side.current(wanted[side.store.side], scope)])
+    if not (found := [entry for side in sides for entry in side.current(wanted[side.store.side], scope)]):
+        return []
+    from yamem.entries.precedence import usable
+
+    return usable(book, found)
 
 
 def _notices_part(book: Notebook, scope: str, notices: list[str]) -> Part:
@@ -179,7 +189,7 @@ def _topics_part(book: Notebook, scope: str) -> Part:
     )
     lines: list[Line] = []
     for path, _, name, title, about in topics:
-        bank = book.store.place(path).bank
+        bank = book.store.place(path).bank if not path.startswith("topics/") else ""
         summary = clip(one_line(about or (title if title.casefold() != name.casefold() else "")), 160)
         text = f"{name}{bank and f' (bank {bank})'}{summary and f': {summary}'}"
         lines.append(Line(one_line(text), rank=bool(bank)))

@@ -5,9 +5,9 @@ import json
 import os
 import re
 from functools import cached_property
-from typing import Any, NamedTuple
 
 from yamem.errors import YamemError
+from yamem.lean import Any, NamedTuple
 from yamem.store import files, locate
 from yamem.store.store import Store
 
@@ -28,9 +28,11 @@ class Authors:
         self._store, self._checkout = store, locate.checkout_of(store.root)
 
     def ask(self, *args: str) -> str:
+        if not self._checkout:
+            return ""
         from yamem.store.git import Git
 
-        return Git(self._store.root, timeout=0.5).ask(*args) if self._checkout else ""
+        return Git(self._store.root, timeout=0.5).ask(*args)
 
     @cached_property
     def _known(self) -> dict[str, Any]:

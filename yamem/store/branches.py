@@ -3,8 +3,6 @@
 from functools import cached_property
 from pathlib import Path
 
-from yamem.store.git import Git
-
 _TRUNKS = ("main", "master", "trunk", "develop")
 
 
@@ -12,7 +10,12 @@ class Branches:
     """Where git gives no answer in time, no branch counts as merged or gone."""
 
     def __init__(self, project: Path) -> None:
-        self._git = Git(project, timeout=0.3)
+        self._project = project
+
+    def _ask(self, *args: str) -> str:
+        from yamem.store.git import Git
+
+        return Git(self._project, timeout=0.3).ask(*args)
 
     def is_gone(self, branch: str) -> bool:
         return bool(self._refs) and not self._refs_of(branch)
@@ -23,7 +26,7 @@ class Branches:
             return False
         # A branch with no commit of its own yet is inside the trunk too, but its work is still ahead.
         is_local = own[0].startswith("refs/heads/")
-        return not is_local or len(self._git.ask("log", "-g", "-2", "--format=%H", own[0]).split()) != 1
+        return not is_local or len(self._ask("log", "-g", "-2", "--format=%H", own[0]).split()) != 1
 
     def _refs_of(self, branch: str) -> list[str]:
         """The local one first."""
@@ -31,7 +34,7 @@ class Branches:
         return [ref for ref, name in names if name == branch]
 
     def _list(self, *options: str) -> list[str]:
-        return self._git.ask(
+        return self._ask(
             "for-each-ref", "--format=%(refname)", *options, "refs/heads", "refs/remotes"
         ).split()
 

@@ -7,9 +7,9 @@ import sys
 import time
 from collections.abc import Callable, Container, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 from yamem.errors import YamemError
+from yamem.lean import NamedTuple
 from yamem.markdown.places import MAX_NOTE_BYTES
 
 MAX_ARTEFACT_BYTES = 50_000_000
@@ -45,11 +45,9 @@ def inside(root: Path, path: str) -> Path:
     drive = os.name == "nt" and ("\\" in path or ":" in path)
     if drive or "\0" in path or any(part.lower() in ("", ".", "..", ".git") for part in parts):
         raise YamemError(f"{path!r} is not a path inside the memory.")
-    for part in parts:
-        root = root / part
-        if is_link(root):
-            raise Unreadable(path, "Symbolic links are not followed", "Put the real file here")
-    return root
+    if any(is_link(os.path.join(root, *parts[: n + 1])) for n in range(len(parts))):
+        raise Unreadable(path, "Symbolic links are not followed", "Put the real file here")
+    return root / path
 
 
 def check_name(name: str) -> None:
@@ -114,16 +112,18 @@ def walk(
                 if os.scandir in os.supports_fd:  # then each stat need not look up the whole path
                     target = os.open(root / folder, os.O_RDONLY)
                     stack.callback(os.close, target)
-                listing = [item for item in os.scandir(target) if item.name[0] != "."]
+                listing = list(os.scandir(target))
             except (FileNotFoundError, NotADirectoryError, PermissionError):
                 continue
             notes = []
             for item in listing:
+                if (name := item.name)[0] == ".":
+                    continue
                 if not item.is_dir(follow_symlinks=False):
-                    if item.name[-3:].lower() == ".md" or item.is_symlink():
+                    if name.endswith((".md", ".MD", ".Md", ".mD")) or item.is_symlink():
                         notes.append(item)
-                elif enters(folder + item.name) and not is_link(root / folder / item.name):
-                    pending.append(f"{folder}{item.name}/")
+                elif enters(folder + name) and not is_link(root / folder / name):
+                    pending.append(f"{folder}{name}/")
             yield folder, notes
 
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
 
+from yamem.lean import NamedTuple
 from yamem.markdown.dates import days_before
 from yamem.store import files
 from yamem.store.store import Store
@@ -97,13 +97,13 @@ def first_day(store: Store) -> str:
     return str(days_before(store.today, store.config.settings.history_days))
 
 
-def _day_folders(store: Store) -> list[Path]:
+def _day_folders(store: Store) -> Iterator[Path]:
+    """The newest first."""
     folder = store.root / FOLDER
     if not folder.is_dir() or files.is_link(folder) or files.is_link(folder.parent):
-        return []
-    return sorted(
-        (Path(day) for day in os.scandir(folder) if day.is_dir(follow_symlinks=False)), reverse=True
-    )
+        return
+    days = (day.name for day in os.scandir(folder) if day.is_dir(follow_symlinks=False))
+    yield from (folder / day for day in sorted(days, reverse=True))
 
 
 def all_files(store: Store) -> Iterator[Path]:
@@ -120,9 +120,9 @@ def files_of(store: Store, session: str) -> list[Path]:
 
 def of_session(store: Store, session: str, most_days: int = 2) -> list[Record]:
     """The records of the session's last days, in their order."""
-    found: list[list[Record]] = []
+    found, oldest = list[list[Record]](), first_day(store)
     for day in _day_folders(store):
-        if len(found) == most_days or day.name < first_day(store):
+        if len(found) == most_days or day.name < oldest:
             break
         if text := text_of(day / f"{session}.txt"):
             found.append(parse(text))

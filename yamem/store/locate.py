@@ -90,7 +90,8 @@ def named_memory(folder: Path) -> tuple[Path, Path]:
 def checkout_of(start: Path) -> Path | None:
     """An empty `.git` folder does not count, since Codex's sandbox puts one into each writable folder."""
     for folder in (start, *start.parents):
-        if (folder / ".git/HEAD").exists() or (folder / ".git").is_file():
+        git = os.path.join(folder, ".git")
+        if os.path.exists(git) and (os.path.isfile(git) or os.path.exists(os.path.join(git, "HEAD"))):
             return folder
     return None
 

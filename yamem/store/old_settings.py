@@ -1,7 +1,6 @@
 """The original skill's config, read as our settings."""
 
-from typing import Any
-
+from yamem.lean import Any
 from yamem.markdown import keys
 
 #: The original skill's config, and its git-ignored overrides.

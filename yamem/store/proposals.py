@@ -1,13 +1,13 @@
 """The inbox on the disk: one file for each proposal, beside the history and as private."""
 
 import contextlib
-import hashlib
 import json
+import os
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
 
 from yamem.errors import YamemError
+from yamem.lean import NamedTuple, sha256
 from yamem.markdown import keys
 from yamem.markdown.dates import days_before
 from yamem.markdown.entry import Entry
@@ -32,6 +32,9 @@ class ProposalKind(StrEnum):
     DISTILLED = "distilled"
 
 
+LISTED = (ProposalKind.RULE, ProposalKind.NOTE, ProposalKind.CURE, ProposalKind.DISTILLED)
+
+
 class Proposal(NamedTuple):
     id: str
     kind: str
@@ -53,12 +56,17 @@ class Proposal(NamedTuple):
 
 def id_for(kind: ProposalKind, subject: str) -> str:
     """The same each time that the same thing is found, so that a dropped proposal stays dropped."""
-    return f"{kind[:3]}{hashlib.sha256(subject.encode(errors='replace')).hexdigest()[:6]}"
+    return f"{kind[:3]}{sha256(subject.encode(errors='replace')).hexdigest()[:6]}"
 
 
 def _files(store: Store, kind: str = "") -> list[Path]:
     with contextlib.suppress(OSError, YamemError):
-        return list(files.inside(store.root, FOLDER).glob(f"{kind[:3]}*.json"))
+        folder = files.inside(store.root, FOLDER)
+        return [
+            folder / name
+            for name in os.listdir(folder)
+            if name.startswith(kind[:3]) and name.endswith(".json")
+        ]
     return []
 
 
@@ -71,6 +79,12 @@ def read(store: Store, *kinds: ProposalKind) -> list[Proposal]:
             if proposal.date >= _first_day(store, proposal.kind):
                 found.append(proposal)
     return sorted(found, key=lambda proposal: (proposal.date, proposal.id), reverse=True)
+
+
+def waiting(store: Store, scope: str, *kinds: ProposalKind) -> list[Proposal]:
+    """The proposals in this scope, the newest first. Some may have been saved as notes since."""
+    wanted = keys.dimensions(scope)
+    return [one for one in read(store, *(kinds or LISTED)) if keys.in_scope(one.fields.get("scope"), wanted)]
 
 
 def _first_day(store: Store, kind: str) -> str:

@@ -1,15 +1,14 @@
 """What each session has done in this checkout, as a log of events that needs no lock."""
 
 import contextlib
-import hashlib
 import json
 import os
 import time
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
 
 from yamem.errors import YamemError
+from yamem.lean import Any, sha256
 from yamem.markdown import keys
 from yamem.store import files
 
@@ -64,7 +63,7 @@ NEVER: Moment = (0, 0)
 
 def short_id(session: str) -> str:
     """A hash and not a prefix, because some hosts' ids all start with the same characters."""
-    return hashlib.sha256(session.encode(errors="replace")).hexdigest()[:8] if session else ""
+    return sha256(session.encode(errors="replace")).hexdigest()[:8] if session else ""
 
 
 def session_from_environment() -> tuple[str, str]:
@@ -200,9 +199,12 @@ def recent_sessions(root: Path, now: float, limit: int = 20) -> list[SessionLog]
     """The latest sessions, newest first. The logs beyond them are deleted after `KEPT_DAYS`."""
     logs = []
     with contextlib.suppress(OSError, YamemError):
-        folder = files.inside(root, ".local/sessions")
-        logs = sorted(folder.glob("*.jsonl"), key=lambda log: -log.stat().st_mtime)
+        found = (
+            log for log in os.scandir(files.inside(root, ".local/sessions")) if log.name.endswith(".jsonl")
+        )
+        logs = sorted(found, key=lambda log: -log.stat().st_mtime)
         for log in logs[limit:]:
-            if log.stem != NAMELESS and log.stat().st_mtime < now - KEPT_DAYS * 86400:
-                log.unlink()
-    return sorted((SessionLog(root, log.stem) for log in logs[:limit]), key=lambda one: -one.seen)
+            if log.name != f"{NAMELESS}.jsonl" and log.stat().st_mtime < now - KEPT_DAYS * 86400:
+                os.unlink(log)
+    latest = (SessionLog(root, log.name.removesuffix(".jsonl")) for log in logs[:limit])
+    return sorted(latest, key=lambda one: -one.seen)

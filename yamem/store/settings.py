@@ -4,10 +4,10 @@ import contextlib
 import json
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from yamem import secrets
 from yamem.errors import YamemError
+from yamem.lean import Any, NamedTuple, sha256
 from yamem.markdown import keys
 from yamem.markdown.entry import Problem
 from yamem.markdown.kinds import Level
@@ -145,9 +145,8 @@ def _overlay(values: dict[str, Any], later: dict[str, Any]) -> None:
 
 def _cached(root: Path, sources: dict[str, bytes]) -> dict[str, dict[str, Any]]:
     """Parsed configs. Importing a YAML parser would cost a hook a third of its time."""
-    import hashlib
 
-    key = hashlib.sha256(repr(sources).encode()).hexdigest()
+    key = sha256(repr(sources).encode()).hexdigest()
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError, YamemError):
         return dict(json.loads(files.inside(root, ".local/settings.json").read_bytes())[key])
     loaded = {name: _load(data) for name, data in sources.items()}

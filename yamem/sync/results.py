@@ -3,9 +3,9 @@
 import contextlib
 import json
 from enum import StrEnum
-from typing import NamedTuple
 
 from yamem.errors import YamemError
+from yamem.lean import NamedTuple
 from yamem.store import files
 from yamem.store.store import LAST_SYNC, Store
 

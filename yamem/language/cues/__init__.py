@@ -5,6 +5,8 @@ import re
 from enum import StrEnum
 from functools import cache, lru_cache
 
+from yamem.pattern_cache import compiled
+
 
 class Cue(StrEnum):
     """The sections of a cue file. en.txt says what each one means."""
@@ -46,14 +48,18 @@ class Cue(StrEnum):
 def find(cue: Cue, text: str) -> str:
     """The first such cue in the text, or nothing."""
     text = text.casefold().replace("ё", "е").replace("’", "'").replace("\xa0", " ")
-    # Compiling a language's patterns takes a hook milliseconds, so only the text's own alphabets are tried.
     languages = (name for name, letters in (("en", "[a-z]"), ("ru", "[а-я]")) if re.search(letters, text))
     return next((found[0] for name in languages if (found := _pattern(name, cue).search(text))), "")
 
 
 @cache
 def _pattern(language: str, cue: Cue) -> re.Pattern[str]:
-    with open(os.path.join(os.path.dirname(__file__), f"{language}.txt"), encoding="utf-8") as file:
-        section = file.read().partition(f"\n[{cue}]\n")[2].partition("\n\n")[0]
+    section = _cue_file(language).partition(f"\n[{cue}]\n")[2].partition("\n\n")[0]
     lines = (line for line in section.splitlines() if not line.startswith("#"))
-    return re.compile(rf"(?<![\w-])(?:{'|'.join(lines)})(?:(?<= )|(?![\w-]))")
+    return compiled(rf"(?<![\w-])(?:{'|'.join(lines)})(?:(?<= )|(?![\w-]))")
+
+
+@cache
+def _cue_file(language: str) -> str:
+    with open(os.path.join(os.path.dirname(__file__), f"{language}.txt"), encoding="utf-8") as file:
+        return file.read()

@@ -1,0 +1,56 @@
+"""A session or a subagent begins, or has lost its context: it gets the digest."""
+
+import time
+import zlib
+
+from yamem.entries.notebook import Notebook
+from yamem.entries.scopes import reading_scope
+from yamem.errors import YamemError
+from yamem.hosts.call import Call, Json, Start
+from yamem.hosts.host import Host, how_to_run
+from yamem.session.delivery import Cause
+from yamem.session.start import begin
+from yamem.session.wake import wake
+from yamem.store.sessions import Event
+from yamem.store.store import Store
+
+#: How many seconds the hook waits for a sync.
+SYNC_PATIENCE = 0.8
+#: Two start hooks that have the same digest within this many seconds are one hook, installed twice.
+DOUBLE_START_SECONDS = 1.7
+SUBAGENT_BUDGET = 4000
+
+
+def respond(book: Notebook, host: Host, call: Call) -> Json | None:
+    store = book.store
+    if call.start is Start.SILENT_COMPACTION:
+        store.record(Event.COMPACTED, digest_lost=True)
+        return None
+    # With no session id, nothing but this hook tells one session from the next.
+    has_forgotten = call.start is Start.COMPACTION or not call.session
+    if has_forgotten:
+        store.record(Event.COMPACTED)
+    if call.subagent:
+        digest = wake(book, min(SUBAGENT_BUDGET, store.settings.wake_budget), reading_scope(book, None), [])
+        store.record(Event.SHOWN, ids=digest.ids, cause=Cause.WAKE)
+        return host.context(call.event, digest.text + how_to_run())
+    if call.session:
+        store.record(Event.STARTING, deadline=call.deadline)
+    end = how_to_run()
+    digest = begin(
+        book, patience=SYNC_PATIENCE, delivered_share=lambda text: host.delivered_share(text + end)
+    )
+    text = digest.text + end
+    return host.context(call.event, text) if has_forgotten or not _just_told(store, text) else None
+
+
+def _just_told(store: Store, digest: str) -> bool:
+    """A hook in both the project's and the user's settings runs twice at once. Only the first answers."""
+    try:
+        for old in store.local_folder.iterdir():
+            if old.name.startswith("told-") and time.time() - old.stat().st_mtime > DOUBLE_START_SECONDS:
+                old.unlink()
+        store.local(f"told-{store.session_id}-{zlib.crc32(digest.encode())}").touch(exist_ok=False)
+    except (OSError, YamemError) as error:
+        return isinstance(error, FileExistsError)
+    return False
