@@ -1,18 +1,20 @@
-"""Stand-ins for `typing` and `hashlib`, for the modules that hooks import.
+"""Stand-ins for the standard names that would slow a hook down. Type checkers see the real ones.
 
-A hook is a new process before and after every command, and most of its time goes into imports. Those two
-modules, and the code that `typing.NamedTuple` compiles for each class, cost it as much as starting Python.
-Type checkers see the real names.
+A hook is a new process before and after every command, and most of its time goes into imports. Loading
+`typing` and `hashlib`, and building some fifty named tuples and enums, would add more than Python's own
+start takes. Each stand-in has only what yamem uses. Modules that no hook imports use the real names.
 """
 
 import sys
+from collections.abc import Iterator
 from operator import itemgetter
 
-__all__ = ["TYPE_CHECKING", "Any", "NamedTuple", "sha256"]
+__all__ = ["TYPE_CHECKING", "Any", "NamedTuple", "StrEnum", "sha256"]
 
 TYPE_CHECKING = False
 
 if TYPE_CHECKING:
+    from enum import StrEnum
     from hashlib import sha256
     from typing import Any, NamedTuple
 else:
@@ -29,7 +31,7 @@ else:
         _fields: tuple[str, ...] = ()
 
         def __init_subclass__(cls) -> None:
-            if cls._fields:  # a subclass of a record adds only methods
+            if cls._fields:  # a subclass of a named tuple adds only methods
                 return
             cls._fields = cls.__match_args__ = tuple(cls.__annotations__)
             cls._field_defaults = {name: vars(cls)[name] for name in cls._fields if name in vars(cls)}
@@ -40,7 +42,7 @@ else:
             if named or len(values) != len(cls._fields):
                 rest, known = cls._fields[len(values) :], cls._field_defaults | named
                 values += tuple([known[name] for name in rest if name in known])
-                if len(values) != len(cls._fields) or named.keys() - rest:
+                if len(values) != len(cls._fields) or (named and named.keys() - rest):
                     raise TypeError(f"{cls.__name__} takes {', '.join(cls._fields)}")
             return tuple.__new__(cls, values)
 
@@ -55,4 +57,24 @@ else:
 
         def _replace(self, **changes: object) -> "NamedTuple":
             values = list(map(changes.pop, self._fields, self))
-            return type(self)(*values, **changes)  # what is left of `changes` is an error
+            return type(self)(*values, **changes)  # whatever is left in `changes` is an error
+
+    class _EnumType(type):
+        def __iter__(cls) -> Iterator["StrEnum"]:
+            return iter(cls._by_value.values())
+
+    class StrEnum(str, metaclass=_EnumType):
+        def __init_subclass__(cls) -> None:
+            cls._by_value = {}
+            for name in [name for name in vars(cls) if name.isupper()]:
+                member = str.__new__(cls, value := vars(cls)[name])
+                member.name, member.value, cls._by_value[value] = name, value, member
+                setattr(cls, name, member)
+
+        def __new__(cls, value: str) -> "StrEnum":
+            if value not in cls._by_value:
+                raise ValueError(f"{value!r} is not a valid {cls.__name__}")
+            return cls._by_value[value]
+
+        def __reduce_ex__(self, protocol: int) -> tuple[type, tuple[str]]:
+            return type(self), (self.value,)

@@ -28,11 +28,12 @@ def compiled(source: str, flags: int = 0) -> re.Pattern[str]:
             pattern: re.Pattern[str] = _sre.compile(*arguments)
             return pattern
     pattern = re.compile(source, flags)
-    with contextlib.suppress(Exception):  # the folder is read-only, or a later Python has other steps
-        with open(f"{file}.{os.getpid()}", "wb") as new:
-            if _sre.compile(*(arguments := _engine_arguments(source, flags))) == pattern:
-                marshal.dump((key, arguments), new)
-        os.replace(new.name, file)
+    with contextlib.suppress(Exception):  # the disk is full, or a later Python has other steps
+        arguments = _engine_arguments(source, flags) if os.access(os.path.dirname(file), os.W_OK) else ()
+        if arguments and _sre.compile(*arguments) == pattern:
+            # Two hooks may write at once, but the same bytes. A reader rejects a file that is cut short.
+            with open(file, "wb") as new:
+                new.write(marshal.dumps((key, arguments)))
     return pattern
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from yamem.budget import clip
 from yamem.errors import YamemError
+from yamem.lean import StrEnum
 
 OUTPUT_BYTES = 9500
 Schema = dict[str, Any]
@@ -81,7 +82,7 @@ def _schema_of(annotation: Any) -> Schema:
         return _schema_of(inner[0]) | {"description": inner[1]}
     if type(None) in inner:
         return _schema_of(inner[0])
-    if origin is Literal or isinstance(annotation, EnumType):
+    if origin is Literal or isinstance(annotation, EnumType | type(StrEnum)):
         return {"type": "string", "enum": [str(value) for value in inner or annotation]}
     if origin is list:
         return {"type": "array", "items": _schema_of(inner[0])}

@@ -38,6 +38,20 @@ def test_new_files_and_core_files_are_seen_at_once(memory, large):
     assert "nuke" in before("make nuke")
 
 
+@pytest.mark.parametrize("edited", ["topics/old.md before", "topics/new.md during", "MEMORY.md during"])
+def test_a_cure_written_before_or_during_a_command_answers_its_failure(memory, large, monkeypatch, edited):
+    monkeypatch.setattr(index, "MANY_FILES", 2000)
+    path, when = edited.split()
+    given = {"tool_name": "Bash", "tool_input": {"command": "make glaze"}}
+    for step in ("before", "during"):
+        if step == when:
+            write(memory, path, "- KilnError: glaze pump is frozen. Fixed by thawing it.\n")
+        if step == "before":
+            hook("claude", "tool", **given)
+    failure = "Exit code 1\nKilnError: glaze pump is frozen"
+    assert "thawing" in told(hook("claude", "result", error=failure, **given))
+
+
 def test_recall_stays_exact_and_says_when_it_ranked_only_some(memory, large):
     large.write_text("## Kiln\n")
     assert texts(memory.recall("kiln")) == ["Kiln"]

@@ -307,16 +307,6 @@ def test_a_long_build_reports_progress(memory):
     assert reports[1][0] == reports[1][1] >= 250
 
 
-def test_hooks_and_warm_reads_import_nothing_slow(memory):
-    memory.remember("The kiln is blue")
-    write(memory, "config.yaml", "format: 1\nsemantic: true\n")
-    for _ in range(2):
-        done = yamem("hook", "claude", "prompt", stdin='{"prompt": "blue kiln"}', PYTHONPROFILEIMPORTTIME="1")
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "yamem.search.rank" in imported
-    assert not imported & {"click", "yaml", "markdown_it", "filelock", "dataclasses", "yamem.search.semantic"}
-
-
 def test_another_dimension_narrows_the_focus_instead_of_lifting_it(clients):
     clients.remember("Production", scope="env/prod", fields={"type": "entity"})
     hook("claude", "prompt", prompt="работаем с Ромашкой")

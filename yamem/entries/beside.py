@@ -12,7 +12,6 @@ from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.search.index import Index, Progress
 from yamem.store import locate
-from yamem.store.known_memories import known_memories
 from yamem.store.side_stores import BRANCHES, DOCS, PERSONAL, DocsStore, SideStore
 from yamem.store.store import Store
 
@@ -54,6 +53,8 @@ def _side_stores(store: Store, patience: float | None) -> Iterator[Store]:
 
 def _other_projects(store: Store) -> list[Store]:
     """Every memory that this user has opened. The open one gets its project's name too."""
+    from yamem.store.known_memories import known_memories
+
     personal = locate.personal_folder()
     known = {store.root.resolve(): store.project} | dict(known_memories())
     known |= {personal.resolve(): store.project} if locate.has_files(personal) else {}

@@ -2,10 +2,9 @@
 
 import json
 import re
-from enum import Enum, StrEnum, auto
 
 from yamem.capture.results import Result
-from yamem.lean import Any, NamedTuple
+from yamem.lean import Any, NamedTuple, StrEnum
 
 #: What a host sends or takes. Its shape is the host's, and is never relied on.
 Json = dict[str, Any]
@@ -23,14 +22,14 @@ class HookEvent(StrEnum):
     STOP = "stop"
 
 
-class Start(Enum):
+class Start(StrEnum):
     """Why the `start` hook runs."""
 
-    SESSION = auto()
+    SESSION = "session"
     #: The agent's context was cut, so it needs the digest again.
-    COMPACTION = auto()
+    COMPACTION = "compaction"
     #: The same, but the host ignores this hook's answer, so the digest waits for the next prompt.
-    SILENT_COMPACTION = auto()
+    SILENT_COMPACTION = "silent-compaction"
 
 
 class Call(NamedTuple):

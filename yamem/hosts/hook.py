@@ -12,7 +12,6 @@ from types import FrameType
 from yamem.errors import YamemError
 from yamem.hosts import adapters
 from yamem.hosts.call import HookEvent, Json
-from yamem.hosts.overlap import runs_anyway
 from yamem.version import VERSION
 
 #: Every hook does nothing while this environment variable is set.
@@ -76,9 +75,14 @@ def answer(named: str, event: str, payload: Json, flag: str = "", *, deadline: f
     caller = next((name for name, key in guests.items() if key in payload), named)
     host = adapters.load(caller).variant(payload)
     call = host.read(HookEvent(event), payload)
-    if not call or (flag and runs_anyway(adapters.load(named), flag, call.cwd)):
+    if not call:
         return host.silence
-    # Importing the memory's code is most of a hook's time, so it waits until there is work for it.
+    # Importing code is most of a hook's time, so it waits until there is work for it.
+    if flag:
+        from yamem.hosts.overlap import runs_anyway
+
+        if runs_anyway(adapters.load(named), flag, call.cwd):
+            return host.silence
     from yamem.hosts.handlers import handle
 
     call = call._replace(deadline=deadline)

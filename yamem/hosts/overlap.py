@@ -1,16 +1,14 @@
 """A hook may be installed in a project, for the user and by the plugin. Only the first of these answers."""
 
 import os
+from pathlib import Path
 
 from yamem.hosts.host import OWN_COPY, Host
+from yamem.store.locate import checkout_of
 
 
 def runs_anyway(host: Host, flag: str, cwd: str) -> bool:
     """Whether the host also runs a hook that goes before the one with this flag."""
-    from pathlib import Path
-
-    from yamem.store.locate import checkout_of
-
     if flag == "--plugin" and os.environ.get(OWN_COPY):
         return False  # the other hooks need a `yamem` on PATH, and there is none
     if flag == "--plugin" and host.is_wired_for_user():

@@ -21,8 +21,11 @@ def is_visit(found: tuple[Path, Path] | None, cwd: Path) -> bool:
     """`found` is the nearest memory. The personal one is a session's own only in the home folder itself."""
     if not found:
         return True
-    is_chosen = os.environ.get("YAMEM_DIR") or cwd.resolve() == Path.home().resolve()
-    return not is_chosen and found[0].resolve() == locate.personal_folder().resolve()
+    if os.environ.get("YAMEM_DIR") or os.path.realpath(found[0]) != os.path.realpath(
+        locate.personal_folder()
+    ):
+        return False
+    return cwd.resolve() != Path.home().resolve()
 
 
 def stand_in(cwd: Path, session: str, agent: str) -> Store | None:

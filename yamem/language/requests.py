@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from enum import Enum, auto
 
 from yamem.language import cues
 from yamem.language.cues import Cue
 from yamem.language.rules import own_words, rule_cue
 from yamem.language.sentences import sentences
-from yamem.lean import NamedTuple
+from yamem.lean import NamedTuple, StrEnum
 from yamem.pattern_cache import compiled
 
 LONGEST_SENTENCE, MOST_SENTENCES = 300, 12
@@ -21,10 +20,10 @@ _PASTED_LINE = (
 )
 
 
-class Meant(Enum):
-    RULE = auto()
-    NOTE = auto()
-    CORRECTION = auto()
+class Meant(StrEnum):
+    RULE = "rule"
+    NOTE = "note"
+    CORRECTION = "correction"
 
 
 class Request(NamedTuple):

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from enum import StrEnum
+
+from yamem.lean import StrEnum
 
 Fields = dict[str, str]
 

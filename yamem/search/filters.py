@@ -1,8 +1,6 @@
 """Which entries a read may see. The filter applies before any ranking."""
 
-from enum import StrEnum
-
-from yamem.lean import NamedTuple
+from yamem.lean import NamedTuple, StrEnum
 from yamem.markdown.kinds import KNOW_HOW, Role
 from yamem.search import where
 from yamem.search.where import Condition

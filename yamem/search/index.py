@@ -6,10 +6,9 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Callable, Sequence
-from enum import StrEnum
 
 from yamem.errors import YamemError
-from yamem.lean import Any
+from yamem.lean import Any, StrEnum
 from yamem.markdown.entry import Entry, Problem
 from yamem.markdown.kinds import Level, Role
 from yamem.search import changes
@@ -58,7 +57,7 @@ CREATE VIRTUAL TABLE words USING fts5(terms, tokenize="ascii tokenchars '_'");
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
 """
 _ENTRY_COLUMNS = "e.row, e.id, f.path, e.line, e.title, e.text, e.date, e.fields, e.role, e.parts, f.stamp"
-_BATCH = 200
+_BATCH, _LARGE_CACHE = 200, 30_000
 #: A larger file could take a hook past its deadline by itself.
 _QUICK_BYTES = 400_000
 #: In a memory with more files, a hook looks only at the likeliest to have changed. It starts a look at all
@@ -242,7 +241,8 @@ class Index:
         register_functions(db)
         db.execute("PRAGMA synchronous = OFF")
         db.execute("PRAGMA secure_delete = OFF")  # `forget --erase` deletes the whole file
-        db.execute("PRAGMA cache_size = -30000")
+        # In kilobytes. A hook reads most pages once, and using memory again is quicker than getting more.
+        db.execute(f"PRAGMA cache_size = -{_LARGE_CACHE if self._patience is None else 200}")
         made_by = f"{VERSION} {REVISION} {self.store.config.settings.home} {_SCHEMA}"
         version = zlib.crc32(made_by.encode()) >> 1
         if db.execute("PRAGMA user_version").fetchone()[0] != version:
@@ -288,6 +288,7 @@ class Index:
     def _read_files(self, db: sqlite3.Connection, found: changes.Changes) -> None:
         from yamem.search import filling
 
+        db.execute(f"PRAGMA cache_size = -{_LARGE_CACHE}")
         deadline = None if self._patience is None else time.monotonic() + self._patience
         if found.gone:
             filling.replace(db, self.store, found.gone, [])

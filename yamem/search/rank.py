@@ -6,14 +6,16 @@ from datetime import date, timedelta
 from itertools import accumulate
 
 from yamem.language.terms import common_stems
-from yamem.lean import NamedTuple
+from yamem.lean import TYPE_CHECKING, NamedTuple
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
 from yamem.search import queries, where
 from yamem.search.filters import Filter
 from yamem.search.index import Index
-from yamem.search.periods import Period, named_period
 from yamem.search.query_terms import FOREIGN_WEIGHT, Query, Term, read_query
+
+if TYPE_CHECKING:
+    from yamem.search.periods import Period
 
 CANDIDATES = 300
 #: A hook ranks only by as many of the rarest words as stand in this many passages together.
@@ -61,8 +63,11 @@ class _Candidate(NamedTuple):
 
 def rank(index: Index, query: str, within: Filter, candidates: int = CANDIDATES) -> list[Ranked]:
     """The best passages first. Superseded entries are among them, to lead to their successors."""
-    asked = not within.unasked
-    period = named_period(query, date.fromisoformat(within.today)) if asked else None
+    asked, period = not within.unasked, None
+    if asked:
+        from yamem.search.periods import named_period
+
+        period = named_period(query, date.fromisoformat(within.today))
     read = read_query(index, period.rest if period else query, asked)
     terms = read.terms
     found = _candidates(index, terms, within, candidates)
@@ -224,7 +229,7 @@ def _add_neighbours(
 
 def _add_period(
     index: Index,
-    period: Period,
+    period: "Period",
     found: dict[int, _Candidate],
     within: Filter,
     bonus: dict[int, float],

@@ -64,10 +64,25 @@ def is_short_statement(entry: Entry) -> bool:
     return not (entry.is_task or entry.truncated or len(entry.text) > SHORT_ANSWER)
 
 
+def is_worth_reading(hit: Ranked, is_question: bool) -> bool:
+    """Whether `bears_on` or `may_answer` could hold for it, as far as its numbers tell."""
+    if is_question and (_has_much_of_question(hit) or hit.subject >= RARE_SUBJECT):
+        return True
+    return hit.matched > 0 and _covers_enough(hit)
+
+
+def _has_much_of_question(hit: Ranked) -> bool:
+    return hit.matched > 1 and hit.coverage >= SHARE_OF_QUESTION
+
+
+def _covers_enough(hit: Ranked) -> bool:
+    return hit.coverage >= COVERAGE[min(hit.matched, max(COVERAGE))]
+
+
 def may_answer(hit: Ranked, entry: Entry) -> bool:
     if not is_short_statement(entry):
         return False
-    if hit.matched > 1 and hit.coverage >= SHARE_OF_QUESTION:
+    if _has_much_of_question(hit):
         return True
     if hit.subject < (RARE_IN_DIARY if entry.role == Role.DIARY else RARE_SUBJECT):
         return False
@@ -83,7 +98,7 @@ def fit_as_answer(hit: Ranked, entry: Entry, question: str) -> float:
 
 def bears_on(hit: Ranked, entry: Entry, prompt: str) -> bool:
     """Whether the entry holds enough of any prompt. If they share one word only, it must be a name."""
-    if hit.coverage < COVERAGE[min(hit.matched, max(COVERAGE))]:
+    if not _covers_enough(hit):
         return False
     if hit.matched > 1:
         return True

@@ -2,11 +2,10 @@
 
 import zlib
 from collections.abc import Sequence
-from enum import StrEnum
 
 from yamem.budget import clip, fitting, size
 from yamem.entries.notebook import Notebook
-from yamem.lean import NamedTuple
+from yamem.lean import NamedTuple, StrEnum
 from yamem.markdown.entry import Entry
 from yamem.store.sessions import Event
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from yamem.entries import focus, relations
+from yamem.entries import focus
 from yamem.entries.freshness import contradictions, later_facts
 from yamem.entries.notebook import Notebook
 from yamem.lean import NamedTuple
@@ -104,7 +104,9 @@ def _companions(
     for other in disputes.get(entry.id, ()):
         yield from _allowed(book, within, where.id(other))
     if entry.type == EntryType.ENTITY and not within.unasked:
-        yield from relations.neighbours(book, entry, within.condition())
+        from yamem.entries.relations import neighbours
+
+        yield from neighbours(book, entry, within.condition())
     if "of" in entry.fields:
         yield from _allowed(book, within, where.id(entry.fields["of"]))
     if len(side := _side(entry)) == 1:

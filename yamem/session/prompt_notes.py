@@ -42,7 +42,8 @@ def _relevant(book: Notebook, prompt: str) -> list[Entry]:
     own = visible if is_question else visible._replace(warm_since=warm_since)
     found: list[Entry] = []
     for within in (own, own._replace(outside=Outside.KNOW_HOW)) if own.scope else (own,):
-        ranked = [hit for hit in rank.rank(book.index, query, within, CANDIDATES) if hit.matched]
+        ranked = rank.rank(book.index, query, within, CANDIDATES)
+        ranked = [hit for hit in ranked if relevance.is_worth_reading(hit, is_question)]
         loaded = book.index.passages(where.rows(hit.row for hit in ranked) & _WORTH_TELLING)
         good = [
             hit

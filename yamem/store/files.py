@@ -239,7 +239,7 @@ def remove(root: Path, path: str) -> None:
 def ignored_folder(root: Path, name: str) -> Path:
     """Make a folder with a `.gitignore` inside, so that git ignores it whatever the memory's rules are."""
     folder = inside(root, name)
-    if not (folder / ".gitignore").exists():
+    if not os.path.exists(os.path.join(folder, ".gitignore")):
         replace(folder / ".gitignore", b"*\n")
     return folder
 

@@ -89,10 +89,12 @@ def named_memory(folder: Path) -> tuple[Path, Path]:
 
 def checkout_of(start: Path) -> Path | None:
     """An empty `.git` folder does not count, since Codex's sandbox puts one into each writable folder."""
-    for folder in (start, *start.parents):
+    folder, below = os.fspath(start), None  # as text, because each hook asks several times and paths are slow
+    while folder != below:
         git = os.path.join(folder, ".git")
         if os.path.exists(git) and (os.path.isfile(git) or os.path.exists(os.path.join(git, "HEAD"))):
-            return folder
+            return Path(folder)
+        folder, below = os.path.dirname(folder), folder
     return None
 
 

@@ -3,11 +3,10 @@
 import contextlib
 import json
 import os
-from enum import StrEnum
 from pathlib import Path
 
 from yamem.errors import YamemError
-from yamem.lean import NamedTuple, sha256
+from yamem.lean import NamedTuple, StrEnum, sha256
 from yamem.markdown import keys
 from yamem.markdown.dates import days_before
 from yamem.markdown.entry import Entry

@@ -4,11 +4,10 @@ import contextlib
 import json
 import os
 import time
-from enum import StrEnum
 from pathlib import Path
 
 from yamem.errors import YamemError
-from yamem.lean import Any, sha256
+from yamem.lean import Any, StrEnum, sha256
 from yamem.markdown import keys
 from yamem.store import files
 

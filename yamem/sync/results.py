@@ -2,10 +2,9 @@
 
 import contextlib
 import json
-from enum import StrEnum
 
 from yamem.errors import YamemError
-from yamem.lean import NamedTuple
+from yamem.lean import NamedTuple, StrEnum
 from yamem.store import files
 from yamem.store.store import LAST_SYNC, Store
 

@@ -2,9 +2,9 @@
 
 import os
 import re
-from enum import StrEnum
 from functools import cache, lru_cache
 
+from yamem.lean import StrEnum
 from yamem.pattern_cache import compiled
 
 
