@@ -193,6 +193,20 @@ def test_a_failure_brings_its_cure_from_an_old_diary(memory, at):
     assert after_failure("psql -f big.sql", 'ERROR: could not open file "big.sql"') == ""
 
 
+def test_a_build_tools_summary_and_a_usage_line_tell_no_error_from_another(memory):
+    summary = "> Task :db:migrate FAILED\nExecution failed for task ':db:migrate'.\n"
+    memory.log(f"{summary}Migration checksum mismatch for version 14. Fixed by make db-reset.")
+    memory.remember("A leak alert is raised when a smart meter shows continuous flow.")
+    assert "db-reset" in after_failure("./gradlew migrate", f"{summary}Migration checksum mismatch for V9")
+    assert after_failure("./gradlew migrate", f'{summary}ERROR: syntax error at or near ")"') == ""
+    assert after_failure("tap meter show", "Usage: tap meter show SERIAL\nError: missing argument") == ""
+
+
+def test_a_system_error_code_names_its_error(memory):
+    memory.remember("The dev server dying with ENOSPC is not about disk. Deleting web/coverage cures it.")
+    assert "web/coverage" in after_failure("pnpm dev", "Error: ENOSPC: System limit for watchers reached")
+
+
 def test_a_changed_fact_displaces_the_old_one(memory, at):
     old = memory.remember("The database is on port 5433.")
     at("2026-08-01T10:00")

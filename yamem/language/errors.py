@@ -20,10 +20,11 @@ _FAILURE = (
     r"(?i)(?:error|exception)\b(?:\[\w+\])?[: !]|\b(?:fatal|failed|failure|panic|denied|refused"
     r"|unable to|cannot|could not|not found|no such|timed out|emerg|ошибка|не удалось|отказано|невозможно)\b"
 )
-#: Stack frames and the summaries of test runs, which are alike for every error.
+#: Stack frames, usage lines and the summaries of builds and test runs, which are alike for every error.
 _ROUTINE = (
     r'(?i)traceback \(|file ".*", line|at \S+.*:\d+|raise |\W*\d+ (?:failed|errors?|passed)|make.*\*\*\* \['
     r"|(?:failure: )?build failed(?: in| with an|\W*$)|.{0,30}(?:exit (?:code|status) \d+\W*$|-> quit$)"
+    r"|> task \S+ failed$|execution failed for task \S+$|usage: |\W*elifecycle "
 )
 #: Paths, addresses and hashes differ each time that an error comes.
 _VARYING = r"""(?<![^\s"'(])(?![a-z]+/[a-z]+ )[^\s"'(]*[/\\@][^\s"')]*|\b(?=[a-f-]*\d)[\da-f-]{7,}\b"""
@@ -206,6 +207,6 @@ def _weight(word: _Word, programs: list[str]) -> float:
     ):
         return GENERIC
     is_code = compiled(
-        r"[a-z][A-Z]\w+[A-Z]|[a-z]{3}(?:Error|Exception|Violation)$|^[A-Z]{7,}$|^[A-Z]+\d{3,}$"
+        r"[a-z][A-Z]\w+[A-Z]|[a-z]{3}(?:Error|Exception|Violation)$|^[A-Z]{7,}$|^E[A-Z]{5}$|^[A-Z]+\d{3,}$"
     ).search(word.typed)
     return IDENTIFIER if is_code or word.typed.count("_") > 1 else ORDINARY
