@@ -6,6 +6,7 @@ import shutil
 
 import click
 import pytest
+import yaml
 from conftest import TOP, as_json, entries, snapshot, write
 from test_docs import contexts
 
@@ -52,6 +53,16 @@ def test_a_format_1_memory_opens_whole_and_unchanged(released):
     assert (Ledgers(released).balance(), Ledgers(released).unread()[0].text) == (7, "Good morning")
     assert released.store().settings.private_terms == ("Zenith",)
     assert snapshot(released.root) == before
+
+
+def test_results_are_plain_data_that_a_yaml_writer_takes(released):
+    write(released, "topics/broken.md", "## Kiln\n\n- ttl: soonish\n")
+    task = released.task_add("Fire the kiln")
+    results = [task, released.task_done(task.id), released.wake(), released.recall("kiln"), released.tidy()]
+    results += [released.show(task.id), released.sleep("Done"), *released.sync(), *released.check()]
+    data = [one.to_json() if hasattr(one, "to_json") else one._asdict() for one in results]
+    data += [released.status(), released.tags(), [bank._asdict() for bank in released.bank_list()]]
+    assert yaml.safe_load(yaml.safe_dump(data)) == json.loads(json.dumps(data))
 
 
 def test_a_memory_with_the_later_fields_opens_whole_and_keeps_its_meaning(project):

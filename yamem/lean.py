@@ -2,7 +2,8 @@
 
 A hook is a new process before and after every command, and most of its time goes into imports. Loading
 `typing` and `hashlib`, and building some fifty named tuples and enums, would add more than Python's own
-start takes. Each stand-in has only what yamem uses. Modules that no hook imports use the real names.
+start takes. Each stand-in has only what yamem and its callers use. Most other modules use the real
+names.
 """
 
 import sys
@@ -52,12 +53,20 @@ else:
         def __repr__(self) -> str:
             return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in self._asdict().items())})"
 
+        @classmethod
+        def _make(cls, values: Iterator[object]) -> "NamedTuple":
+            return cls(*values)
+
         def _asdict(self) -> dict[str, object]:
-            return dict(zip(self._fields, self, strict=True))
+            """With enums as plain strings, because a YAML writer refuses any other."""
+            values = (value.value if isinstance(value, StrEnum) else value for value in self)
+            return dict(zip(self._fields, values, strict=True))
 
         def _replace(self, **changes: object) -> "NamedTuple":
             values = list(map(changes.pop, self._fields, self))
             return type(self)(*values, **changes)  # whatever is left in `changes` is an error
+
+        __replace__ = _replace
 
     class _EnumType(type):
         def __iter__(cls) -> Iterator["StrEnum"]:

@@ -77,6 +77,7 @@ def test_saved_patterns_give_the_same_answers_even_after_damage(memory, tmp_path
 def test_the_stand_ins_behave_as_callers_expect():
     problem = Problem("a.md", 3, Level.ERROR, message="Bad", remedy="Mend it")
     assert problem._replace(line=4) == ("a.md", 4, "error", "Bad", "Mend it")
+    assert Problem._make(list(problem)) == problem
     assert list(problem._asdict()) == ["path", "line", "level", "message", "remedy"]
     for twin in (pickle.loads(pickle.dumps(problem)), copy.deepcopy(problem)):
         assert twin == problem

@@ -213,6 +213,15 @@ def test_projects_with_no_memory_get_the_personal_notes_and_nothing_of_each_othe
     assert [item.name for item in first.iterdir()] == [".git"]
 
 
+def test_the_hermes_plugin_loads_in_a_python_that_has_no_yamem(memory, tmp_path):
+    yamem("install", "hermes")
+    write(tmp_path, "hermes/agent/memory_provider.py", "class MemoryProvider: ...")
+    plugin = Path.home() / ".hermes/plugins/yamem/__init__.py"
+    env = os.environ | {"PYTHONPATH": str(tmp_path / "hermes")}
+    done = subprocess.run([sys.executable, "-S", plugin], env=env, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 @pytest.mark.parametrize("host", ASSISTANTS)
 def test_an_assistant_uses_the_personal_memory_unless_told_otherwise(memory, monkeypatch, host):
     memory.remember("Kilns are hot")

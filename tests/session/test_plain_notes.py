@@ -200,11 +200,15 @@ def test_a_build_tools_summary_and_a_usage_line_tell_no_error_from_another(memor
     assert "db-reset" in after_failure("./gradlew migrate", f"{summary}Migration checksum mismatch for V9")
     assert after_failure("./gradlew migrate", f'{summary}ERROR: syntax error at or near ")"') == ""
     assert after_failure("tap meter show", "Usage: tap meter show SERIAL\nError: missing argument") == ""
+    memory.remember("`usage: tap sync --region REGION` means that TAP_DEFAULT_REGION is not set.")
+    assert "is not set" in after_failure("tap sync", "usage: tap sync --region REGION")
 
 
 def test_a_system_error_code_names_its_error(memory):
     memory.remember("The dev server dying with ENOSPC is not about disk. Deleting web/coverage cures it.")
     assert "web/coverage" in after_failure("pnpm dev", "Error: ENOSPC: System limit for watchers reached")
+    memory.remember("Reports use CREATE TABLE with ENGINE set by the analytics team.")
+    assert after_failure("mysql shop", "ERROR 1064: bad syntax near 'ENGINE'") == ""
 
 
 def test_a_changed_fact_displaces_the_old_one(memory, at):

@@ -8,7 +8,7 @@ from yamem.errors import YamemError
 from yamem.language import cues, errors
 from yamem.language.cues import Cue
 from yamem.language.rules import subject_stems
-from yamem.language.terms import fold, stems
+from yamem.language.terms import stems
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Role
@@ -45,8 +45,6 @@ def says(note: Entry, proposal: Proposal) -> bool:
         told = " ".join([note.text, *note.fields.values()])
         return errors.likeness(quoted_error(proposal), [], told).score >= errors.ENOUGH
     texts = (proposal.text, note.text)
-    if note.date != proposal.date and not _may_have_words(*texts):
-        return False
     numbers, noted = (set(re.findall(r"\d+", text)) for text in texts)
     if note.role not in (Role.FACTS, Role.TOPIC) or not numbers <= noted:
         return False
@@ -59,12 +57,6 @@ def says(note: Entry, proposal: Proposal) -> bool:
         return _may_retell(note.text, proposal)
     common = len(subject_stems(note.text) & subject_stems(proposal.quote))
     return common > 2 and min(shared, overlap(note.text, proposal.quote)) >= SAME_DAY_WORDS
-
-
-def _may_have_words(text: str, other: str) -> bool:
-    """False if `overlap` is surely too low. The start hook has no time to stem every note."""
-    words, folded = subject_stems(text), fold(other)
-    return sum(word[:3] in folded for word in words) >= len(words) / 2
 
 
 def _may_retell(text: str, proposal: Proposal) -> bool:

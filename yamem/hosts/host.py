@@ -125,7 +125,7 @@ class Host:
         if self.context_unit == "bytes":
             length = len(text.encode(errors="replace"))
         else:
-            length = len(text.encode("utf-16", "replace")) // 2 - 1  # as JavaScript counts them, with no BOM
+            length = len(text.encode("utf-16-le", "replace")) // 2  # as JavaScript counts them
         return self.context_limit / length if 0 < self.context_limit < length else 1
 
     # Installing

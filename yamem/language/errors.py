@@ -20,11 +20,11 @@ _FAILURE = (
     r"(?i)(?:error|exception)\b(?:\[\w+\])?[: !]|\b(?:fatal|failed|failure|panic|denied|refused"
     r"|unable to|cannot|could not|not found|no such|timed out|emerg|ошибка|не удалось|отказано|невозможно)\b"
 )
-#: Stack frames, usage lines and the summaries of builds and test runs, which are alike for every error.
+#: Stack frames and the summaries of builds and test runs, which are alike for every error.
 _ROUTINE = (
     r'(?i)traceback \(|file ".*", line|at \S+.*:\d+|raise |\W*\d+ (?:failed|errors?|passed)|make.*\*\*\* \['
     r"|(?:failure: )?build failed(?: in| with an|\W*$)|.{0,30}(?:exit (?:code|status) \d+\W*$|-> quit$)"
-    r"|> task \S+ failed$|execution failed for task \S+$|usage: |\W*elifecycle "
+    r"|> task \S+ failed$|execution failed for task \S+$|\W*elifecycle "
 )
 #: Paths, addresses and hashes differ each time that an error comes.
 _VARYING = r"""(?<![^\s"'(])(?![a-z]+/[a-z]+ )[^\s"'(]*[/\\@][^\s"')]*|\b(?=[a-f-]*\d)[\da-f-]{7,}\b"""
@@ -44,6 +44,8 @@ _CODE = (
     r"(?i)\b0x[\da-f]{3,8}\b|(?<=[45]\d\d )[45]\.\d\.\d+|(?:(?<=error )|(?<=ошибка ))\d{4,5}\b"
     r"|(?-i:\b[A-Z]\w+::[A-Z][a-z]+[A-Z]\w+)"
 )
+#: The system's codes that are too short to tell by their shape. ENOENT and EACCES are too usual to be here.
+_SHORT_CODES = ("ENOSPC", "ENOMEM", "EMFILE", "EDQUOT", "EROFS", "EXDEV", "EBUSY", "EPIPE")
 _STATUS = r"(?i)(?:HTTP\S*|error|status|code):? ([45]\d\d)\b"
 _REFUSED_PORT = r"ECONNREFUSED \S*:(\d+)"
 #: If the error and the note each have one of these and they differ, the note is about another error.
@@ -68,6 +70,8 @@ def printed_trouble(output: str, surely_failed: bool) -> list[str]:
     """The lines that say what went wrong, as printed. The last lines of a sure failure are among them."""
     lines = [line.strip()[:400] for line in output.splitlines() if re.search(r"[^\W\d]{2}", line)]
     lines = [line for line in lines if not compiled(_ROUTINE).match(line)]
+    # A usage line is printed with each of a program's complaints, so it counts only if it stands alone.
+    lines = [line for line in lines if not line.lower().startswith("usage: ")] or lines
     found = [
         *(line for line in lines if compiled(_TROUBLE).search(line)),
         *(lines[-2:] if surely_failed else ()),
@@ -207,6 +211,6 @@ def _weight(word: _Word, programs: list[str]) -> float:
     ):
         return GENERIC
     is_code = compiled(
-        r"[a-z][A-Z]\w+[A-Z]|[a-z]{3}(?:Error|Exception|Violation)$|^[A-Z]{7,}$|^E[A-Z]{5}$|^[A-Z]+\d{3,}$"
+        r"[a-z][A-Z]\w+[A-Z]|[a-z]{3}(?:Error|Exception|Violation)$|^[A-Z]{7,}$|^[A-Z]+\d{3,}$"
     ).search(word.typed)
-    return IDENTIFIER if is_code or word.typed.count("_") > 1 else ORDINARY
+    return IDENTIFIER if is_code or word.typed in _SHORT_CODES or word.typed.count("_") > 1 else ORDINARY

@@ -98,7 +98,8 @@ class Entry:
 
     def to_json(self) -> dict[str, Any]:
         shown = ("id", "path", "line", "title", "text", "date", "freshness", "truncated", "fields")
-        data = {name: getattr(self, name) for name in shown} | {"labels": self.labels}
+        data = {name: getattr(self, name) for name in shown}
+        data |= {"freshness": str(self.freshness), "labels": self.labels}  # a YAML writer refuses an enum
         if self.similar:
             data["similar"] = [entry.to_json() for entry in self.similar]
         if self.predecessor:

@@ -94,7 +94,7 @@ class Index:
         #: If not empty, these are the only files that may differ from the index.
         self._written: list[str] = []
         self._saw_all_files = True
-        #: The hook before this one has just compared every file, so only the likeliest need another look.
+        #: An earlier hook compared every file before the present command, so only the likeliest are checked.
         self.follows_a_sweep = False
         self._db: sqlite3.Connection | None = None
         self._in_memory = False
@@ -241,7 +241,7 @@ class Index:
         register_functions(db)
         db.execute("PRAGMA synchronous = OFF")
         db.execute("PRAGMA secure_delete = OFF")  # `forget --erase` deletes the whole file
-        # In kilobytes. A hook reads most pages once, and using memory again is quicker than getting more.
+        # In kilobytes. A hook reads most pages once, so a large cache would only cost it the time to get RAM.
         db.execute(f"PRAGMA cache_size = -{_LARGE_CACHE if self._patience is None else 200}")
         made_by = f"{VERSION} {REVISION} {self.store.config.settings.home} {_SCHEMA}"
         version = zlib.crc32(made_by.encode()) >> 1

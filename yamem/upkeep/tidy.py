@@ -75,7 +75,7 @@ class Plan(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         shown = ("number", "kind", "summary", "ids", "diff")
         return {
-            "steps": [{key: getattr(s, key) for key in shown} for s in self.steps],
+            "steps": [{key: getattr(s, key) for key in shown} | {"kind": str(s.kind)} for s in self.steps],
             "applied": self.applied,
         }
 

@@ -5,10 +5,9 @@ It runs in Hermes's own Python, and `yamem install hermes` rewrites it.
 
 import json
 import subprocess
+from typing import Any
 
 from agent.memory_provider import MemoryProvider  # type: ignore[import-not-found]
-
-from yamem.lean import Any
 
 
 class Yamem(MemoryProvider):  # type: ignore[misc]

@@ -10,7 +10,8 @@ from yamem.store.sessions import Event
 
 
 def respond(book: Notebook, host: Host, call: Call) -> Json | None:
-    book.index.follows_a_sweep = Event.COMMAND in book.store.session.last  # the tool hook logs those
+    # A logged command shows that this session runs the tool hook, which compares every file with the index.
+    book.index.follows_a_sweep = Event.COMMAND in book.store.session.last
     capture_result(book, call)
     if not call.failure:
         return None
