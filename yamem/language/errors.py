@@ -104,7 +104,8 @@ def refused_ports(lines: list[str]) -> list[str]:
 
 def likeness(lines: list[str], programs: list[str], note: str) -> Likeness:
     """How much of one telling line the note repeats. `programs` are the failed command's own words."""
-    note = re.sub(r"\S*\w/\w+/\S*", " ", note)  # a folder named after the program says nothing of its errors
+    if "/" in note:  # a folder named after the program says nothing of its errors
+        note = re.sub(r"\S*\w/\w+/\S*", " ", note)
     told = _words(note)
     found = (_line_likeness(_words(line), told, programs) for line in lines)
     best = max(
@@ -126,8 +127,8 @@ def likeness(lines: list[str], programs: list[str], note: str) -> Likeness:
     score = best.score + SAME_PROGRAM * bool(names_program) + IDENTIFIER * bool(statuses)
     if best.score and any(_cites(note, line) for line in lines):
         score = max(score, ENOUGH)
-    for pattern in _TELLS_APART:
-        ours, theirs = (set(re.findall(pattern, text)) for text in (" ".join(lines), note))
+    for pattern in _TELLS_APART if score else ():
+        ours, theirs = (set(compiled(pattern).findall(text)) for text in (" ".join(lines), note))
         if ours and theirs and not ours & theirs:
             score = 0
     return Likeness(score, [*best.words, *statuses.difference(best.words)])
@@ -139,7 +140,7 @@ def _cites(note: str, line: str) -> bool:
     In a Russian note, English words are such a phrase even without quotes.
     """
     phrases = compiled(r"""(?<!\w)["'«“]([^"'«»“”]{6,80})["'»”]""").findall(note)
-    if re.search("[а-я]{3}", note):
+    if _is_russian(note):
         phrases += compiled(r"(?<![\w./-])[A-Za-z]+(?: [A-Za-z]+)+(?![\w/-])").findall(note)
     line = line.casefold()
     for phrase in (re.findall(r"\w+", phrase.casefold()) for phrase in phrases):
@@ -152,11 +153,15 @@ def _cites(note: str, line: str) -> bool:
     return False
 
 
+def _is_russian(note: str) -> bool:
+    return not note.isascii() and bool(compiled("[а-я]{3}").search(note))
+
+
 def _quotes(note: str, line: str, shared: list[str]) -> bool:
     if len(shared) < 2 or all(cues.find(Cue.ERROR_WORD, word) for word in shared):
         return False
     said, told = (re.findall(r"\w+", text.casefold()) for text in (line, note))
-    length = 2 if line.isascii() and re.search("[а-я]{3}", note) else 3
+    length = 2 if line.isascii() and _is_russian(note) else 3
     runs = {tuple(said[n : n + length]) for n in range(len(said) - length + 1)}
     found = (told[n : n + length] for n in range(len(told)) if tuple(told[n : n + length]) in runs)
     return any(not all(w in STOP_WORDS or cues.find(Cue.ERROR_WORD, w) for w in run) for run in found)
@@ -167,15 +172,17 @@ def _words(text: str) -> list[_Word]:
     """Without stop words, and without numbers but for short ones such as an HTTP status."""
     found = compiled(r"""(['"‘]?)(\b[^\W\d]\w*|(?<![\w.:])\d{2,3}\b(?![.:]\d))(['"’]?)""").findall(text)
     return [
-        _Word(word, _bare_stem(word), bool(before and after))
+        _word(word, bool(before and after))
         for before, word, after in found
         if len(word) > 1 and word.casefold() not in STOP_WORDS
     ]
 
 
-def _bare_stem(word: str) -> str:
+@lru_cache(maxsize=5000)
+def _word(typed: str, is_quoted: bool) -> _Word:
     """`job_4711` is a `job`."""
-    return stem(re.sub(r"(?<=_)\d.*", "", word).strip("_") if "_" in word else word)
+    bare = re.sub(r"(?<=_)\d.*", "", typed).strip("_") if "_" in typed else typed
+    return _Word(typed, stem(bare), is_quoted)
 
 
 def _line_likeness(line: list[_Word], told: list[_Word], programs: list[str]) -> Likeness:

@@ -50,7 +50,7 @@ class Invocation(NamedTuple):
 
 
 def program_name(word: str) -> str:
-    name = re.split(r"[/\\]", word)[-1].removesuffix(".exe").removesuffix(".service")
+    name = word.replace("\\", "/").rpartition("/")[2].removesuffix(".exe").removesuffix(".service")
     return _USUAL_NAMES.get(name, name)
 
 
@@ -100,10 +100,11 @@ def only_looks(command: str) -> bool:
 def steps(command: str) -> list[list[str]]:
     """The simple commands of a shell line. Quoted ones count: `ssh db "dropdb shop"` runs dropdb."""
     command = without_notes(command).replace("\\\n", " ")
-    command = re.sub(r"(?:(?<!\S)\d)?>&[\d-]", " ", command)  # the `&` of `2>&1` starts no new step
+    if ">&" in command:  # the `&` of `2>&1` starts no new step
+        command = re.sub(r"(?:(?<!\S)\d)?>&[\d-]", " ", command)
     pieces = compiled(r"""(?:\\['"]|"[^"]*"|'[^']*'|[^;&|\n])+""").findall(command)
-    expanded = re.sub(r"""("[^"]*")|'[^']*'""", r"\1", command)
-    pieces += re.findall(r"\$\(([^()\n]*)", expanded)  # these run even inside an `echo`
+    if "$(" in command:  # these run even inside an `echo`
+        pieces += re.findall(r"\$\(([^()\n]*)", re.sub(r"""("[^"]*")|'[^']*'""", r"\1", command))
     pieces += compiled(r"(?i)\b(?:Invoke-Command|icm|Start-Job)\b[^{}\n]{0,300}\{([^{}]*)").findall(command)
     unsaid = (re.sub(r"""(?<= -m) ?(?:"[^"]*"|'[^']*')""", "", piece) for piece in pieces)
     return [step for step in map(words, unsaid) if step and step[0] not in _TALKERS]
@@ -130,7 +131,7 @@ def hosts(command: str) -> list[str]:
 
 
 def runs_yamem(command: str) -> bool:
-    return bool(re.search(r"(?:^|[;&|(\s/])yamem(?:\.exe)? ", command))
+    return "yamem" in command and bool(re.search(r"(?:^|[;&|(\s/])yamem(?:\.exe)? ", command))
 
 
 def main_program(command: str) -> str:

@@ -67,7 +67,9 @@ def read_date(text: str | None) -> date | None:
 
 def read_days(text: str | None) -> int | None:
     """The length of `7d`, `2 weeks`, `3 мес` or `never`, in days."""
-    text = " ".join((text or "").lower().split())
+    if text is None:
+        return None
+    text = " ".join(text.lower().split())
     if text in ("never", "никогда"):
         return NEVER
     found = re.fullmatch(r"(\d{1,5}) ?([^\W\d]*)\.?", text)

@@ -73,9 +73,9 @@ def read_query(index: Index, text: str, asked: bool) -> Query:
     def rarity(found_in: int) -> float:
         return math.log(1 + (passages - found_in + 0.5) / (max(found_in, 0.5) + 0.5))
 
-    found = []
+    found, foreign = [], _variants(index, [word.typed for word in words if word.typed], languages)
     for word in words:
-        variants = _variants(index, word.typed, languages) if word.typed and languages else {}
+        variants = foreign.get(word.typed, {})
         others = {one: counts[one] for one in sorted(synonyms.get(word.stem, ())) if one in counts}
         word = Word(word.stem, *(term if term in counts else "" for term in word[1:3]))
         found_in = max(counts.get(word.stem, 0) + counts.get(word.foreign, 0), *variants.values(), 0)
@@ -105,18 +105,25 @@ def read_query(index: Index, text: str, asked: bool) -> Query:
     return Query(chosen, sum(term.weight for term in found), extras, rarity(1))
 
 
-def _variants(index: Index, word: str, languages: list[str]) -> dict[str, int]:
+def _variants(index: Index, words: list[str], languages: list[str]) -> dict[str, dict[str, int]]:
+    """For each word, its terms in the memory's other languages, and in how many passages they stand."""
+    if not languages:
+        return {}
     # A stemmer may cut more from a short form than from a long one, so the word itself is tried too.
     forms = {
-        form for name in languages for form in (latin.term_of(word, name), latin.prefix(name) + fold(word))
+        word: {
+            form
+            for name in languages
+            for form in (latin.term_of(word, name), latin.prefix(name) + fold(word))
+        }
+        for word in words
     }
-    found, german = queries.term_counts(index, forms), latin.prefix("german")
-    part = (
-        latin.term_of(word, "german").removeprefix(german).removesuffix("ung")
-        if "german" in languages
-        else ""
-    )
-    return found | (queries.terms_holding(index, german, part) if len(part) > 3 else {})
+    counts, german = queries.term_counts(index, set().union(*forms.values())), latin.prefix("german")
+    found = {word: {form: counts[form] for form in sorted(forms[word]) if form in counts} for word in words}
+    for word in words if "german" in languages else ():
+        if len(part := latin.term_of(word, "german").removeprefix(german).removesuffix("ung")) > 3:
+            found[word] |= queries.terms_holding(index, german, part)
+    return found
 
 
 def _pairs(said: list[str], chosen: list[Term]) -> dict[str, float]:

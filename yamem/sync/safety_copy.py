@@ -6,6 +6,7 @@ every hook comes through here, so this module only looks for a change, and impor
 
 import contextlib
 from collections.abc import Iterator
+from pathlib import Path
 
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
@@ -18,23 +19,24 @@ from yamem.sync.private_state import LAST_STATE, VERSION, private_state
 @contextlib.contextmanager
 def kept(book: Notebook) -> Iterator[None]:
     """Restore lost notes and copy new ones before the `with` block, and again after it if it wrote."""
-    _update(book, before=True)
+    if not (copy := locate.safety_folder(book.store.root)):
+        yield
+        return
+    _update(book, copy, before=True)
     marks = _write_marks(book.store)
     try:
         yield
     finally:
         if _write_marks(book.store) != marks:
-            _update(book, before=False)
+            _update(book, copy, before=False)
 
 
 def _write_marks(store: Store) -> tuple[bytes, str]:
     return store.last_write(), store.read_local(LAST_SYNC)
 
 
-def _update(book: Notebook, before: bool) -> None:
+def _update(book: Notebook, copy: Path, before: bool) -> None:
     store = book.store
-    if not (copy := locate.safety_folder(store.root)):
-        return
     # Codex's sandbox cannot write to git's folder. The next hook, which runs outside it, catches up.
     with contextlib.suppress(OSError, YamemError):
         if locate.is_team_memory(store.root) or (copy / locate.TEAM_COPY_RECORD).exists():

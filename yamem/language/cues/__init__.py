@@ -7,6 +7,8 @@ from functools import cache, lru_cache
 from yamem.lean import StrEnum
 from yamem.pattern_cache import compiled
 
+_ALPHABETS = {"en": set("abcdefghijklmnopqrstuvwxyz"), "ru": set("абвгдежзийклмнопрстуфхцчшщъыьэюя")}
+
 
 class Cue(StrEnum):
     """The sections of a cue file. en.txt says what each one means."""
@@ -48,7 +50,7 @@ class Cue(StrEnum):
 def find(cue: Cue, text: str) -> str:
     """The first such cue in the text, or nothing."""
     text = text.casefold().replace("ё", "е").replace("’", "'").replace("\xa0", " ")
-    languages = (name for name, letters in (("en", "[a-z]"), ("ru", "[а-я]")) if re.search(letters, text))
+    languages = (name for name, letters in _ALPHABETS.items() if not letters.isdisjoint(text))
     return next((found[0] for name in languages if (found := _pattern(name, cue).search(text))), "")
 
 
