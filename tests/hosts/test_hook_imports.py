@@ -3,12 +3,15 @@
 import copy
 import hashlib
 import json
+import os
 import pickle
+import py_compile
 import shutil
 import time
+from pathlib import Path
 
 import pytest
-from conftest import TOKEN, TOP, hook, write, yamem
+from conftest import TOKEN, TOP, hook, told, write, yamem
 
 from yamem import lean
 from yamem.markdown.entry import Problem
@@ -72,6 +75,23 @@ def test_saved_patterns_give_the_same_answers_even_after_damage(memory, tmp_path
     found = proposals_after("From now on sign releases")
     assert "sign releases" in found
     assert TOKEN not in found
+
+
+@pytest.mark.parametrize("bytecode", ["outdated", "missing", "of another Python"])
+def test_a_hook_runs_the_source_as_it_is_now(memory, tmp_path, bytecode):
+    memory.remember("`make deploy` needs the blue kiln.")
+    package = shutil.copytree(TOP / "yamem", tmp_path / "copy/yamem")
+    source, env = package / "session/offers.py", {"PYTHONPATH": str(package.parent)}
+    cached, before = Path(py_compile.compile(source)), source.stat()
+    assert "earlier sessions left" in told(hook("claude", "tool", env, **DEPLOY))
+    source.write_bytes(source.read_bytes().replace(b"earlier sessions left", b"previous session left"))
+    written = before.st_mtime + 10 * (bytecode == "outdated")
+    os.utime(source, (written, written))
+    if bytecode == "missing":
+        cached.unlink()
+    elif bytecode != "outdated":
+        cached.write_bytes(b"\0\0" + cached.read_bytes()[2:])
+    assert "previous session left" in told(hook("claude", "tool", env, session_id="s2", **DEPLOY))
 
 
 def test_the_stand_ins_behave_as_callers_expect():
