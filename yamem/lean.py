@@ -7,7 +7,7 @@ names.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from operator import itemgetter
 
 __all__ = ["TYPE_CHECKING", "Any", "NamedTuple", "StrEnum", "sha256"]
@@ -54,7 +54,7 @@ else:
             return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in self._asdict().items())})"
 
         @classmethod
-        def _make(cls, values: Iterator[object]) -> "NamedTuple":
+        def _make(cls, values: Iterable[object]) -> "NamedTuple":
             return cls(*values)
 
         def _asdict(self) -> dict[str, object]:

@@ -21,11 +21,8 @@ def is_visit(found: tuple[Path, Path] | None, cwd: Path) -> bool:
     """`found` is the nearest memory. The personal one is a session's own only in the home folder itself."""
     if not found:
         return True
-    if os.environ.get("YAMEM_DIR") or os.path.realpath(found[0]) != os.path.realpath(
-        locate.personal_folder()
-    ):
-        return False
-    return cwd.resolve() != Path.home().resolve()
+    is_personal = os.path.realpath(found[0]) == os.path.realpath(locate.personal_folder())
+    return is_personal and not os.environ.get("YAMEM_DIR") and cwd.resolve() != Path.home().resolve()
 
 
 def stand_in(cwd: Path, session: str, agent: str) -> Store | None:

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from yamem.lean import StrEnum
 from yamem.pattern_cache import compiled
 
+#: A language's cues are tried only on a text that has one of its letters.
 _ALPHABETS = {"en": set("abcdefghijklmnopqrstuvwxyz"), "ru": set("абвгдежзийклмнопрстуфхцчшщъыьэюя")}
 
 
