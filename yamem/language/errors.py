@@ -140,7 +140,7 @@ def _cites(note: str, line: str) -> bool:
     In a Russian note, English words are such a phrase even without quotes.
     """
     phrases = compiled(r"""(?<!\w)["'«“]([^"'«»“”]{6,80})["'»”]""").findall(note)
-    if _is_russian(note):
+    if is_russian(note):
         phrases += compiled(r"(?<![\w./-])[A-Za-z]+(?: [A-Za-z]+)+(?![\w/-])").findall(note)
     line = line.casefold()
     for phrase in (re.findall(r"\w+", phrase.casefold()) for phrase in phrases):
@@ -153,7 +153,7 @@ def _cites(note: str, line: str) -> bool:
     return False
 
 
-def _is_russian(note: str) -> bool:
+def is_russian(note: str) -> bool:
     return not note.isascii() and bool(compiled("[а-я]{3}").search(note))
 
 
@@ -161,7 +161,7 @@ def _quotes(note: str, line: str, shared: list[str]) -> bool:
     if len(shared) < 2 or all(cues.find(Cue.ERROR_WORD, word) for word in shared):
         return False
     said, told = (re.findall(r"\w+", text.casefold()) for text in (line, note))
-    length = 2 if line.isascii() and _is_russian(note) else 3
+    length = 2 if line.isascii() and is_russian(note) else 3
     runs = {tuple(said[n : n + length]) for n in range(len(said) - length + 1)}
     found = (told[n : n + length] for n in range(len(told)) if tuple(told[n : n + length]) in runs)
     return any(not all(w in STOP_WORDS or cues.find(Cue.ERROR_WORD, w) for w in run) for run in found)

@@ -145,7 +145,7 @@ def is_retry(command: str, failed: str) -> bool:
     return program == failed_program and failed_words <= said
 
 
-@lru_cache(300)
+@lru_cache(300)  # each command of a struggle is compared with every earlier failure
 def _parts(command: str) -> tuple[str, set[str]]:
     return main_program(command), set(words(command))
 

@@ -57,7 +57,9 @@ CREATE VIRTUAL TABLE words USING fts5(terms, tokenize="ascii tokenchars '_'");
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
 """
 _ENTRY_COLUMNS = "e.row, e.id, f.path, e.line, e.title, e.text, e.date, e.fields, e.role, e.parts, f.stamp"
-_BATCH, _LARGE_CACHE = 200, 30_000
+_BATCH = 200
+#: SQLite's page cache, in kilobytes. A hook reads most pages once, and would only lose time in getting RAM.
+_LARGE_CACHE, _HOOKS_CACHE = 30_000, 200
 #: A larger file could take a hook past its deadline by itself.
 _QUICK_BYTES = 400_000
 #: In a memory with more files, a hook looks only at the likeliest to have changed. It starts a look at all
@@ -114,7 +116,7 @@ class Index:
 
     def sees_all_files(self) -> bool:
         """False for a hook in a large memory."""
-        return self._patience is None or self._in_memory or not self._has_many_files()
+        return self._patience is None or self._in_memory or self._file_count() <= MANY_FILES
 
     def select(self, sql: str, *values: Any) -> list[Any]:
         """For `search/` only. Other parts use `entries`, `where` and `queries`."""
@@ -175,16 +177,15 @@ class Index:
         self._written = [*self._written, *(change.path for change in notes)] if only_these else []
         self._is_current = False
         is_large = any(len(change.after or b"") >= _QUICK_BYTES for change in notes)
-        if only_these and self._patience is None and (is_large or self._has_many_files()):
+        if only_these and self._patience is None and (is_large or self._file_count() > MANY_FILES):
             time.sleep(TICK_SECONDS)  # or the file would count as still changing, and be read again
             self.unreadable()  # the next hook would have no time for this, so it is done now
 
-    def _has_many_files(self, many: int = 0) -> bool:
+    def _file_count(self) -> int:
         try:
-            count = self._connection().execute("SELECT files FROM totals").fetchone()[0]
-            return bool(count > (many or MANY_FILES))
+            return int(self._connection().execute("SELECT files FROM totals").fetchone()[0])
         except (sqlite3.Error, OSError):
-            return False  # the next query will mend the index
+            return 0  # the next query will mend the index
 
     def notice_other_writers(self) -> None:
         if self._last_write != self.store.last_write():
@@ -241,8 +242,7 @@ class Index:
         register_functions(db)
         db.execute("PRAGMA synchronous = OFF")
         db.execute("PRAGMA secure_delete = OFF")  # `forget --erase` deletes the whole file
-        # In kilobytes. A hook reads most pages once, so a large cache would only cost it the time to get RAM.
-        db.execute(f"PRAGMA cache_size = -{_LARGE_CACHE if self._patience is None else 200}")
+        db.execute(f"PRAGMA cache_size = -{_LARGE_CACHE if self._patience is None else _HOOKS_CACHE}")
         made_by = f"{VERSION} {REVISION} {self.store.config.settings.home} {_SCHEMA}"
         version = zlib.crc32(made_by.encode()) >> 1
         if db.execute("PRAGMA user_version").fetchone()[0] != version:
@@ -273,7 +273,7 @@ class Index:
         elif not self.sees_all_files():
             found, self._saw_all_files = changes.likeliest(db, self.store), False
             self._sweep_in_background(SWEEP_SECONDS)
-        elif self.follows_a_sweep and self._has_many_files(_QUICK_SWEEP_FILES):
+        elif self.follows_a_sweep and self._file_count() > _QUICK_SWEEP_FILES:
             found, self._saw_all_files = changes.likeliest(db, self.store), False
         else:
             found = changes.everywhere(db, self.store)

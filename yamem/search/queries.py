@@ -84,9 +84,8 @@ def topics(index: Index, having: Condition | None, limit: int) -> tuple[list[Fil
 
 
 def _select(index: Index, columns: str, which: Condition, rest: str = "") -> list[tuple[str, int]]:
-    return index.select(
-        f"SELECT {columns} FROM entries e WHERE e.part = 0 AND ({which.sql}) {rest}", *which.values
-    )
+    first = where.FIRST_PASSAGE & which
+    return index.select(f"SELECT {columns} FROM entries e WHERE {first.sql} {rest}", *first.values)
 
 
 def count(index: Index, which: Condition) -> int:
@@ -94,8 +93,9 @@ def count(index: Index, which: Condition) -> int:
 
 
 def count_up_to(index: Index, which: Condition, most: int) -> int:
-    some = f"SELECT 1 FROM entries e WHERE e.part = 0 AND ({which.sql}) LIMIT {most:d}"
-    return int(index.select(f"SELECT count(*) FROM ({some})", *which.values)[0][0])
+    first = where.FIRST_PASSAGE & which
+    some = f"SELECT 1 FROM entries e WHERE {first.sql} LIMIT {most:d}"
+    return int(index.select(f"SELECT count(*) FROM ({some})", *first.values)[0][0])
 
 
 def rows_with_terms(index: Index, alternatives: Iterable[Iterable[str]], most: int) -> list[int]:

@@ -82,7 +82,7 @@ def _retold(book: Notebook, query: str, within: Filter) -> list[Offer]:
     """A note that tells of a failure in its own words, and has several rare words of this one."""
     ranked = rank.rank(book.index, query, within._replace(unasked=True), CANDIDATES)[:3]
     for entry, hit in matches(book, [hit for hit in ranked if hit.rare_words >= RETOLD], within):
-        if hit.rare_words < RETOLD_IN_ENGLISH and not re.search("[а-я]{3}", entry.text):
+        if hit.rare_words < RETOLD_IN_ENGLISH and not errors.is_russian(entry.text):
             continue
         if not entry.is_task and entry.type != EntryType.HANDOFF and cues.find(Cue.TROUBLE, entry.text):
             shared = set(stems(query))
@@ -94,10 +94,12 @@ def _retold(book: Notebook, query: str, within: Filter) -> list[Offer]:
 
 def _proposed_cure(book: Notebook, lines: list[str], programs: list[str], enough: float) -> list[Offer]:
     """A proposal quotes lines that share words with many errors, so half of its fullest must match."""
-    found = []
-    for proposal in proposals.waiting(book.store, scopes.reading_scope(book, None), ProposalKind.CURE):
-        from yamem.capture.inbox import quoted_error
+    if not (waiting := proposals.waiting(book.store, scopes.reading_scope(book, None), ProposalKind.CURE)):
+        return []
+    from yamem.capture.inbox import quoted_error
 
+    found = []
+    for proposal in waiting:
         quoted = quoted_error(proposal)
         if errors.likeness(lines, programs, " ".join(quoted)).score >= enough:
             whole, fullest = max((errors.likeness([line], [], line).score, line) for line in quoted)

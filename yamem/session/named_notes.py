@@ -44,7 +44,7 @@ def notes_naming(book: Notebook, command: str, edited: list[str]) -> list[Offer]
         matcher = partial(descriptions.described_in, command=command_words)
         found += _matches(book, [[]], matcher, Cause.COMMAND, command_words.search_terms())
     for path in [*edited, *shell.written_files(command)][:MOST_TARGETS]:
-        if not (book.store.project / path).is_relative_to(book.store.root):
+        if not book.store.contains(path):
             matcher = partial(path_mentions.path_in, path=path)
             found += _matches(book, _pieces(path_mentions.path_names(path)), matcher, Cause.EDIT)
     return [offer for _, offer in sorted(found, key=lambda pair: -pair[0])]

@@ -37,9 +37,8 @@ def in_project(store: Store, paths: Iterable[str], cwd: Path) -> list[str]:
 
 def note_action(store: Store, command: str, edited: list[str]) -> None:
     """Log an edit, or a command that changes something, as work that has yet to be saved."""
-    is_note = [(store.project / path).is_relative_to(store.root) for path in edited]
     who = {"agent": store.agent, "branch": store.branch}
-    if edited and all(is_note):
+    if edited and all(map(store.contains, edited)):
         store.record(Event.SAVED)  # an agent may write its notes with its file tools
     elif edited:
         store.record(Event.EDIT, files=edited[:50], **who)

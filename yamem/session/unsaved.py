@@ -36,12 +36,10 @@ def proposed_part(book: Notebook, scope: str) -> Part:
     from yamem.capture.inbox import says
 
     notes, lines = book.current(where.role(Role.FACTS) & where.since(found[-1].date), scope), []
+    # The earliest are the likeliest: an agent that saves what it hears does so on the same day.
+    notes.sort(key=lambda note: note.date or "")
     for proposal in found:
-        # The likeliest come first: an agent that saves what it hears does so on the same day.
-        later = sorted(
-            (note for note in notes if (note.date or "") >= proposal.date), key=lambda n: n.date or ""
-        )
-        if not any(says(note, proposal) for note in later):
+        if not any(says(note, proposal) for note in notes if (note.date or "") >= proposal.date):
             aside = " · ".join(filter(None, [proposal.fields.get("scope"), proposal.date]))
             text = f"- {UNCONFIRMED}: {one_line(proposal.text)} ({aside}) [{proposal.id}]"
             lines.append(Line(text, proposal.id))

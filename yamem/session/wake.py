@@ -189,6 +189,7 @@ def _topics_part(book: Notebook, scope: str) -> Part:
     )
     lines: list[Line] = []
     for path, _, name, title, about in topics:
+        # No bank is in `topics/`, and working out the place of each topic would slow the start hook.
         bank = book.store.place(path).bank if not path.startswith("topics/") else ""
         summary = clip(one_line(about or (title if title.casefold() != name.casefold() else "")), 160)
         text = f"{name}{bank and f' (bank {bank})'}{summary and f': {summary}'}"

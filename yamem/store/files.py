@@ -120,7 +120,7 @@ def walk(
                 if (name := item.name)[0] == ".":
                     continue
                 if not item.is_dir(follow_symlinks=False):
-                    if name.endswith((".md", ".MD", ".Md", ".mD")) or item.is_symlink():
+                    if name[-3:].lower() == ".md" or item.is_symlink():
                         notes.append(item)
                 elif enters(folder + name) and not is_link(root / folder / name):
                     pending.append(f"{folder}{name}/")

@@ -145,7 +145,6 @@ def _overlay(values: dict[str, Any], later: dict[str, Any]) -> None:
 
 def _cached(root: Path, sources: dict[str, bytes]) -> dict[str, dict[str, Any]]:
     """Parsed configs. Importing a YAML parser would cost a hook a third of its time."""
-
     key = sha256(repr(sources).encode()).hexdigest()
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError, YamemError):
         return dict(json.loads(files.inside(root, ".local/settings.json").read_bytes())[key])

@@ -93,6 +93,10 @@ class Store:
     def place(self, path: str) -> Place:
         return place_of(path, self.config.settings.home)
 
+    def contains(self, path: str) -> bool:
+        """Whether a path from the project's top lies in the memory's folder."""
+        return (self.project / path).is_relative_to(self.root)
+
     @property
     def local_folder(self) -> Path:
         return self.root / ".local"

@@ -37,5 +37,5 @@ def _capture_edits(book: Notebook, paths: list[str]) -> None:
     from yamem.store.history import Kind
 
     for path in paths:
-        if not (book.store.project / path).is_relative_to(book.store.root):
+        if not book.store.contains(path):
             capture(book, Kind.EDITED, path)
