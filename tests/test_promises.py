@@ -61,7 +61,7 @@ def test_results_are_plain_data_that_a_yaml_writer_takes(released):
     results = [task, released.task_done(task.id), released.wake(), released.recall("kiln"), released.tidy()]
     results += [released.show(task.id), released.sleep("Done"), *released.sync(), *released.check()]
     data = [one.to_json() if hasattr(one, "to_json") else one._asdict() for one in results]
-    data += [released.status(), released.tags(), [bank._asdict() for bank in released.bank_list()]]
+    data += [released.status(), released.tags()]
     assert yaml.safe_load(yaml.safe_dump(data)) == json.loads(json.dumps(data))
 
 

@@ -1,7 +1,8 @@
 """Long-term project memory for AI agents, kept as Markdown."""
 
+from typing import TYPE_CHECKING
+
 from yamem.errors import YamemError
-from yamem.lean import TYPE_CHECKING
 from yamem.version import VERSION as __version__
 
 if TYPE_CHECKING:

@@ -6,9 +6,6 @@ import sys
 def main() -> None:
     # Hooks run on every prompt and tool call, so they skip the command-line library.
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
-        from yamem.module_finder import Finder
-
-        sys.meta_path.insert(0, Finder())
         from yamem.hosts.hook import run_hook
 
         run_hook(sys.argv[2:])

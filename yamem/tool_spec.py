@@ -2,12 +2,11 @@
 
 import inspect
 from collections.abc import Callable
-from enum import EnumType
+from enum import EnumType, StrEnum
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from yamem.budget import clip
 from yamem.errors import YamemError
-from yamem.lean import StrEnum
 
 OUTPUT_BYTES = 9500
 Schema = dict[str, Any]

@@ -1,8 +1,7 @@
 """How a command ended. This runs after every command, so it decides cheaply whether to search the memory."""
 
 import re
-
-from yamem.lean import NamedTuple
+from typing import NamedTuple
 
 #: Of a longer output, this many characters are kept from each end, where errors usually are.
 KEPT_CHARACTERS = 20_000

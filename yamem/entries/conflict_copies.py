@@ -1,9 +1,9 @@
 """The copies that a cloud drive makes of a file that two machines changed at once."""
 
 import re
+from typing import NamedTuple
 
 from yamem.entries.notebook import Notebook
-from yamem.lean import NamedTuple
 from yamem.markdown.entry import Problem
 from yamem.markdown.kinds import Level, Role
 from yamem.markdown.places import place_of

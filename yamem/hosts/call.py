@@ -2,9 +2,10 @@
 
 import json
 import re
+from enum import StrEnum
+from typing import Any, NamedTuple
 
 from yamem.capture.results import Result
-from yamem.lean import Any, NamedTuple, StrEnum
 
 #: What a host sends or takes. Its shape is the host's, and is never relied on.
 Json = dict[str, Any]

@@ -5,14 +5,11 @@ Every hook imports this, so an adapter only describes its files. `config_edits` 
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 from yamem.capture.results import Result, possible_failure
 from yamem.hosts.call import Call, HookEvent, Json, read_call, text_at
-from yamem.lean import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    from pathlib import Path
-    from typing import Literal
 
 BEGIN, END = "<!-- yamem:begin -->", "<!-- yamem:end -->"
 MCP_SERVER: Json = {"command": "yamem", "args": ["mcp"]}
@@ -79,7 +76,7 @@ class Host:
     command_end = " ; exit 0"
     #: The longest text from a hook that reaches the model whole, or 0 if no limit is known.
     context_limit = 0
-    context_unit: "Literal['bytes', 'characters']" = "characters"
+    context_unit: Literal["bytes", "characters"] = "characters"
     #: Context from a tool hook reaches the model only if it is given after the tool has run.
     #: Such a host runs `tool` a second time then, which also does the work of `result`.
     tells_after = False
@@ -104,7 +101,7 @@ class Host:
         """What a command printed and whether it failed, from the input of the hook that follows it."""
         return Result(text_at(payload, "tool_response"), failed=None)
 
-    def before_start(self, cwd: "Path") -> None:
+    def before_start(self, cwd: Path) -> None:
         """Runs at the start of a session, even where there is no memory."""
 
     def context(self, event: str, text: str) -> Json:
@@ -130,7 +127,7 @@ class Host:
 
     # Installing
 
-    def edits(self, project: "Path", memory: str) -> list[Edit]:
+    def edits(self, project: Path, memory: str) -> list[Edit]:
         """What `install` writes, starting with `hook_file`. `memory` is a path from the project's top."""
         raise NotImplementedError
 
@@ -138,24 +135,22 @@ class Host:
         """What `install --user` writes beside the skill. Paths are from `user_folder`."""
         return [Settings(self.user_hook_file, self.hooks(FOR_USER))]
 
-    def user_folder(self) -> "Path":
-        from pathlib import Path
-
+    def user_folder(self) -> Path:
         return Path(os.environ.get(self.home_variable) or Path.home() / self.home).absolute()
 
-    def is_wired(self, project: "Path") -> bool:
+    def is_wired(self, project: Path) -> bool:
         return self.has_hooks(project / self.hook_file)
 
     def is_wired_for_user(self) -> bool:
         return self.has_hooks(self.user_folder() / self.user_hook_file)
 
-    def has_hooks(self, file: "Path") -> bool:
+    def has_hooks(self, file: Path) -> bool:
         try:
             return f"yamem hook {self.name}".encode() in file.read_bytes()
         except OSError:
             return False
 
-    def project_hook_files(self, cwd: "Path", top: "Path") -> list["Path"]:
+    def project_hook_files(self, cwd: Path, top: Path) -> list[Path]:
         """The project's files that it takes hooks from when it works in `cwd`."""
         return [folder / self.hook_file for folder in (cwd, *cwd.parents) if folder.is_relative_to(top)]
 
@@ -188,7 +183,7 @@ def mcp_servers(path: str) -> Settings:
     return Settings(path, {"mcpServers": {"yamem": MCP_SERVER}})
 
 
-def import_of_agents_md(project: "Path", name: str) -> list[Edit]:
+def import_of_agents_md(project: Path, name: str) -> list[Edit]:
     """Makes the host's own instruction file load AGENTS.md, unless it is a link to it."""
     if (project / name).resolve() == (project / "AGENTS.md").resolve():
         return []

@@ -5,9 +5,9 @@ project. Each project has its own stand-in, so one's sessions are never told to 
 """
 
 import os
+from hashlib import sha256
 from pathlib import Path
 
-from yamem.lean import sha256
 from yamem.store import files, locate
 from yamem.store.settings import read_config
 from yamem.store.store import Store

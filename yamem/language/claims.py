@@ -5,12 +5,13 @@ and the later one changes the earlier one if their values then differ.
 """
 
 import re
+from enum import StrEnum
 from itertools import pairwise
+from typing import NamedTuple
 
 from yamem.language import cues
 from yamem.language.cues import Cue
 from yamem.language.terms import STOP_WORDS, stem
-from yamem.lean import NamedTuple, StrEnum
 
 LONGEST_FACT = 300
 #: Where a note says that something changed, it must repeat this share of the old fact's words.

@@ -1,13 +1,13 @@
 """Whether a sentence describes a command in prose: "the seed script", "restarting ingest", "рсинк архива"."""
 
 import re
+from typing import NamedTuple
 
 from yamem.language import cues, mentions
 from yamem.language.cues import Cue
 from yamem.language.mentions import WEAKEST, Mention
 from yamem.language.shell import Invocation
 from yamem.language.terms import STOP_WORDS, Word, query_words
-from yamem.lean import NamedTuple
 
 #: Too many commands do these, and too many notes speak of them.
 _USUAL_ACTIONS = frozenset(

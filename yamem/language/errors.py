@@ -2,12 +2,11 @@
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from yamem.language import cues
 from yamem.language.cues import Cue
 from yamem.language.terms import STOP_WORDS, common_stems, stem
-from yamem.lean import NamedTuple
-from yamem.pattern_cache import compiled
 
 MOST_LINES = 8
 _TROUBLE = (
@@ -69,14 +68,14 @@ class _Word(NamedTuple):
 def printed_trouble(output: str, surely_failed: bool) -> list[str]:
     """The lines that say what went wrong, as printed. The last lines of a sure failure are among them."""
     lines = [line.strip()[:400] for line in output.splitlines() if re.search(r"[^\W\d]{2}", line)]
-    lines = [line for line in lines if not compiled(_ROUTINE).match(line)]
+    lines = [line for line in lines if not re.compile(_ROUTINE).match(line)]
     # A usage line is printed with each of a program's complaints, so it counts only if it stands alone.
     lines = [line for line in lines if not line.lower().startswith("usage: ")] or lines
     found = [
-        *(line for line in lines if compiled(_TROUBLE).search(line)),
+        *(line for line in lines if re.compile(_TROUBLE).search(line)),
         *(lines[-2:] if surely_failed else ()),
     ]
-    found = list({re.sub(r"\d+", "", compiled(_VARYING).sub(" ", line)): line for line in found}.values())
+    found = list({re.sub(r"\d+", "", re.compile(_VARYING).sub(" ", line)): line for line in found}.values())
     return found if len(found) <= MOST_LINES else found[: MOST_LINES // 2] + found[-MOST_LINES // 2 :]
 
 
@@ -86,13 +85,13 @@ def telling_lines(output: str, surely_failed: bool) -> list[str]:
         re.sub(r"https?://\S+", lambda url: " ".join(re.findall(r"(?<=/)[a-z]+-[a-z]+(?=/)", url[0])), line)
         for line in printed_trouble(output, surely_failed)
     )
-    return [compiled(_HOST).sub(" ", compiled(_VARYING).sub(" ", line)) for line in lines]
+    return [re.compile(_HOST).sub(" ", re.compile(_VARYING).sub(" ", line)) for line in lines]
 
 
 def sounds_failed(output: str) -> bool:
     """For a host that does not say how a command ended."""
     return bool(
-        compiled(_FAILURE).search(
+        re.compile(_FAILURE).search(
             re.sub(r"(?i)\b(?:0|no) (?:errors?|fail\w+)|(?:errors?|fail\w+)[=:] ?0", "", output)
         )
     )
@@ -119,16 +118,16 @@ def likeness(lines: list[str], programs: list[str], note: str) -> Likeness:
     statuses = {
         status
         for line in lines
-        for status in compiled(_STATUS).findall(line)
+        for status in re.compile(_STATUS).findall(line)
         if status not in _USUAL_STATUSES and re.search(rf"(?<![\w.:]){status}(?! ?\w|[.:]\d)", note)
     }
-    codes = (code for line in lines for code in compiled(_CODE).findall(line))
+    codes = (code for line in lines for code in re.compile(_CODE).findall(line))
     statuses |= {code for code in codes if re.search(rf"(?i)(?<![\w.]){re.escape(code)}(?!\.?\w)", note)}
     score = best.score + SAME_PROGRAM * bool(names_program) + IDENTIFIER * bool(statuses)
     if best.score and any(_cites(note, line) for line in lines):
         score = max(score, ENOUGH)
     for pattern in _TELLS_APART if score else ():
-        ours, theirs = (set(compiled(pattern).findall(text)) for text in (" ".join(lines), note))
+        ours, theirs = (set(re.compile(pattern).findall(text)) for text in (" ".join(lines), note))
         if ours and theirs and not ours & theirs:
             score = 0
     return Likeness(score, [*best.words, *statuses.difference(best.words)])
@@ -139,9 +138,9 @@ def _cites(note: str, line: str) -> bool:
 
     In a Russian note, English words are such a phrase even without quotes.
     """
-    phrases = compiled(r"""(?<!\w)["'«“]([^"'«»“”]{6,80})["'»”]""").findall(note)
+    phrases = re.compile(r"""(?<!\w)["'«“]([^"'«»“”]{6,80})["'»”]""").findall(note)
     if is_russian(note):
-        phrases += compiled(r"(?<![\w./-])[A-Za-z]+(?: [A-Za-z]+)+(?![\w/-])").findall(note)
+        phrases += re.compile(r"(?<![\w./-])[A-Za-z]+(?: [A-Za-z]+)+(?![\w/-])").findall(note)
     line = line.casefold()
     for phrase in (re.findall(r"\w+", phrase.casefold()) for phrase in phrases):
         if len(phrase) < 2 or not all(word in line for word in phrase):
@@ -154,7 +153,7 @@ def _cites(note: str, line: str) -> bool:
 
 
 def is_russian(note: str) -> bool:
-    return not note.isascii() and bool(compiled("[а-я]{3}").search(note))
+    return not note.isascii() and bool(re.compile("[а-я]{3}").search(note))
 
 
 def _quotes(note: str, line: str, shared: list[str]) -> bool:
@@ -170,7 +169,7 @@ def _quotes(note: str, line: str, shared: list[str]) -> bool:
 @lru_cache(maxsize=4 * MOST_LINES)
 def _words(text: str) -> list[_Word]:
     """Without stop words, and without numbers but for short ones such as an HTTP status."""
-    found = compiled(r"""(['"‘]?)(\b[^\W\d]\w*|(?<![\w.:])\d{2,3}\b(?![.:]\d))(['"’]?)""").findall(text)
+    found = re.compile(r"""(['"‘]?)(\b[^\W\d]\w*|(?<![\w.:])\d{2,3}\b(?![.:]\d))(['"’]?)""").findall(text)
     return [
         _word(word, bool(before and after))
         for before, word, after in found
@@ -217,7 +216,7 @@ def _weight(word: _Word, programs: list[str]) -> float:
         or cues.find(Cue.ERROR_WORD, word.typed)
     ):
         return GENERIC
-    is_code = compiled(
+    is_code = re.compile(
         r"[a-z][A-Z]\w+[A-Z]|[a-z]{3}(?:Error|Exception|Violation)$|^[A-Z]{7,}$|^[A-Z]+\d{3,}$"
     ).search(word.typed)
     return IDENTIFIER if is_code or word.typed in _SHORT_CODES or word.typed.count("_") > 1 else ORDINARY

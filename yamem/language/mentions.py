@@ -7,12 +7,12 @@ which words of a note are commands.
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from yamem.language import cues
 from yamem.language.cues import Cue
 from yamem.language.shell import Invocation, is_wrapper, program_name, spellings, task_name, words
 from yamem.language.terms import STOP_WORDS
-from yamem.lean import NamedTuple
 
 #: Programs that do many things. A note must name the subcommand too.
 _SUITES = frozenset(

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
 
 from yamem.language import cues
 from yamem.language.cues import Cue
 from yamem.language.rules import own_words, rule_cue
 from yamem.language.sentences import sentences
-from yamem.lean import NamedTuple, StrEnum
-from yamem.pattern_cache import compiled
 
 LONGEST_SENTENCE, MOST_SENTENCES = 300, 12
 #: A shorter sentence seldom stands alone, so its neighbours are taken with it.
@@ -36,7 +36,7 @@ class Request(NamedTuple):
 def without_injected(prompt: str) -> str:
     """Hosts put their own text, attached files and fetched pages into a prompt between tags."""
     return (
-        compiled(r"(?s)<([a-zA-Z][\w-]*[-_][\w-]+|document|file|attachment)\b[^>]*>.*?</\1>")
+        re.compile(r"(?s)<([a-zA-Z][\w-]*[-_][\w-]+|document|file|attachment)\b[^>]*>.*?</\1>")
         .sub("", prompt)
         .strip()
     )
@@ -44,12 +44,12 @@ def without_injected(prompt: str) -> str:
 
 def typed_sentences(prompt: str) -> list[str]:
     """The sentences that the user typed, as far as their form shows."""
-    prompt = compiled(r'(?s)(```|"""|<(?!SECRET>)(\w+)\b[^>\n]*>).*?(?:\1|</\2>|\Z)').sub(
+    prompt = re.compile(r'(?s)(```|"""|<(?!SECRET>)(\w+)\b[^>\n]*>).*?(?:\1|</\2>|\Z)').sub(
         "\n", without_injected(prompt)
     )
     typed = []
     for line in filter(str.strip, prompt.splitlines()):
-        if compiled(_PASTED_LINE).match(line) or re.fullmatch(r"[-=_*]{3,}.*", line):
+        if re.compile(_PASTED_LINE).match(line) or re.fullmatch(r"[-=_*]{3,}.*", line):
             break  # where a paste ends cannot be told, so nothing after its beginning counts
         lead, colon, _ = line.partition(":")
         introduces = colon and cues.find(Cue.PASTE, lead) and not cues.find(Cue.LASTING, lead)

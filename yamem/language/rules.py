@@ -6,7 +6,6 @@ from yamem.language import cues
 from yamem.language.cues import Cue
 from yamem.language.sentences import sentences
 from yamem.language.terms import stems
-from yamem.pattern_cache import compiled
 
 #: A longer text is an explanation that may contain an instruction. It arrives by what it names instead.
 LONGEST_RULE = 600
@@ -35,7 +34,7 @@ def rule_cue(text: str) -> str:
 
 def own_words(sentence: str) -> str:
     """Words inside quotes or code belong to an error message or a command, not to the writer."""
-    return compiled(r'`[^`]*`|"[^"]*"|«[^»]*»|“[^”]*”').sub("code", sentence).rstrip(".!")
+    return re.compile(r'`[^`]*`|"[^"]*"|«[^»]*»|“[^”]*”').sub("code", sentence).rstrip(".!")
 
 
 def subject_stems(text: str) -> set[str]:

@@ -2,8 +2,6 @@
 
 import re
 
-from yamem.pattern_cache import compiled
-
 #: A note up to this many characters is given whole.
 SHORT_NOTE = 400
 _BLOCK_START = r"\n\s*\n|\n(?=\s*(?:[-*+•|]|\d+[.)]|#+) )"
@@ -20,13 +18,13 @@ def _blocks(text: str) -> list[list[str]]:
         text = re.sub(
             r"(?s)```\w*\n(.*?)```", lambda fence: re.sub(r"(?m)^\s*(?:\$ )?(.+)", r"`\1`", fence[1]), text
         )
-    blocks = (" ".join(block.split()).removeprefix("- ") for block in compiled(_BLOCK_START).split(text))
+    blocks = (" ".join(block.split()).removeprefix("- ") for block in re.compile(_BLOCK_START).split(text))
     return [_split(block) for block in blocks if block]
 
 
 def _split(block: str) -> list[str]:
     found: list[str] = []
-    for piece in compiled(_SENTENCE_END).split(block):
+    for piece in re.compile(_SENTENCE_END).split(block):
         if found and found[-1].count("`") % 2:  # the stop was inside a code span
             found[-1] += f" {piece}"
         else:

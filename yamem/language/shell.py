@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-
-from yamem.lean import NamedTuple
-from yamem.pattern_cache import compiled
+from typing import NamedTuple
 
 LONGEST_LINE = 20_000
 #: Commands that talk about other commands without running them.
@@ -93,7 +91,9 @@ def only_looks(command: str) -> bool:
     """Whether every step of a shell command is known to change nothing in the project."""
     unquoted = re.sub(r""""[^"]*"|'[^']*'|\d?>(?:&\d| ?/dev/null)""", "", without_notes(command))
     parts = [part.strip() for part in re.split(r"[;&|\n]+", unquoted) if part.strip()]
-    looks = (compiled(_LOOKING).match(part) and not compiled(_WRITING_FLAGS).match(part) for part in parts)
+    looks = (
+        re.compile(_LOOKING).match(part) and not re.compile(_WRITING_FLAGS).match(part) for part in parts
+    )
     return ">" not in unquoted and all(looks)
 
 
@@ -102,10 +102,10 @@ def steps(command: str) -> list[list[str]]:
     command = without_notes(command).replace("\\\n", " ")
     if ">&" in command:  # the `&` of `2>&1` starts no new step
         command = re.sub(r"(?:(?<!\S)\d)?>&[\d-]", " ", command)
-    pieces = compiled(r"""(?:\\['"]|"[^"]*"|'[^']*'|[^;&|\n])+""").findall(command)
+    pieces = re.compile(r"""(?:\\['"]|"[^"]*"|'[^']*'|[^;&|\n])+""").findall(command)
     if "$(" in command:  # these run even inside an `echo`
         pieces += re.findall(r"\$\(([^()\n]*)", re.sub(r"""("[^"]*")|'[^']*'""", r"\1", command))
-    pieces += compiled(r"(?i)\b(?:Invoke-Command|icm|Start-Job)\b[^{}\n]{0,300}\{([^{}]*)").findall(command)
+    pieces += re.compile(r"(?i)\b(?:Invoke-Command|icm|Start-Job)\b[^{}\n]{0,300}\{([^{}]*)").findall(command)
     unsaid = (re.sub(r"""(?<= -m) ?(?:"[^"]*"|'[^']*')""", "", piece) for piece in pieces)
     return [step for step in map(words, unsaid) if step and step[0] not in _TALKERS]
 
@@ -113,7 +113,7 @@ def steps(command: str) -> list[list[str]]:
 def invocations(command: str) -> list[Invocation]:
     """What the line runs, with `sudo`, `ssh HOST` and the like seen through, and without what only looks."""
     # The text of a here-document is data, such as a file being written.
-    command = compiled(r"""(?s)<<-? ?['"]?(\w+)['"]?([^\n]*)\n.*?\n\s*\1\b""").sub(
+    command = re.compile(r"""(?s)<<-? ?['"]?(\w+)['"]?([^\n]*)\n.*?\n\s*\1\b""").sub(
         r"\2", command[:LONGEST_LINE]
     )
     found = (one for step in steps(command)[:30] for one in _unwrapped(step[:200]))

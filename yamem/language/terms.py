@@ -4,11 +4,9 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 from itertools import groupby
+from typing import Any, NamedTuple
 
 import snowballstemmer
-
-from yamem.lean import Any, NamedTuple
-from yamem.pattern_cache import compiled
 
 STOP_WORDS = frozenset(
     """
@@ -137,7 +135,7 @@ def _chunk_words(chunk: str, asked: bool) -> list[tuple[Word, bool]]:
         for piece in pieces:
             found.append(_word(piece))
             if not (piece.isalpha() and (piece[1:].islower() or piece.isupper())):
-                parts = compiled(r"[A-ZА-ЯЁ]+(?![a-zа-яё])|[A-ZА-ЯЁ]?[a-zа-яё]+|\d+").findall(piece)
+                parts = re.compile(r"[A-ZА-ЯЁ]+(?![a-zа-яё])|[A-ZА-ЯЁ]?[a-zа-яё]+|\d+").findall(piece)
                 if 1 < len(parts) < 7 and "".join(parts) == piece:
                     # A part adds to the score; `db01` must not find every note with `01`.
                     weak = asked and not piece.isalpha()

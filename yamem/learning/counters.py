@@ -2,10 +2,10 @@
 
 import zlib
 from datetime import date
+from typing import NamedTuple
 
 from yamem.entries import backlog
 from yamem.entries.notebook import Notebook
-from yamem.lean import NamedTuple
 from yamem.learning.skills import session_of
 from yamem.markdown import keys
 from yamem.markdown.dates import days_before

@@ -1,10 +1,11 @@
 """Derives the stage of a lesson or recipe from its outcomes. A `stage` typed in the file is ignored."""
 
 from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
 
 from yamem.entries.freshness import assess
 from yamem.entries.notebook import Notebook
-from yamem.lean import NamedTuple, StrEnum
 from yamem.markdown.dates import days_before
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import KNOW_HOW, UNCONFIRMED, EntryType, Freshness

@@ -1,9 +1,10 @@
 """How a trait's weight moves: one step a session, for a reason that is logged."""
 
 from datetime import date
+from enum import StrEnum
+from typing import NamedTuple
 
 from yamem.entries.notebook import Notebook
-from yamem.lean import NamedTuple, StrEnum
 from yamem.learning.counters import pressures
 from yamem.learning.skills import Result, events_about, result_of, session_of
 from yamem.learning.traits import all_traits, weight_of

@@ -1,6 +1,7 @@
 """An entry as callers see it, and a problem found in a file."""
 
-from yamem.lean import Any, NamedTuple
+from typing import Any, NamedTuple
+
 from yamem.markdown.keys import RESERVED, Fields, marked_private
 from yamem.markdown.kinds import Freshness, Level, Role, TaskStatus
 
@@ -116,6 +117,9 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}: {self.level}: {self.message}. {self.remedy}."
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"level": self.level.value}
 
 
 class DoubtedNote(Problem):

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Container, Sequence
+from typing import NamedTuple
 
-from yamem.lean import NamedTuple
 from yamem.markdown import keys
 from yamem.markdown.keys import Fields
 

@@ -1,8 +1,8 @@
 """Front matter, read key by key so that one mistyped line spoils no other."""
 
 import re
+from typing import Any, NamedTuple
 
-from yamem.lean import Any, NamedTuple
 from yamem.markdown import keys, yaml_text
 from yamem.markdown.keys import Fields
 from yamem.markdown.kinds import Level

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Mapping
-
-from yamem.lean import StrEnum
+from enum import StrEnum
 
 Fields = dict[str, str]
 

@@ -1,6 +1,6 @@
 """The fixed words by which yamem tells files and entries apart. Each member equals its string."""
 
-from yamem.lean import StrEnum
+from enum import StrEnum
 
 
 class Role(StrEnum):

@@ -3,8 +3,7 @@
 import re
 from functools import cache
 from itertools import pairwise
-
-from yamem.lean import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

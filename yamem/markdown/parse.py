@@ -6,8 +6,8 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections import Counter
+from typing import NamedTuple
 
-from yamem.lean import NamedTuple
 from yamem.markdown import fields, keys, task_file, wording
 from yamem.markdown.document import BOM, Block, Document
 from yamem.markdown.entry import Entry

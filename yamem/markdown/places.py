@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from functools import lru_cache
+from typing import NamedTuple
 
-from yamem.lean import NamedTuple
 from yamem.markdown.kinds import Role
 
 #: A larger Markdown file is neither read nor changed.

@@ -2,8 +2,7 @@
 
 import operator
 import re
-
-from yamem.lean import NamedTuple
+from typing import NamedTuple
 
 RULE_EXAMPLES = "`corrections 14d >= 2`, `streak request >= 2`, `count TAG 7d < 1` or `goal-age >= 14`"
 _COMPARISONS = {">=": operator.ge, "≥": operator.ge, "<=": operator.le, "≤": operator.le, ">": operator.gt,

@@ -2,8 +2,7 @@
 
 # PyYAML is imported where it is used. Most notes have no front matter, and their writes need not wait for it.
 from functools import cache
-
-from yamem.lean import Any
+from typing import Any
 
 MAX_ALIASES = 20
 MAX_DEPTH = 50

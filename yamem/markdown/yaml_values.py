@@ -132,6 +132,8 @@ class _Source:
         """The comments in a stretch that is about to be cut, each on a line of its own."""
         gaps, at = [], start
         for token in yaml.scan(as_parsed(self.text), yaml.BaseLoader):
+            assert token.start_mark
+            assert token.end_mark
             first, last = self._offset(token.start_mark.index), self._offset(token.end_mark.index)
             if start <= first < end:
                 gaps.append(self.text[at:first])

@@ -5,8 +5,8 @@ import os
 import sqlite3
 from collections.abc import Iterable
 from stat import S_ISDIR
+from typing import NamedTuple
 
-from yamem.lean import NamedTuple
 from yamem.search.stamps import is_unicode, stamp_of, stamps_of, stat_of
 from yamem.store.store import Store
 

@@ -3,10 +3,10 @@
 import json
 import sqlite3
 from collections import defaultdict
+from typing import NamedTuple
 
 from yamem.language import claims
 from yamem.language.claims import Claim, Token
-from yamem.lean import NamedTuple
 from yamem.markdown import keys
 
 #: Only this many of the newest facts are compared, each with this many that share its rarest words.

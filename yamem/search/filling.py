@@ -4,8 +4,8 @@ import os
 import sqlite3
 from collections.abc import Collection, Iterator
 from functools import partial
+from typing import NamedTuple
 
-from yamem.lean import NamedTuple
 from yamem.search import displacement
 from yamem.search.rows import FileRows, read_rows
 from yamem.search.stamps import has_settled, stat_of

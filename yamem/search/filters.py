@@ -1,6 +1,8 @@
 """Which entries a read may see. The filter applies before any ranking."""
 
-from yamem.lean import NamedTuple, StrEnum
+from enum import StrEnum
+from typing import NamedTuple
+
 from yamem.markdown.kinds import KNOW_HOW, Role
 from yamem.search import where
 from yamem.search.where import Condition

@@ -1,8 +1,7 @@
 """One number for each text, by which the index finds repeated notes."""
 
 import re
-
-from yamem.lean import sha256
+from hashlib import sha256
 
 
 def gist(text: str) -> int:

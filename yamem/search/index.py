@@ -6,9 +6,10 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Callable, Sequence
+from enum import StrEnum
+from typing import Any
 
 from yamem.errors import YamemError
-from yamem.lean import Any, StrEnum
 from yamem.markdown.entry import Entry, Problem
 from yamem.markdown.kinds import Level, Role
 from yamem.search import changes

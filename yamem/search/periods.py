@@ -2,8 +2,8 @@
 
 import re
 from datetime import date, timedelta
+from typing import NamedTuple
 
-from yamem.lean import NamedTuple
 from yamem.markdown.dates import MONTHS, WEEKDAYS, month_end, month_number, read_date, weekday_number
 
 

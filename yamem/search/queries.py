@@ -2,17 +2,14 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from typing import Literal, NamedTuple
 
 from yamem.budget import MANY
-from yamem.lean import TYPE_CHECKING, NamedTuple
 from yamem.markdown import keys
 from yamem.markdown.kinds import Role
 from yamem.search import where
 from yamem.search.index import Index
 from yamem.search.where import Condition
-
-if TYPE_CHECKING:
-    from typing import Literal
 
 
 class File(NamedTuple):
@@ -109,7 +106,7 @@ def rows_with_terms(index: Index, alternatives: Iterable[Iterable[str]], most: i
 
 
 def tally(
-    index: Index, column: "Literal['id', 'role', 'tags', 'scope', 'type']", which: Condition = where.ANY
+    index: Index, column: Literal["id", "role", "tags", "scope", "type"], which: Condition = where.ANY
 ) -> Counter[str]:
     """How many entries have each value of the column."""
     return Counter(dict(_select(index, f"e.{column}, count(*)", which, "GROUP BY 1")))

@@ -4,11 +4,11 @@ import math
 import re
 from collections import Counter
 from itertools import pairwise
+from typing import NamedTuple
 
 from yamem.language import latin
 from yamem.language.synonyms import other_stems
 from yamem.language.terms import Word, fold, query_words, stems, terms
-from yamem.lean import NamedTuple
 from yamem.search import queries
 from yamem.search.index import Index
 

@@ -4,9 +4,9 @@ import math
 from collections import defaultdict
 from datetime import date, timedelta
 from itertools import accumulate
+from typing import TYPE_CHECKING, NamedTuple
 
 from yamem.language.terms import common_stems
-from yamem.lean import TYPE_CHECKING, NamedTuple
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
 from yamem.search import queries, where

@@ -7,7 +7,6 @@ from yamem.language.cues import Cue
 from yamem.language.terms import STOP_WORDS, stems
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
-from yamem.pattern_cache import compiled
 from yamem.search.rank import Ranked
 
 #: Words that steer an agent but name no subject.
@@ -55,7 +54,7 @@ def _is_filler(word: str) -> bool:
 
 
 def asks_for_fact(prompt: str) -> bool:
-    if len(prompt) > SHORT_QUESTION or compiled(_PASTED).search(prompt.strip()):
+    if len(prompt) > SHORT_QUESTION or re.compile(_PASTED).search(prompt.strip()):
         return False
     return bool(cues.find(Cue.QUESTION, prompt)) and not cues.find(Cue.OTHER_QUESTION, prompt.rstrip("?"))
 
@@ -87,7 +86,7 @@ def may_answer(hit: Ranked, entry: Entry) -> bool:
     if hit.subject < (RARE_IN_DIARY if entry.role == Role.DIARY else RARE_SUBJECT):
         return False
     # A note on an error, a command or a file comes when that does, and its words are any developer's.
-    return not (compiled(_NAMES_CODE).search(entry.text) or cues.find(Cue.TROUBLE, entry.text))
+    return not (re.compile(_NAMES_CODE).search(entry.text) or cues.find(Cue.TROUBLE, entry.text))
 
 
 def fit_as_answer(hit: Ranked, entry: Entry, question: str) -> float:

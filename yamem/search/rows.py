@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Collection, Iterator
+from typing import Any, NamedTuple
 
 from yamem import secrets
 from yamem.language import claims, cues
@@ -12,7 +13,6 @@ from yamem.language.latin import extra_terms
 from yamem.language.mentions import named_in
 from yamem.language.rules import rule_cue
 from yamem.language.terms import terms
-from yamem.lean import Any, NamedTuple
 from yamem.markdown import keys, wording
 from yamem.markdown.document import Block, Document
 from yamem.markdown.entry import Entry

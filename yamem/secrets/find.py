@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from yamem.errors import YamemError
-from yamem.lean import NamedTuple
 from yamem.secrets import patterns
 
 MASK = "<SECRET>"

@@ -3,8 +3,6 @@
 import re
 from functools import cached_property
 
-from yamem.pattern_cache import compiled
-
 
 class Lazy:
     """A pattern that is compiled when it is first used. Most texts need none of these."""
@@ -14,7 +12,7 @@ class Lazy:
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
-        return compiled(self._source, self._flags)
+        return re.compile(self._source, self._flags)
 
 
 TOKENS = Lazy(

@@ -2,10 +2,11 @@
 
 import zlib
 from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
 
 from yamem.budget import clip, fitting, size
 from yamem.entries.notebook import Notebook
-from yamem.lean import NamedTuple, StrEnum
 from yamem.markdown.entry import Entry
 from yamem.store.sessions import Event
 

@@ -1,10 +1,10 @@
 """Sharing a byte budget among the parts of the wake digest."""
 
 from math import inf
+from typing import NamedTuple
 
 from yamem.budget import MANY, clip, size
 from yamem.entries.display import counted
-from yamem.lean import NamedTuple
 
 #: Ranks below zero, for lines that come before any part's share.
 NOTICE, PIN, RULE = -3, -2, -1

@@ -1,11 +1,11 @@
 """Turns ranked passages into entries: each once, in its current version, with what it must be read with."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from yamem.entries import focus
 from yamem.entries.freshness import contradictions, later_facts
 from yamem.entries.notebook import Notebook
-from yamem.lean import NamedTuple
 from yamem.learning import skills
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry

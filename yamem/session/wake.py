@@ -1,6 +1,7 @@
 """Wake: what a session must know before its first word, within a byte budget."""
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from yamem.budget import clip, one_line, size
 from yamem.entries import display, focus
@@ -10,7 +11,6 @@ from yamem.entries.freshness import assess, is_pinned, later_facts
 from yamem.entries.notebook import Notebook
 from yamem.entries.worth import most_worthy_first, use_scores
 from yamem.language.sentences import SHORT_NOTE
-from yamem.lean import Any, NamedTuple
 from yamem.learning import skills, traits, triggers
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Role

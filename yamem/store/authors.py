@@ -5,9 +5,9 @@ import json
 import os
 import re
 from functools import cached_property
+from typing import Any, NamedTuple
 
 from yamem.errors import YamemError
-from yamem.lean import Any, NamedTuple
 from yamem.store import files, locate
 from yamem.store.store import Store
 

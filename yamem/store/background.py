@@ -3,8 +3,8 @@
 import sys
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from yamem.lean import TYPE_CHECKING
 from yamem.store.store import Store
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ import sys
 import time
 from collections.abc import Callable, Container, Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from yamem.errors import YamemError
-from yamem.lean import NamedTuple
 from yamem.markdown.places import MAX_NOTE_BYTES
 
 MAX_ARTEFACT_BYTES = 50_000_000

@@ -9,9 +9,9 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from yamem.errors import YamemError
-from yamem.lean import NamedTuple
 
 #: A git hook passes these on, and they would point our commands at its repository. The list is that of
 #: `git rev-parse --local-env-vars`, without `GIT_CONFIG_COUNT`, through which CI passes its credentials.

@@ -6,9 +6,10 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
-from yamem.lean import NamedTuple, StrEnum
 from yamem.markdown.dates import days_before
 from yamem.store import files
 from yamem.store.store import Store

@@ -1,6 +1,7 @@
 """The original skill's config, read as our settings."""
 
-from yamem.lean import Any
+from typing import Any
+
 from yamem.markdown import keys
 
 #: The original skill's config, and its git-ignored overrides.

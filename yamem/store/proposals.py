@@ -3,10 +3,12 @@
 import contextlib
 import json
 import os
+from enum import StrEnum
+from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from yamem.errors import YamemError
-from yamem.lean import NamedTuple, StrEnum, sha256
 from yamem.markdown import keys
 from yamem.markdown.dates import days_before
 from yamem.markdown.entry import Entry

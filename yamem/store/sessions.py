@@ -4,10 +4,12 @@ import contextlib
 import json
 import os
 import time
+from enum import StrEnum
+from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from yamem.errors import YamemError
-from yamem.lean import Any, StrEnum, sha256
 from yamem.markdown import keys
 from yamem.store import files
 

@@ -3,11 +3,12 @@
 import contextlib
 import json
 import os
+from hashlib import sha256
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from yamem import secrets
 from yamem.errors import YamemError
-from yamem.lean import Any, NamedTuple, sha256
 from yamem.markdown import keys
 from yamem.markdown.entry import Problem
 from yamem.markdown.kinds import Level

@@ -1,9 +1,9 @@
 """What the hooks have seen of how sessions behave, for the counters of traits. It holds no words."""
 
 import contextlib
+from enum import StrEnum
 
 from yamem.errors import YamemError
-from yamem.lean import StrEnum
 from yamem.store.store import Store
 
 _LOG = "signals.log"

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from yamem.errors import YamemError
-from yamem.lean import TYPE_CHECKING
 from yamem.markdown.places import Place, place_of
 from yamem.store import files, locate, sessions
 from yamem.store.sessions import Event

@@ -4,13 +4,14 @@ import contextlib
 import re
 import shlex
 import tempfile
+from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from yamem import merge
 from yamem.entries.notebook import Notebook
 from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
-from yamem.lean import NamedTuple, StrEnum
 from yamem.markdown.yaml_edit import set_row
 from yamem.store import files, locate
 from yamem.store.git import Git, GitError

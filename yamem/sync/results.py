@@ -2,9 +2,10 @@
 
 import contextlib
 import json
+from enum import StrEnum
+from typing import NamedTuple
 
 from yamem.errors import YamemError
-from yamem.lean import NamedTuple, StrEnum
 from yamem.store import files
 from yamem.store.store import LAST_SYNC, Store
 
@@ -24,7 +25,7 @@ class Synced(NamedTuple):
     message: str
 
     def to_json(self) -> dict[str, str]:
-        return self._asdict()
+        return self._asdict() | {"state": self.state.value}  # a YAML writer refuses an enum
 
 
 class LastSync(NamedTuple):

@@ -1,10 +1,10 @@
 """What Hermes Agent and OpenClaw share. They work in no project, and a plugin of ours relays their events."""
 
 import os
+from typing import TYPE_CHECKING
 
 from yamem.hosts.call import Call, HookEvent, Json
 from yamem.hosts.host import Host
-from yamem.lean import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pathlib import Path

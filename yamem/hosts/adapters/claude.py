@@ -2,6 +2,7 @@
 
 import os
 import re
+from typing import TYPE_CHECKING
 
 from yamem.capture.results import Result
 from yamem.hosts.call import Call, HookEvent, Json, joined, text_at
@@ -15,7 +16,6 @@ from yamem.hosts.host import (
     import_of_agents_md,
     mcp_servers,
 )
-from yamem.lean import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pathlib import Path

@@ -3,10 +3,10 @@
 import contextlib
 import os
 import re
+from typing import TYPE_CHECKING
 
 from yamem.hosts.call import Call, HookEvent, Json, text_at
 from yamem.hosts.host import FOR_USER, MCP_SERVER, Edit, Host, Settings
-from yamem.lean import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pathlib import Path

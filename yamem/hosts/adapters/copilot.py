@@ -1,11 +1,11 @@
 """GitHub Copilot, in its CLI and in VS Code."""
 
 import re
+from typing import TYPE_CHECKING
 
 from yamem.capture.results import Result, failed_by
 from yamem.hosts.call import HookEvent, Json, text_at
 from yamem.hosts.host import IN_PROJECT, TIMEOUT_SECONDS, Edit, Host, Settings, mcp_servers
-from yamem.lean import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pathlib import Path

@@ -4,11 +4,11 @@ import contextlib
 import json
 import os
 import re
+from typing import TYPE_CHECKING
 
 from yamem.capture.results import Result, failed_by
 from yamem.hosts.call import Call, HookEvent, Json, joined, text_at
 from yamem.hosts.host import IN_PROJECT, TIMEOUT_SECONDS, Edit, Host, Settings, mcp_servers
-from yamem.lean import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pathlib import Path

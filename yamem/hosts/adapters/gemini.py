@@ -1,11 +1,11 @@
 """Gemini CLI."""
 
 import os
+from typing import TYPE_CHECKING
 
 from yamem.capture.results import Result, gemini_result
 from yamem.hosts.call import Call, HookEvent, Json, Start, text_at
 from yamem.hosts.host import TIMEOUT_SECONDS, Edit, Host, Settings, import_of_agents_md, mcp_servers
-from yamem.lean import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pathlib import Path

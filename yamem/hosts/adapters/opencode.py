@@ -1,11 +1,11 @@
 """OpenCode. It has plugins instead of hooks, so `opencode.js` runs the hooks and reads their answers."""
 
 import os
+from typing import TYPE_CHECKING
 
 from yamem.capture.results import Result, failed_by
 from yamem.hosts.call import Call, HookEvent, Json, text_at
 from yamem.hosts.host import Edit, Host, Settings, WholeFile
-from yamem.lean import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pathlib import Path

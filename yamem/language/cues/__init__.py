@@ -2,10 +2,8 @@
 
 import os
 import re
+from enum import StrEnum
 from functools import cache, lru_cache
-
-from yamem.lean import StrEnum
-from yamem.pattern_cache import compiled
 
 #: A language's cues are tried only on a text that has one of its letters.
 _ALPHABETS = {"en": set("abcdefghijklmnopqrstuvwxyz"), "ru": set("абвгдежзийклмнопрстуфхцчшщъыьэюя")}
@@ -59,7 +57,7 @@ def find(cue: Cue, text: str) -> str:
 def _pattern(language: str, cue: Cue) -> re.Pattern[str]:
     section = _cue_file(language).partition(f"\n[{cue}]\n")[2].partition("\n\n")[0]
     lines = (line for line in section.splitlines() if not line.startswith("#"))
-    return compiled(rf"(?<![\w-])(?:{'|'.join(lines)})(?:(?<= )|(?![\w-]))")
+    return re.compile(rf"(?<![\w-])(?:{'|'.join(lines)})(?:(?<= )|(?![\w-]))")
 
 
 @cache
