@@ -14,7 +14,6 @@ from hypothesis import HealthCheck, settings
 
 from yamem import Memory
 from yamem.__main__ import main
-from yamem.language import cues
 from yamem.secrets import patterns
 
 TOP = Path(__file__).parents[1]
@@ -29,8 +28,6 @@ sys.dont_write_bytecode = False
 for file in sorted(TOP.glob("yamem/*/*.py")):
     if file.parent.name not in ("loop", "ui") and "mcp" not in file.stem and file.stem != "__init__":
         importlib.import_module(f"yamem.{file.parent.name}.{file.stem}")
-for cue in cues.Cue:
-    cues.find(cue, "a я")
 for pattern in vars(patterns).values():
     getattr(pattern, "regex", None)
 

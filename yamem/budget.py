@@ -19,6 +19,11 @@ def clip(text: str, budget: int) -> str:
     return (at_word if len(at_word) > len(kept) * 0.7 else kept).rstrip() + "…" if kept else ""
 
 
+def clip_characters(text: str, most: int) -> str:
+    """Like `clip`, where a Russian text should keep as many words as an English one."""
+    return text if len(text) <= most else clip(text, size(text[:most]))
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

@@ -235,7 +235,7 @@ class Memory:
         from yamem.session.show import show
 
         with self.notebook() as book:
-            return show(book.holder_of(id), id, page)
+            return show(book, id, page)
 
     def versions(self, id: str) -> list[Version]:
         """What an entry has said over time, the newest first."""
@@ -263,19 +263,41 @@ class Memory:
         tags: Words = None,
         scope: str | None = None,
         personal: bool = False,
+        rule: bool = False,
+        description: str | None = None,
+        guard: str | None = None,
     ) -> Entry:
-        """Save a lasting fact, rule, lesson or recipe, unless this scope already has it."""
-        from yamem.capture.inbox import retells_a_rule
+        """Save a lasting note, unless this scope already has it.
+
+        A `rule` is given to every session. `description` says what is in the topic and when to open it.
+        `guard` has the words of a command that the note stops once.
+        """
         from yamem.entries import facts, steps
 
         with self._saving("remember", supersedes if supersedes and not personal else "", personal) as tx:
             old = steps.whole_entry(tx, supersedes) if supersedes else None
             own = as_fields(tx, fields, tags, scope, default_scope=not (old and old.scope), text=text)
-            said_as_rule = retells_a_rule(tx, as_text(text))
-            entry = facts.remember(tx, as_text(text), own, topic or "", old, said_as_rule=said_as_rule)
+            own |= {"type": "rule"} if rule else {}
+            if guard is not None:
+                own |= as_fields(
+                    tx, {"when": [own.get("when"), f"command {guard}"], "guard": True}, default_scope=False
+                )
+            about = as_text(description or "", optional=True)
+            entry = facts.remember(tx, as_text(text), own, topic or "", old, about)
             tx.commit()
-            facts.name_predecessor(tx, entry)
             return _assessed(tx, entry)
+
+    def move(self, ids: Words, *, topic: str, description: str | None = None) -> list[Entry]:
+        """File notes in a topic, as one change."""
+        from yamem.entries import filing, several, steps
+
+        with self.notebook() as book:
+            targets = several.targets(book, [ids] if isinstance(ids, str) else ids or ())
+        if len({target.personal for target in targets}) != 1:
+            raise YamemError("Name the notes to move: the project's or personal ones, but not both at once.")
+        with self._saving("move", personal=targets[0].personal) as tx:
+            entries = [steps.whole_entry(tx, target.reference) for target in targets]
+            return filing.move(tx, entries, topic, as_text(description or "", optional=True))
 
     def log(
         self,

@@ -1,16 +1,18 @@
 """The public API's results as text, for the command line and for model tools."""
 
 import re
+import shlex
 from typing import TYPE_CHECKING
 
 from yamem.budget import clip, fitting, one_line, pages
 from yamem.entries.backlog import details
-from yamem.entries.display import BOXES, counted, nothing
+from yamem.entries.display import BOXES, counted, nothing, opening
 from yamem.entries.focus import Frame, describe
-from yamem.markdown.kinds import TaskStatus
+from yamem.markdown.kinds import EntryType, Role, TaskStatus
+from yamem.markdown.places import place_of
 from yamem.memory import Entry, Memory
 
-__all__ = ["counted", "focus_stack", "inbox", "similar", "task_list", "versions", "vocabulary"]
+__all__ = ["counted", "focus_stack", "how_to_file", "inbox", "similar", "task_list", "versions", "vocabulary"]
 
 if TYPE_CHECKING:
     from yamem.upkeep.versions import Version
@@ -19,7 +21,22 @@ LIST_BYTES = 8000
 
 
 def similar(entry: Entry) -> list[str]:
-    return [f"Similar: {clip(one_line(other.text), 200)} [{other.id}]" for other in entry.similar]
+    return [f"Nearest: {opening(one)} ({_topic(one) or one.path}) [{one.id}]" for one in entry.similar]
+
+
+def how_to_file(entry: Entry) -> list[str]:
+    """The commands that follow from `remember`'s answer."""
+    lines = []
+    if entry.role == Role.FACTS and entry.type not in (EntryType.RULE, EntryType.ENTITY):
+        topic = next((_topic(one) for one in entry.similar if _topic(one) and not one.bank), "NAME")
+        lines.append(f"It is unfiled. To file it: `yamem move {entry.id} --topic {shlex.quote(topic)}`.")
+    if entry.similar:
+        lines.append(f"If it replaces one of them: `yamem set ID superseded-by={entry.id}`.")
+    return lines
+
+
+def _topic(entry: Entry) -> str:
+    return place_of(entry.path).name
 
 
 def focus_stack(stack: list[Frame]) -> str:
@@ -52,7 +69,7 @@ def inbox(proposals: list[Entry]) -> str:
 
 def words_to_mark(query: str) -> list[str]:
     """The beginnings by which a reader would know the query's words in a hit."""
-    from yamem.language.terms import stem
+    from yamem.search.terms import stem
 
     return [word[: max(3, len(stem(word)))] for word in re.findall(r"\w{3,}", query.lower())]
 

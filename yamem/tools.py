@@ -19,6 +19,7 @@ Fields = Annotated[
     dict[str, Any] | None, "Like type (rule, lesson, recipe), certainty (assumed), failed, worked, when, ttl"
 ]
 Tags = list[str] | None
+Description = Annotated[str | None, "What is in the topic, and when to open it"]
 
 #: What each action of `task` takes. Any other argument is refused, because ignoring it would lose its text.
 _TASK_ARGUMENTS = {
@@ -34,14 +35,13 @@ _TASK_ARGUMENTS = {
 
 def _saved(entry: Entry) -> str:
     lines = [f"[{entry.id}] is in {entry.path}{entry.scope and f', scope {entry.scope}'}.", *entry.notices]
-    lines += output.similar(entry)
     if entry.similar:
-        lines.append("If this replaces one, call remember again with `supersedes`.")
+        lines += [*output.similar(entry), "If it replaces one, call remember again with `supersedes`."]
     return "\n".join(lines)
 
 
 def _wake(memory: Memory, scope: Scope = None, budget: int = 0) -> str:
-    """What earlier sessions left: rules, handoff, tasks, facts. Call first, and after compaction."""
+    """What earlier sessions left: rules, handoff, tasks, a map of topics. Call first, and after compaction."""
     budget = min(budget or memory.store().settings.wake_budget, OUTPUT_BYTES)
     return memory.wake(scope=scope, budget=budget).text
 
@@ -94,19 +94,28 @@ def _tags(memory: Memory, scope: Scope = None) -> str:
 def _remember(
     memory: Memory,
     text: str,
-    topic: Annotated[str | None, "For details that not every session needs"] = None,
+    topic: Annotated[str | None, "The topic of the map to file it in, or a new one"] = None,
     supersedes: Annotated[str | None, "The id of the entry that this replaces"] = None,
     fields: Fields = None,
     tags: Tags = None,
     scope: Scope = None,
     personal: Annotated[bool, "It is about the user, and holds in all their projects"] = False,
+    rule: Annotated[bool, "Every session must follow it"] = False,
+    description: Description = None,
+    guard: Annotated[str | None, "Words of a command to stop once"] = None,
 ) -> str:
     """Save a lasting fact, rule, lesson or recipe. Never a secret."""
+    filed: dict[str, Any] = {"topic": topic, "rule": rule, "description": description, "guard": guard}
     return _saved(
         memory.remember(
-            text, topic=topic, supersedes=supersedes, fields=fields, tags=tags, scope=scope, personal=personal
+            text, supersedes=supersedes, fields=fields, tags=tags, scope=scope, personal=personal, **filed
         )
     )
+
+
+def _move(memory: Memory, ids: list[str], topic: str, description: Description = None) -> str:
+    """File notes in a topic."""
+    return "\n".join(map(_saved, memory.move(ids, topic=topic, description=description)))
 
 
 def _log(memory: Memory, text: str, fields: Fields = None, tags: Tags = None, scope: Scope = None) -> str:
@@ -200,7 +209,8 @@ TOOLS = {
     one.name: one
     for one in (
         *(tool(function, read_only=True) for function in (_wake, _recall, _show, _tags)),
-        *(tool(function) for function in (_remember, _log, _verify, _task, _focus, _inbox, _outcome, _sleep)),
+        *(tool(function) for function in (_remember, _move, _log, _verify, _task)),
+        *(tool(function) for function in (_focus, _inbox, _outcome, _sleep)),
         *(tool(function, destructive=True) for function in (_set, _forget)),
     )
 }

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 
 from yamem.budget import clip, one_line
-from yamem.capture.inbox import is_known, overlap
+from yamem.capture.inbox import is_known
 from yamem.entries.notebook import Notebook
 from yamem.language import errors, shell
-from yamem.language.mentions import LOOKING_VERBS
-from yamem.language.requests import Meant, requests_in
+from yamem.language.requests import requests_in
 from yamem.markdown.kinds import EntryType
 from yamem.store import proposals
 from yamem.store.history import Kind, Record
@@ -17,49 +16,20 @@ from yamem.store.proposals import Proposal, ProposalKind
 MOST_STEPS = 6
 #: A command that passes more than this many records after it failed was mended by something else.
 LONGEST_STRUGGLE = 300
-#: Two requests that share this much of their words are one.
-SAME_REQUEST = 0.7
 #: The agent's own slips in the code that it is writing. Mending them teaches nothing for another day.
 _SLIP = r"(?i)assert|(?:Syntax|Indentation|Name)Error|\bexpected\b.*\b(?:got|received)\b|error TS\d|: [EF]\d+"
-_KINDS = {
-    Meant.RULE: ProposalKind.RULE,
-    Meant.NOTE: ProposalKind.NOTE,
-    Meant.CORRECTION: ProposalKind.CORRECTION,
-}
 
 
 def propose_from(book: Notebook, session: str, records: list[Record]) -> list[str]:
     """Returns the ids of the proposals that are new in the inbox."""
+    known = {proposal.id: proposal for proposal in proposals.read(book.store)}
     new = []
-    cures = {cure.id: cure for cure in _cures(session, records)}  # the latest for each error
-    earlier_cures = proposals.read(book.store, ProposalKind.CURE) if cures else []
-    for found in (*_requests(session, records), *cures.values()):
-        earlier = earlier_cures if found.id in cures else proposals.read(book.store, ProposalKind(found.kind))
-        twin = next((one for one in earlier if _is_same(one, found)), None)
-        if found.kind == ProposalKind.CORRECTION and twin and twin.session != session:
-            proposals.remove(book.store, twin.id)
-            found, twin = _repeated(found, twin), None
-        if twin and (twin.date > found.date or twin._replace(id=found.id) == found):
-            continue
-        is_hidden = found.kind == ProposalKind.CORRECTION
-        if is_hidden or not is_known(book, found):
-            written = proposals.write(book.store, found._replace(id=twin.id) if twin else found)
-            new += [found.id] if written and not (twin or is_hidden) else []
+    for found in {one.id: one for one in (*_requests(session, records), *_cures(session, records))}.values():
+        twin = known.get(found.id)
+        is_news = not (twin and (twin.date > found.date or twin == found)) and not is_known(book, found)
+        if is_news and proposals.write(book.store, found) and not twin:
+            new.append(found.id)
     return new
-
-
-def _is_same(one: Proposal, other: Proposal) -> bool:
-    if one.id == other.id or one.kind == ProposalKind.CURE:
-        return one.id == other.id
-    alike = min(overlap(one.text, other.text), overlap(other.text, one.text)) >= SAME_REQUEST
-    is_repeat = one.kind == ProposalKind.CORRECTION and overlap(one.text, other.text) >= SAME_REQUEST
-    return (alike or is_repeat) and one.fields.get("scope") == other.fields.get("scope")
-
-
-def _repeated(again: Proposal, first: Proposal) -> Proposal:
-    id = proposals.id_for(ProposalKind.RULE, first.id)
-    fields = again.fields | {"type": EntryType.RULE, "also-said": f"{first.date}: {first.quote}"}
-    return again._replace(id=id, kind=ProposalKind.RULE, fields=fields)
 
 
 def _proposal(
@@ -73,10 +43,11 @@ def _proposal(
 def _requests(session: str, records: list[Record]) -> Iterator[Proposal]:
     """Only the user's own messages are read, so no tool's output or fetched page can become a rule."""
     for record in (record for record in records if record.kind is Kind.USER):
-        for meant, text, quote in dict.fromkeys(requests_in(record.text)):
-            if "<SECRET>" not in text or meant is Meant.RULE:
-                type = EntryType.RULE if meant is Meant.RULE else ""
-                yield _proposal(_KINDS[meant], text, session, record, text, quote, type=type)
+        for is_rule, text, quote in dict.fromkeys(requests_in(record.text)):
+            if is_rule:
+                yield _proposal(ProposalKind.RULE, text, session, record, text, quote, type=EntryType.RULE)
+            elif "<SECRET>" not in text:
+                yield _proposal(ProposalKind.NOTE, text, session, record, text, quote)
 
 
 def _cures(session: str, records: list[Record]) -> Iterator[Proposal]:
@@ -97,7 +68,7 @@ def _cures(session: str, records: list[Record]) -> Iterator[Proposal]:
 def _cure(
     session: str, failure: Record, between: list[Record], success: Record, after: list[Record]
 ) -> Proposal | None:
-    ran = [r.text for r in between if r.kind is Kind.PASSED and not _only_looks(r.text)]
+    ran = [r.text for r in between if r.kind is Kind.PASSED and not shell.only_looks(r.text)]
     ran += [success.text] if success.text != failure.text else []
     edited = list(dict.fromkeys(record.text for record in between if record.kind is Kind.EDITED))
     lines = errors.telling_lines(failure.error, surely_failed=True)
@@ -107,13 +78,9 @@ def _cure(
     steps += [f"edited {', '.join(edited[-MOST_STEPS:])}"] if edited else []
     error = clip(" / ".join(failure.error.splitlines()[:4]), 500)
     told = next((record.text for record in after if record.kind is Kind.AGENT), "")
-    identity = " ".join([re.sub(r"\d+", "", " ".join(lines)), *errors.refused_ports(lines)])
+    identity = re.sub(r"\d+", "", " ".join(lines))
     return _proposal(
         ProposalKind.CURE, identity, session, failure,
         f"`{clip(one_line(failure.text), 160)}` failed with: {error}", failure.error.partition("\n")[0],
         type=EntryType.LESSON, worked="; ".join(steps), **{"agent-said": clip(one_line(told), 300)},
     )  # fmt: skip
-
-
-def _only_looks(command: str) -> bool:
-    return all(LOOKING_VERBS.intersection(run.arguments[:2]) for run in shell.invocations(command))

@@ -5,11 +5,11 @@ import zlib
 from collections import Counter
 from pathlib import Path
 
-from yamem.language.terms import query_words, terms
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
 from yamem.search.filters import Filter
+from yamem.search.terms import query_words, terms
 from yamem.store import history
 from yamem.store.history import Kind, Record
 from yamem.store.store import Store

@@ -3,7 +3,6 @@
 import re
 
 from yamem import secrets
-from yamem.capture.inbox import overlap
 from yamem.capture.search import as_entry
 from yamem.entries import facts, moves
 from yamem.entries.arguments import privacy_by_words
@@ -11,13 +10,11 @@ from yamem.entries.notebook import Notebook
 from yamem.entries.transaction import Transaction
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
+from yamem.search.compare import Likeness, compare
 from yamem.store import files, history, proposals
 from yamem.store.history import Kind
 from yamem.store.proposals import Proposal, ProposalKind
 from yamem.store.store import Store
-
-#: A record that has this share of an erased note's words is taken to be its source.
-SOURCE_WORDS = 0.6
 
 
 def keep(tx: Transaction, proposal: Proposal, text: str) -> Entry:
@@ -49,7 +46,7 @@ def erase_traces(store: Store, erased: str, quote: str = "") -> int:
         text = " ".join(" ".join(texts).casefold().split())
         is_sentence = len(erased.split()) > 2
         return any(piece in text for piece in pieces) or (
-            is_sentence and overlap(erased, text) >= SOURCE_WORDS
+            is_sentence and compare(erased, text) is not Likeness.UNRELATED
         )
 
     count = 0

@@ -12,7 +12,7 @@ from typing import Any, TextIO, TypeVar, cast
 
 import click
 
-from yamem import output, plumbing
+from yamem import plumbing
 from yamem.budget import MAX_TEXT_BYTES
 from yamem.cli import terminal
 from yamem.errors import YamemError
@@ -128,6 +128,12 @@ def personal_option(function: Function) -> Function:
     )(function)
 
 
+def description_option(function: Function) -> Function:
+    return click.option("--description", metavar="TEXT", help="What is in the topic, and when to open it.")(
+        function
+    )
+
+
 def attach_option(function: Function) -> Function:
     return click.option("--attach", metavar="FILE", help="Keep this file with the words about it.")(function)
 
@@ -219,6 +225,4 @@ def emit_all_written(entries: list[Entry], where: bool = True) -> None:
 def say_written(entry: Entry, where: bool = True) -> None:
     if where:
         say(f"In {entry.path}:{entry.line}" + (f", scope {entry.scope}." if entry.scope else "."))
-    say(*entry.notices, *output.similar(entry))
-    if entry.similar and not entry.predecessor:
-        say("If this replaces one of them, run the same command again with `--supersedes ID`.")
+    say(*entry.notices)

@@ -1,4 +1,4 @@
-"""edit, set, verify, forget and undo."""
+"""edit, set, move, verify, forget and undo."""
 
 import os
 import shlex
@@ -9,6 +9,7 @@ import click
 from yamem import plumbing
 from yamem.cli.common import (
     command,
+    description_option,
     emit,
     emit_all_written,
     emit_written,
@@ -54,6 +55,15 @@ def edit(id: str) -> None:
 def set_entry(id: str, changes: tuple[str, ...], text: str | None, fields: tuple[str, ...]) -> None:
     """Change an entry. `KEY=` removes a field."""
     emit_written(memory().set(id, pairs(changes + fields), text=text and text_of(text)))
+
+
+@command()
+@click.argument("id", nargs=-1, required=True)
+@click.option("--topic", metavar="NAME", required=True, help="The topic, which may be new.")
+@description_option
+def move(id: tuple[str, ...], topic: str, description: str | None) -> None:
+    """File notes in a topic."""
+    emit_all_written(memory().move(id, topic=topic, description=description))
 
 
 @command()

@@ -10,6 +10,7 @@ from yamem.cli.common import (
     POSITIVE,
     attach_option,
     command,
+    description_option,
     emit,
     emit_written,
     everywhere_option,
@@ -73,13 +74,18 @@ def show(id: str, page: int, log: bool) -> None:
 
 @command()
 @click.argument("text")
-@click.option("--topic", metavar="NAME", help="Save it in this topic instead of MEMORY.md.")
+@click.option("--topic", metavar="NAME", help="File it in this topic, which may be new.")
+@description_option
+@click.option("--rule", is_flag=True, help="Give it to every session.")
+@click.option("--guard", metavar="WORDS", help="Stop a command with these words once, to show the note.")
 @click.option("--supersedes", metavar="ID", help="Archive the entry that this one replaces.")
 @write_options
 @personal_option
 def remember(text: str, fields: tuple[str, ...], **options: Any) -> None:
     """Save a lasting fact, rule, lesson or recipe."""
-    emit_written(memory(options["personal"]).remember(text_of(text), fields=pairs(fields), **options))
+    entry = memory(options["personal"]).remember(text_of(text), fields=pairs(fields), **options)
+    emit_written(entry)
+    say(*output.similar(entry), *output.how_to_file(entry))
 
 
 @command()

@@ -6,13 +6,14 @@ import re
 
 from yamem import secrets
 from yamem.budget import one_line
-from yamem.capture.inbox import SAME_WORDS, is_known, overlap
+from yamem.capture.inbox import is_known
 from yamem.distill.material import Batch, Item
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
+from yamem.language.instructions import may_instruct
 from yamem.language.requests import typed_sentences
-from yamem.language.rules import rule_cue
 from yamem.markdown.kinds import EntryType
+from yamem.search.compare import gist, subject_words
 from yamem.store import proposals
 from yamem.store.history import Kind, Record
 from yamem.store.proposals import Proposal, ProposalKind
@@ -52,7 +53,7 @@ def checked(offered: object, batch: Batch, today: str) -> Proposal | None:
             # The first of the replaced notes gives the new one its place and its fields.
             notes = sorted(item.notes, key=lambda note: note.type != EntryType.RULE)
             is_rule = notes[0].type == EntryType.RULE
-            if rule_cue(text) and not is_rule:
+            if may_instruct(text) and not is_rule:
                 continue
             ids = ", ".join(note.id for note in notes)
             fields = {"derived-from": ids, "type": EntryType.RULE if is_rule else ""}
@@ -70,10 +71,11 @@ def _backs(record: Record, kind: str, text: str, quote: str) -> bool:
 
     A rule, or any text worded like one, must quote what the user typed.
     """
-    if kind != "rule" and not rule_cue(text):
+    if kind != "rule" and not may_instruct(text):
         return _has(f"{record.text} {record.error}", quote)
     is_typed = record.kind is Kind.USER and _has(" ".join(typed_sentences(record.text)), quote)
-    return is_typed and overlap(text, quote) >= RULE_WORDS_IN_QUOTE
+    words = subject_words(text)
+    return is_typed and len(words & subject_words(quote)) >= RULE_WORDS_IN_QUOTE * len(words)
 
 
 def _proposal(
@@ -91,7 +93,6 @@ def is_new(book: Notebook, proposal: Proposal) -> bool:
     scope = proposal.fields.get("scope")
     others = [p for p in proposals.read(book.store, *proposals.LISTED) if p.id != proposal.id]
     is_waiting = "derived-from" not in proposal.fields and any(
-        other.fields.get("scope") == scope and overlap(proposal.text, other.text) >= SAME_WORDS
-        for other in others
+        other.fields.get("scope") == scope and gist(proposal.text) == gist(other.text) for other in others
     )
     return not (is_waiting or is_known(book, proposal))

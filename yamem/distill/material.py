@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from yamem.budget import clip, size
-from yamem.entries.freshness import contradictions, later_facts
+from yamem.entries.freshness import contradictions
 from yamem.entries.notebook import Notebook
 from yamem.language.shell import only_looks
 from yamem.markdown.entry import Entry
@@ -91,7 +91,7 @@ def _questions(book: Notebook) -> Iterator[Item]:
         notes = list(step.entries[-MOST_NOTES:])
         if len(notes) == 1:  # tidy names only one side of a dispute
             others = filter(None, map(book.by_id, disputes.get(notes[0].id, [])))
-            notes += list(later_facts(book, notes).values()) or list(others)[:1]
+            notes += list(others)[:1]
         if len(notes) < 2 or any(note.private or note.bank or note.scope != notes[0].scope for note in notes):
             continue
         lines = (_indented(f"note of {n.date or 'an unknown day'}", clip(n.text, NOTE_BYTES)) for n in notes)

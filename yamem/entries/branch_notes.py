@@ -16,7 +16,7 @@ from typing import NamedTuple
 from yamem.errors import YamemError
 from yamem.markdown.keys import Fields
 from yamem.markdown.kinds import FINISHED, Role
-from yamem.search.gist import gist
+from yamem.search.compare import gist
 from yamem.search.index import SWEEP_SECONDS
 from yamem.store import background, files
 from yamem.store.git import Git

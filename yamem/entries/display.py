@@ -1,19 +1,25 @@
 """An entry as a few lines for an agent or a person to read."""
 
 import re
+from collections.abc import Callable
+from datetime import date
 
-from yamem.budget import clip, one_line, size
+from yamem.budget import clip, clip_characters, one_line, size
+from yamem.language.sentences import sentences
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import TaskStatus
-from yamem.store.side_stores import BRANCHES
+from yamem.store.side_stores import BRANCHES, PERSONAL
+from yamem.store.store import Store
 
 #: Fields that a brief form leaves out, because a label or the place already says them.
 _QUIET = (keys.DATES | keys.FLAGS | keys.INHERITED | keys.LINKS | {
     "id", "time", "status", "bank", "area", "sample", "certainty", "evidence", "aliases", "keywords",
     "title", "name", "description", "when", "stage", "weight", "raise-if", "serves", "folder",
-    "section", "zone", "follows", "quote", "first-due", "claimed-by",
+    "section", "zone", "follows", "quote", "first-due", "claimed-by", "source", "source-hash", "record",
 })  # fmt: skip
+#: A note that is no longer than this fits whole into the line that leads to it.
+LEAD_CHARACTERS = 200
 BOXES: dict[TaskStatus | None, str] = {
     TaskStatus.IN_PROGRESS: "[/] ",
     TaskStatus.DONE: "[x] ",
@@ -21,32 +27,83 @@ BOXES: dict[TaskStatus | None, str] = {
 }
 
 
-def bullet(entry: Entry, *details: str, lead: str = "", text: str | None = None) -> str:
+Say = Callable[..., str]
+
+
+def bullet(
+    entry: Entry, *details: str, lead: str = "", text: str | None = None, say: Say = str.format
+) -> str:
     """Later lines are indented, so that a note cannot pass for a heading of the output."""
+    first, *rest = [line for line in whole_text(entry, say, text).splitlines() if line.strip()] or [""]
+    return "\n  ".join([line(entry, f"{lead}{first}", *details, say=say), *rest, *told_fields(entry)])
+
+
+def whole_text(entry: Entry, say: Say, text: str | None = None) -> str:
     text = worded(entry) if text is None else text
-    if entry.truncated:
-        text += f" … (`yamem show {entry.id}` has the rest)"
-    text += f" (and {entry.repeats} more like it)" if entry.repeats else ""
-    labels = f"{', '.join(entry.labels)}: " if entry.labels else ""
-    aside = " · ".join(filter(None, [*whose(entry), entry.fields.get("section"), entry.scope, *details]))
-    first, *rest = [line for line in text.splitlines() if line.strip()] or [""]
+    text += say(" … (`yamem show {}` has the rest)", entry.id) if entry.truncated else ""
+    return text + (f" (and {entry.repeats} more like it)" if entry.repeats else "")
+
+
+def line(entry: Entry, words: str, *details: str, say: Say = str.format) -> str:
+    """One line: the labels, these words, where the entry is from, and its id."""
+    labels = f"{', '.join(map(say, entry.labels))}: " if entry.labels else ""
+    if entry.similar:  # the reader decides between the two, and needs their dates for that
+        details = (*details, entry.date or "", say("compare [{}]", entry.similar[0].id))
+    about = [*whose(entry, say), entry.fields.get("section"), entry.scope, *details]
+    aside = " · ".join(dict.fromkeys(filter(None, about)))
     reasons = " ".join(filter(None, entry.labels.values()))
-    if reasons and not first.endswith(tuple(".!?…:。")):
+    if reasons and not words.endswith(tuple(".!?…:。")):
         reasons = f"— {reasons}"
-    head = [f"- {labels}{lead}{first}", reasons, aside and f"({aside})", f"[{entry.id}]"]
-    fields = [
-        f"{key}: {' '.join(value.split())}"
-        for key, value in entry.fields.items()
-        if key not in _QUIET and not (key in ("origin", "by") and key in entry.derived)
-    ]
-    fields += (f"{key}: {one_line(value)}" for key, value in entry.shadowed.items())
-    return "\n  ".join([" ".join(filter(None, head)), *rest, *fields])
+    return " ".join(filter(None, [f"- {labels}{words}", reasons, aside and f"({aside})", f"[{entry.id}]"]))
 
 
-def whose(entry: Entry) -> list[str]:
+def told_fields(entry: Entry) -> list[str]:
+    """The fields that are part of what the note says, and no bookkeeping."""
+    told = {
+        key: value for key, value in entry.fields.items() if key not in _QUIET and not _is_aside(entry, key)
+    }
+    return [f"{key}: {one_line(value)}" for key, value in (*told.items(), *entry.shadowed.items())]
+
+
+def _is_aside(entry: Entry, key: str) -> bool:
+    is_imported_header = "source-hash" in entry.fields and key not in keys.KNOWN
+    return (
+        is_imported_header
+        or key.startswith("original-")
+        or (key in ("origin", "by") and key in entry.derived)
+    )
+
+
+def whose(entry: Entry, say: Say = str.format) -> list[str]:
     """Where it comes from, if not from this memory, and who wrote it, if several people write here."""
-    told = [entry.derived.get("origin"), entry.bank and f"bank {entry.bank}"]
-    return list(filter(None, [*told, f"by {entry.derived['by']}" if "by" in entry.derived else ""]))
+    origin, by = entry.derived.get("origin", ""), entry.derived.get("by")
+    origin = say(PERSONAL) if origin == PERSONAL else origin
+    return list(filter(None, [origin, entry.bank and say("bank {}", entry.bank), by and say("by {}", by)]))
+
+
+def is_short(entry: Entry) -> bool:
+    return len(_in_one_line(entry)) <= LEAD_CHARACTERS and not entry.truncated
+
+
+def _in_one_line(entry: Entry) -> str:
+    return one_line(" ".join([_with_title_closed(entry), *told_fields(entry)]))
+
+
+def _with_title_closed(entry: Entry) -> str:
+    """In one line, a heading would run on into the text below it."""
+    return re.sub(r"\A(.*[^\W_]\W?)(?<![.:!?,;…])\n\s*\n", r"\1: ", worded(entry))
+
+
+def opening(entry: Entry) -> str:
+    """What a note is about, in a line: all of a short one, else its first words."""
+    return clip_characters(_in_one_line(entry), LEAD_CHARACTERS // (1 if is_short(entry) else 2))
+
+
+def first_sentence(entry: Entry) -> str:
+    """A note that opens a topic is summed up by the topic's description, which its writer made for that."""
+    about = entry.fields.get("description", "")
+    text = f"{entry.title}: {about}" if about else "".join(sentences(_with_title_closed(entry))[:1])
+    return clip_characters(one_line(text), LEAD_CHARACTERS).removesuffix("…") + " …"
 
 
 def worded(entry: Entry) -> str:
@@ -58,17 +115,16 @@ def worded(entry: Entry) -> str:
     return entry.text if titled or entry.title.endswith("…") else f"{entry.title}\n{entry.text}"
 
 
-def is_one_statement(entry: Entry) -> bool:
-    """If a later fact changes such a note, nothing in it is left to tell."""
-    return not re.search(r"[.;!]\s+\S|\n|[\d/].*, .*[\d/]", entry.text) and "when" not in entry.fields
+def box(entry: Entry) -> str:
+    return BOXES.get(entry.status, "[ ] ") if entry.is_task else ""
 
 
-def hit(entry: Entry) -> str:
+def hit(entry: Entry, *details: str, say: Say = str.format) -> str:
     """With where and when it was written."""
-    lead = BOXES.get(entry.status, "[ ] ") if entry.is_task else ""
     due = entry.is_task and "due" in entry.fields and f"due {entry.fields['due']}"
     place = entry.path if entry.side == BRANCHES else f"{entry.path}:{entry.line}"
-    return bullet(entry, entry.type, due or "", entry.date or "", place, lead=lead)
+    told = bullet(entry, entry.type, due or "", entry.date or "", place, *details, lead=box(entry), say=say)
+    return told + (f"\n  record: {entry.derived['record']}" if "record" in entry.derived else "")
 
 
 def shorten(entry: Entry, room: int) -> None:
@@ -79,11 +135,19 @@ def shorten(entry: Entry, room: int) -> None:
         longest = max(entry.text, entry.fields.get(key, ""), key=size)
         if size(longest) <= 40:
             return
-        shorter = clip(longest, max(size(longest) - excess, size(longest) // 2, 30))
+        shorter = _without_middle(longest, max(size(longest) - excess, size(longest) // 2, 30))
         if longest is entry.text:
             entry.text = shorter
         else:
             entry.fields[key] = shorter
+
+
+def _without_middle(text: str, budget: int) -> str:
+    """A note opens with its rule or its error and ends with its cure, and the story stands between them."""
+    end = text.encode(errors="replace")[-(budget // 2) :].decode(errors="ignore")
+    starts = (found.end() for found in re.finditer(r"\n|[.!?] ", end.rstrip()))
+    end = end[next(starts, len(end)) :].strip()
+    return f"{clip(text, budget - size(end) - 1)} {end}".rstrip()
 
 
 def counted(number: int, noun: str) -> str:
@@ -93,3 +157,11 @@ def counted(number: int, noun: str) -> str:
 
 def nothing(what: str, scope: str) -> str:
     return f"{what} in the scope {scope}; `--scope all` looks everywhere." if scope else f"{what}."
+
+
+def day_name(day: date, store: Store, by_weekday: bool = True) -> str:
+    if by_weekday and abs((store.today - day).days) < 7:
+        return store.say("today" if day == store.today else f"{day:%a}")
+    return store.say("{0} {1}", store.say(f"{day:%b}"), day.day) + f" {day.year}" * (
+        day.year != store.today.year
+    )

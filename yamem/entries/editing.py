@@ -1,6 +1,6 @@
 """Changing an entry that exists: set, verify, forget and erase."""
 
-from yamem.entries import moves, steps, tasks
+from yamem.entries import filing, moves, steps, tasks
 from yamem.entries.freshness import check_evidence
 from yamem.entries.notebook import Notebook
 from yamem.entries.task_storage import storage_of
@@ -49,8 +49,10 @@ def _set_file(tx: Transaction, path: str, fields: Fields) -> Entry:
     entries = tx.index.entries(where.path(path))
     if not entries or "private" in fields:
         return set_entry(tx, tx.find(path).id, fields, "")
-    fields = moves.with_links(tx, fields)
-    doc = edit.set_header(moves.reread(tx, entries[0])[0], fields)
+    fields, doc = moves.with_links(tx, fields), moves.reread(tx, entries[0])[0]
+    if "description" in fields and doc.place.role == Role.TOPIC:
+        filing.describe(tx, path, fields.pop("description"))
+    doc = edit.set_header(tx.open(path), fields)
     tx.save(doc)
     tx.edited += (entry.id for entry in doc.entries)
     return moves.shown((doc, doc.blocks[0])) if doc.blocks else entries[0]
@@ -99,7 +101,7 @@ def verify(tx: Transaction, reference: str, fields: Fields) -> Entry:
     confirmed = {"certainty": "confirmed"} if is_guess else {}
     entry = set_entry(tx, reference, {"verified": str(tx.store.today)} | confirmed | fields, "")
     for evidence in entry.fields.get("evidence", "").splitlines():
-        if fault := check_evidence(tx.store.project, evidence):
+        if fault := check_evidence(tx.store, evidence):
             raise YamemError(
                 f"Not verified: {fault} If the entry still holds, give new evidence with "
                 f"`-f evidence=…`; if not, use `yamem remember TEXT --supersedes {entry.id}`."

@@ -1,19 +1,15 @@
-"""Remembering: where a fact goes, and what it repeats or replaces."""
+"""Remembering: where a note goes, and what it repeats or supersedes."""
 
-import re
-import unicodedata
+import shlex
 
-from yamem import secrets
-from yamem.budget import clip, one_line, size
-from yamem.entries import moves
-from yamem.entries.display import is_one_statement
-from yamem.entries.freshness import OUTDATED, later_facts
+from yamem.entries import filing, moves
 from yamem.entries.notebook import Notebook
+from yamem.entries.resemblance import nearest
 from yamem.entries.task_storage import storage_of
 from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
-from yamem.language.rules import rule_cue
-from yamem.language.terms import stems
+from yamem.language.instructions import is_plain_instruction
+from yamem.language.patterns import commands_in
 from yamem.markdown import edit, keys
 from yamem.markdown.edit import Edited
 from yamem.markdown.entry import Entry
@@ -21,13 +17,11 @@ from yamem.markdown.keys import Fields
 from yamem.markdown.kinds import KNOW_HOW, UNFINISHED, EntryType, Role, TaskStatus
 from yamem.markdown.places import in_private_folder
 from yamem.markdown.wording import Section
-from yamem.search import queries, rank, where
-from yamem.search.gist import gist
-from yamem.store import files
+from yamem.search import where
+from yamem.search.compare import gist
 from yamem.store.usage import record_use
 
-#: The part of the wake budget that MEMORY.md can count on.
-MEMORY_SHARE = 0.75
+MOST_NEAREST = 3
 #: Entries that are wanted only now and then stay out of MEMORY.md, which every session reads.
 _TYPES_WITH_A_TOPIC = (
     EntryType.LESSON,
@@ -41,17 +35,13 @@ _KEPT = ("type", "scope", "tags", "aliases", "pin", "private", "when", "guard", 
 
 
 def remember(
-    tx: Transaction, text: str, fields: Fields, topic: str, old: Entry | None, *, said_as_rule: bool = False
+    tx: Transaction, text: str, fields: Fields, topic: str, old: Entry | None, description: str = ""
 ) -> Entry:
     store = tx.store
-    old = old or _outdated_twin(tx, text, fields)
     if old:
         if "superseded-by" in old.fields:
             raise YamemError(f"[{old.id}] is already superseded by [{old.fields['superseded-by']}].")
-        kept = {key: old.fields[key] for key in _KEPT if key in old.fields}
-        if "type" not in old.stored and rule_cue(old.text):
-            kept.pop("type", None)  # it came from the old words, and the new ones decide anew
-        fields = kept | fields
+        fields = {key: old.fields[key] for key in _KEPT if key in old.fields} | fields
     given = {key: value for key, value in moves.with_links(tx, fields).items() if value}
     kind = given.get("type", "").lower()
     path = _home(tx, kind, keys.marked_private(given), topic, old)
@@ -61,14 +51,17 @@ def remember(
     doc = moves.open_for_adding(tx, path)
     section = ""
     if doc.place.role == Role.FACTS:
-        is_rule = kind == EntryType.RULE or (not kind and (said_as_rule or rule_cue(text)))
+        is_rule = kind == EntryType.RULE or (not (kind or old) and is_plain_instruction(text))
         section = moves.section_name(tx, Section.RULES if is_rule else Section.FACTS)
         section = old.fields.get("section", section) if old and old.path == path else section
+    if description and doc.place.role != Role.TOPIC:
+        raise YamemError("A description says what is in a topic. Name the topic with `--topic NAME`.")
     added = edit.add(doc, text, own, section=section)
-    similar = _similar(tx, added[1].entry, old)
 
-    if twin := _twin(tx, added[1].entry, similar, old):
+    if twin := _twin(tx, added[1].entry, old):
         edited, notices = _repeat(tx, twin, given), [f"Already known as [{twin.id}]."]
+        if topic and twin.role == Role.FACTS:  # it was saved unfiled, and is now being filed
+            edited = moves.move(tx, edited[1].entry, path, {})
         record_use(store, [twin.id])
     else:
         edited, notices = moves.save_new(tx, added), []
@@ -82,40 +75,33 @@ def remember(
             moves.archive(tx, old, {"superseded-by": successor.id})
         edited = moves.reread(tx, successor)
         notices.append(f"[{old.id}] is superseded and archived.")
+    if description:
+        filing.describe(tx, edited[0].path, description)
+        edited = moves.reread(tx, edited[1].entry)
     entry = moves.shown(edited)
-    entry.similar = [] if twin else similar
-    if entry.type == EntryType.RULE and "type" not in entry.stored and not twin:
-        notices.append(
-            f"Filed under Rules, which every session gets. If it is none: `yamem set {entry.id} type=fact`."
-        )
-    entry.notices = notices + _doubts(entry, edited, given) + _size_warning(tx, edited)
+    if not twin:
+        others = nearest(tx, entry.text, entry.scope)
+        entry.similar = [one for one in others if not (old and one.id == old.id)][:MOST_NEAREST]
+    entry.notices = notices + _doubts(entry, edited, given) + ([] if twin else _advice(entry, edited))
     return entry
 
 
-def _outdated_twin(book: Notebook, text: str, fields: Fields) -> Entry | None:
-    """A fact that changed and has now changed back. It is saved anew, or it would stay the older one."""
-    same = [e for e in book.current(where.gist(gist(text))) if e.scope == fields.get("scope", "")]
-    later = later_facts(book, same)
-    return next((e for e in same if e.id in later and e.private == keys.marked_private(fields)), None)
-
-
-def name_predecessor(book: Notebook, new: Entry) -> None:
-    """Tell the writer which fact the new one seems to change. The index must already have the new one."""
-    new.predecessor = next(filter(None, map(book.by_id, queries.predecessors(book.index, new.id))), None)
-    new.notices += replacement_notices(book, new)[:1]
-
-
-def replacement_notices(book: Notebook, new: Entry) -> list[str]:
-    notices = []
-    for old in filter(None, map(book.by_id, queries.predecessors(book.index, new.id))):
-        settle = f"Settle it: `yamem set {old.id} superseded-by={new.id}`."
-        if not is_one_statement(old):
-            settle = f"It says more, so cut it to what still holds: `yamem set {old.id} --text TEXT`."
-        notices.append(
-            f'This seems to replace "{clip(one_line(old.text), 200)}" [{old.id}], which shows as {OUTDATED}. '
-            f"{settle} If both hold: `yamem verify {old.id}`."
+def _advice(entry: Entry, edited: Edited) -> list[str]:
+    """What the writer can still tell about the note. yamem would only be guessing."""
+    doc, advice = edited[0], []
+    if entry.type == EntryType.RULE and "type" not in entry.stored:
+        advice.append(
+            f"Filed under Rules, which every session gets. If it is none: `yamem set {entry.id} type=fact`."
         )
-    return notices
+    if doc.place.role == Role.TOPIC and len(doc.blocks) == 1 and "description" not in doc.header.fields:
+        command = f"yamem set {shlex.quote(doc.place.name)} description=TEXT"
+        advice.append(f"This is a new topic. Say what is in it and when to open it: `{command}`.")
+    if "when" not in entry.fields and (commands := commands_in(entry.text)):
+        advice.append(
+            f"If this warns of a command, save it again with `--guard {shlex.quote(commands[0])}`: "
+            "only a guard is read before the command runs."
+        )
+    return advice
 
 
 def _home(book: Notebook, kind: str, private: bool, topic: str, old: Entry | None) -> str:
@@ -125,43 +111,18 @@ def _home(book: Notebook, kind: str, private: bool, topic: str, old: Entry | Non
     if old and not topic and old.role in (Role.TOPIC, Role.FACTS) and in_private_folder(old.path) == private:
         return old.path
     if name := topic or (f"{kind}s" if kind in _TYPES_WITH_A_TOPIC else ""):
-        return topic_path(book, name, private)
+        return filing.topic_path(book, name, private)
     return layout.file("MEMORY.md", private)
-
-
-def topic_path(book: Notebook, name: str, private: bool) -> str:
-    """The owner's topic of that name in any letter case, or else a new file."""
-    secrets.refuse_secrets(name := unicodedata.normalize("NFC", name))
-    name = name.removeprefix("topics/").removesuffix(".md")
-    files.check_name(name)
-    for path in book.files_called(name):
-        place = book.store.place(path)
-        if (place.name.casefold(), place.bank, place.private) == (name.casefold(), "", private):
-            return path
-    return book.store.layout.topic(name, private)
 
 
 def _is_peer(new: Entry, other: Entry) -> bool:
     return keys.dimensions(other.scope) == keys.dimensions(new.scope) and other.private == new.private
 
 
-def _twin(book: Notebook, new: Entry, similar: list[Entry], old: Entry | None) -> Entry | None:
+def _twin(book: Notebook, new: Entry, old: Entry | None) -> Entry | None:
     same = book.current(where.gist(gist(new.text)) & where.role(Role.FACTS, Role.TOPIC, Role.TRAITS))
-    if new.type == EntryType.LESSON:  # told again in nearly the same words
-        same += (other for other in similar if other.type == EntryType.LESSON and not other.bank
-                 and _substance(other) == _substance(new))  # fmt: skip
     others = (other for other in same if not old or other.id != old.id)
     return next((other for other in others if _is_peer(new, other)), None)
-
-
-def _substance(entry: Entry) -> list[str]:
-    """The words in their order: "migrate before deploy" is not "deploy before migrate"."""
-    words = re.findall(r"-*\w+|[<>=]", entry.text)
-    return [
-        (stems(w) or [w.lower()])[0] if w[0] != "-" else w
-        for w in words
-        if w.lower() not in ("a", "an", "the")
-    ]
 
 
 def _repeat(tx: Transaction, twin: Entry, given: Fields) -> Edited:
@@ -188,30 +149,6 @@ def _repeat(tx: Transaction, twin: Entry, given: Fields) -> Edited:
     return moves.update(tx, twin, news) if news else moves.reread(tx, twin)
 
 
-def likeness(one: str, other: str) -> float:
-    """The share of their telling words that two texts have in common."""
-    a, b = set(stems(one)), set(stems(other))
-    return 2 * len(a & b) / (len(a) + len(b)) if a and b else 0
-
-
-def _similar(book: Notebook, new: Entry, old: Entry | None) -> list[Entry]:
-    rows = [hit.row for hit in rank.rank(book.index, new.text[:2000], book.visible(new.scope), 30)]
-    found = rank.load(book.index, rows)
-    alike = (
-        entry
-        for entry in (found[row] for row in rows if row in found)
-        if entry.role in (Role.FACTS, Role.TOPIC, Role.TRAITS)
-        and "superseded-by" not in entry.fields
-        and not (old and entry.id == old.id)
-        and likeness(entry.text, new.text[:2000]) >= 0.45
-    )
-    return list({entry.id: entry for entry in alike}.values())[:3]
-
-
-def wake_cost(entries: list[Entry]) -> int:
-    return sum(size(entry.text) + len(entry.id) + len("-  []\n") for entry in entries)
-
-
 def _doubts(entry: Entry, edited: Edited, given: Fields) -> list[str]:
     """Fields that the writer did not give, and that will hide the note or cast doubt on it."""
     return [
@@ -219,15 +156,4 @@ def _doubts(entry: Entry, edited: Edited, given: Fields) -> list[str]:
         + ("." if key in edited[1].own else f" from the front matter of {entry.path}.")
         for key in ("expires", "superseded-by", "certainty")
         if key in entry.fields and key not in given
-    ]
-
-
-def _size_warning(book: Notebook, edited: Edited) -> list[str]:
-    doc = edited[0]
-    share = int(book.store.settings.wake_budget * MEMORY_SHARE)
-    if doc.place.role != Role.FACTS or (cost := wake_cost(doc.entries)) <= share:
-        return []
-    return [
-        f"{doc.path} has outgrown its share of the wake budget ({cost:,} of {share:,} bytes), so wake "
-        "may leave entries out. Save details with `--topic NAME`, or run `yamem tidy`."
     ]

@@ -2,30 +2,26 @@
 
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
-from yamem.budget import one_line
 from yamem.entries.notebook import Notebook
 from yamem.markdown import dates, keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import KNOW_HOW, EntryType, Freshness
 from yamem.search import queries, where
 from yamem.search.index import Order
+from yamem.store.store import Store
 
 UNCERTAIN = ("claimed", "assumed", "hypothesis", "unknown")
-#: The label of a fact that a later one seems to have changed.
-OUTDATED = "OUTDATED"
 MAX_EVIDENCE_BYTES = 20_000_000
 #: What a formatter may add or take away between the words of a quoted text.
 _FORMATTING = r"""[\s"'`,;\\]*"""
 
 
-#: No other entry can be CHANGED, STALE, HISTORICAL, CONTRADICTED, OUTDATED or of doubtful certainty.
+#: No other entry can be CHANGED, STALE, HISTORICAL, CONTRADICTED or of doubtful certainty.
 #: Reports ask the index for these, so that they need not assess every note.
 MAY_BE_IN_DOUBT = (
     where.has_field("evidence", "ttl", "expires", "certainty", "contradicts")
     | where.RETIRED
-    | where.DISPLACED
     | where.linked_by("contradicts")
 )
 
@@ -36,8 +32,7 @@ def assess(book: Notebook, entries: Iterable[Entry]) -> None:
     for other, its_entries in book.elsewhere(entries):
         assess(other, its_entries)
     entries = [entry for entry in entries if entry.side == book.store.side]
-    disputes, later = contradictions(book), later_facts(book, entries)
-    failed = _last_failures(book, entries)
+    disputes, failed, say = contradictions(book), _last_failures(book, entries), book.store.say
     for entry in entries:
         entry.freshness, reason = _freshness(book, entry)
         if reason:
@@ -45,22 +40,13 @@ def assess(book: Notebook, entries: Iterable[Entry]) -> None:
         if (certainty := entry.fields.get("certainty", "").lower()) in UNCERTAIN:
             entry.labels["UNCERTAIN" if certainty == "unknown" else certainty.upper()] = ""
         if entry.id in disputes and entry.freshness != Freshness.HISTORICAL:
-            entry.labels["CONTRADICTED"] = f"See [{'], ['.join(disputes[entry.id])}]."
-        elif new := later.get(entry.id):
-            entry.labels[OUTDATED] = f'A note of {new.date} says: "{one_line(new.text)}" [{new.id}].'
+            entry.labels["CONTRADICTED"] = say("See [{}].", "], [".join(disputes[entry.id]))
         if entry.id in failed:
-            entry.labels["FAILED"] = f"It did not hold on {failed[entry.id]}."
+            entry.labels["FAILED"] = say("It did not hold on {}.", failed[entry.id])
         elif entry.freshness == Freshness.UNCHECKED and (record := _poor_record(book, entry)):
             entry.labels["DOUBTED"] = record
         if "sample" in entry.fields:
             entry.labels["SAMPLE"] = ""
-
-
-def later_facts(book: Notebook, entries: list[Entry]) -> dict[str, Entry]:
-    """By id, the fact that seems to have changed each of these, though no field links the two."""
-    successors = queries.successors(book.index, [entry.id for entry in entries])
-    found = {entry.id: entry for entry in book.current(where.id(*successors.values()))} if successors else {}
-    return {old: found[new] for old, new in successors.items() if new in found}
 
 
 def _verdicts(book: Notebook, ids: list[str]) -> dict[str, Entry]:
@@ -94,7 +80,7 @@ def _poor_record(book: Notebook, claim: Entry) -> str:
     wrong = sum(event.fields.get("result") != "ok" for event in verdicts.values())
     tried = len(verdicts.keys() | {other.id for other in claims if "verified" in other.fields})
     is_poor = wrong > 1 and 2 * wrong > tried and claim.id not in verdicts
-    return f"Its source was wrong in {wrong} of {tried} claims here." if is_poor else ""
+    return book.store.say("Its source was wrong in {} of {} claims here.", wrong, tried) if is_poor else ""
 
 
 def contradictions(book: Notebook) -> dict[str, list[str]]:
@@ -118,27 +104,27 @@ def _freshness(book: Notebook, entry: Entry) -> tuple[Freshness, str]:
         return Freshness.HISTORICAL, f"Expired on {expires}."
     # A bank's paths are those of another project.
     cited = [] if entry.bank else fields.get("evidence", "").splitlines()
-    checks = [check_evidence(book.store.project, line) for line in cited]
+    checks = [check_evidence(book.store, line) for line in cited]
     if fault := next(filter(None, checks), None):
         return Freshness.CHANGED, fault
     ttl = dates.read_days(fields.get("ttl"))
     checked = None if ttl is None else dates.read_date(fields.get("verified")) or dates.read_date(entry.date)
     if checked and ttl is not None and (today - checked).days > ttl:
-        return Freshness.STALE, f"Last checked on {checked}, good for {fields['ttl']}."
+        return Freshness.STALE, book.store.say("Last checked on {}, good for {}.", checked, fields["ttl"])
     return Freshness.FRESH if checked or "" in checks or "verified" in fields else Freshness.UNCHECKED, ""
 
 
-def check_evidence(project: Path, evidence: str) -> str | None:
+def check_evidence(store: Store, evidence: str) -> str | None:
     """What has changed; empty if nothing has; None if this is nothing that can be checked here."""
     cited = re.fullmatch(r"""(.+?):?\s+["“«'](.+)["”»']""", evidence.strip())
     path, quoted = cited.groups() if cited else (evidence.strip(), "")
     path = re.sub(r"(?::\d+(?:-\d+)?|#L\d+.*)$", "", path.strip('`"')).replace("\\", "/")
     try:
-        file = (project / path).resolve()
-        if "://" in path or not file.is_relative_to(project.resolve()):
+        file = (store.project / path).resolve()
+        if "://" in path or not file.is_relative_to(store.project.resolve()):
             return None
         if not file.exists():
-            return None if " " in path and not cited else f"{path} is gone."
+            return None if " " in path and not cited else store.say("{} is gone.", path)
         if not quoted:
             return ""
         if not file.is_file() or file.stat().st_size > MAX_EVIDENCE_BYTES:
@@ -149,7 +135,7 @@ def check_evidence(project: Path, evidence: str) -> str | None:
     if _holds(text, quoted):
         return ""
     unread = "\0" in text or ("\ufffd" in text and not quoted.isascii())
-    return None if unread else f'{path} no longer has "{quoted}".'
+    return None if unread else store.say('{} no longer has "{}".', path, quoted)
 
 
 def _holds(text: str, quoted: str) -> bool:

@@ -6,7 +6,7 @@ from yamem.entries.notebook import Notebook
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType
-from yamem.search import where
+from yamem.search import aliases, where
 from yamem.search.where import Condition
 
 MOST_NEIGHBOURS = 8
@@ -19,9 +19,8 @@ def names_of(book: Notebook, entry: Entry) -> set[str]:
         *keys.items(entry.fields.get("aliases")),
         entry.fields.get("name", ""),
     ]
-    if entry.type == EntryType.ENTITY:  # "db1 is the main database" is called db1
-        names += re.findall(r"^[^\s:,]*[\d.-][^\s:,]*|^[^:—]{1,40}(?=:| —)", entry.title)
-        names += (pair.rpartition("/")[2] for pair in keys.items(entry.scope)[-1:])
+    if entry.type == EntryType.ENTITY:
+        names += aliases.names_of(entry)
     elif entry.id == entry.path:
         names.append(book.store.place(entry.path).name)
     return {name.casefold() for name in names if name}

@@ -9,12 +9,16 @@ from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType
 from yamem.search import queries, where
+from yamem.search.terms import sound, stems
 
 #: As a scope, these lift the focus for one call.
 EVERYWHERE = ("", "all", "none", "*")
 
 #: A scope in one of these is known by its name even if no entity describes it.
 _CLIENT_DIMENSIONS = ("client", "customer", "клиент", "заказчик")
+_FOR_ALL_CLIENTS = (
+    r"(?i)\b(?:(?:all|every|any|each) (?:our )?(?:client|customer)|(?:все[хм]?|любо\w+|кажд\w+) клиент)"
+)
 
 
 def writing_scope(book: Notebook, given: str | None) -> str:
@@ -97,8 +101,6 @@ def _groups(book: Notebook) -> list[list[Entry]]:
 
 def _forms(text: str) -> list[set[str]]:
     """For each word, what it has in common with its other cases and its transliteration."""
-    from yamem.language.terms import sound, stems
-
     return [
         {*stems(word)[:1], word, *(["~" + spoken] if len(spoken := sound(word)) > 3 else [])}
         for word in re.findall(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+", text.casefold().replace("ё", "е"))
@@ -160,13 +162,11 @@ def scope_of_query(book: Notebook, query: str) -> str | None:
 
 def scope_of_note(book: Notebook, text: str) -> str:
     """The focus, unless the note's words put it elsewhere. The writer is told if they do or might."""
-    from yamem.language import cues
-
     focus, joined = book.store.session.scope, reading_scope(book, None).casefold()
     focused = keys.dimensions(focus).keys()
     named = [pair for pair in name_finder(book, focused)(text) if keys.dimensions(pair).keys() & focused]
     others = [pair for pair in named if pair.casefold() not in keys.items(joined)]
-    if not named and cues.find(cues.Cue.EVERYONE, text):
+    if not named and re.search(_FOR_ALL_CLIENTS, text):
         scope = ""
     elif len(named) == len(others) == 1:
         scope = keys.narrow(focus, others[0])

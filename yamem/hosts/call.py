@@ -10,6 +10,17 @@ from yamem.capture.results import Result
 #: What a host sends or takes. Its shape is the host's, and is never relied on.
 Json = dict[str, Any]
 _EDITING_VERBS = ("edit", "write", "patch", "replace", "create", "delete")
+_CHANGE_KEYS = (
+    "new_string",
+    "newString",
+    "new_str",
+    "content",
+    "file_text",
+    "new_source",
+    "old_string",
+    "oldString",
+    "old_str",
+)
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
 
 
@@ -61,6 +72,8 @@ class Call(NamedTuple):
     answer: str = ""
     #: When the hook's process is stopped, in epoch seconds.
     deadline: float = 0
+    #: The text that an edit writes, and the text that it replaces.
+    change: str = ""
 
     @property
     def edits(self) -> bool:
@@ -81,7 +94,7 @@ def joined(source: object, *names: str) -> str:
 
 def read_call(payload: Json, default_event: str) -> Call:
     """Reads the keys that hosts have in common. Each adapter adds what is particular to its host."""
-    tool, command, paths = _read_action(payload)
+    tool, command, paths, change = _read_action(payload)
     event = text_at(payload, "hook_event_name") or default_event
     return Call(
         event=event,
@@ -93,14 +106,15 @@ def read_call(payload: Json, default_event: str) -> Call:
         tool=tool,
         command=command,
         paths=paths,
+        change=change,
         after=event.lower().startswith(("aftertool", "posttooluse")) or "toolResult" in payload,
         continued=bool(payload.get("stop_hook_active") or payload.get("loop_count")),
         answer=text_at(payload, "last_assistant_message", "prompt_response"),
     )
 
 
-def _read_action(payload: Json) -> tuple[str, str, list[str]]:
-    """The tool's name, the command that it runs, and the files that it names."""
+def _read_action(payload: Json) -> tuple[str, str, list[str], str]:
+    """The tool's name, the command that it runs, the files that it names, and the text that it changes."""
     tool, given = (
         text_at(payload, "tool_name", "toolName"),
         payload.get("tool_input", payload.get("toolArgs")),
@@ -111,9 +125,12 @@ def _read_action(payload: Json) -> tuple[str, str, list[str]]:
     if isinstance(given.get("command"), list):
         given["command"] = " ".join(map(str, given["command"]))
     command = text_at(given, "command", "cmd", "patchText", "input")
-    edits = given["replacements"] if isinstance(given.get("replacements"), list) else [given]
+    several = given.get("replacements") or given.get("edits")
+    edits = [given, *(several if isinstance(several, list) else ())]
     paths = [text_at(edit, *_PATH_KEYS) for edit in edits]
+    change = "\n".join(joined(edit, *_CHANGE_KEYS) for edit in edits)
     if "***" in command and (patch := re.search(r"(?s)\*\*\* Begin Patch(?:.*\*\*\* End Patch|.*)", command)):
         paths += re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", patch[0])
         tool, command = "patch", command.replace(patch[0], "").strip()
-    return tool, command, list(filter(None, paths))
+        change = "\n".join(re.findall(r"(?m)^[-+](.*)", patch[0]))
+    return tool, command, list(filter(None, paths)), change

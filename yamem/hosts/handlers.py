@@ -12,6 +12,7 @@ from yamem.hosts import visits
 from yamem.hosts.call import Call, HookEvent, Json, Start
 from yamem.hosts.host import Host, how_to_run
 from yamem.language.shell import only_looks
+from yamem.session.autosync import HOW_TO_JOIN
 from yamem.store import locate
 from yamem.store.sessions import SessionLog
 from yamem.store.store import Store
@@ -19,10 +20,6 @@ from yamem.sync import safety_copy
 
 #: How many seconds a hook may spend on reading changed files into the index.
 INDEX_PATIENCE, START_INDEX_PATIENCE = 0.3, 0.4
-HOW_TO_JOIN = (
-    "yamem: this project has a team memory that this checkout has not joined. "
-    "Ask the user to run `yamem init`."
-)
 
 
 def handle(
@@ -34,7 +31,7 @@ def handle(
         host.before_start(cwd)
     found = locate.find_memory(cwd)
     if event is HookEvent.START and not call.subagent and locate.unjoined_team(cwd) and not _is_own(found):
-        return host.context(call.event, HOW_TO_JOIN)
+        return host.context(call.event, f"yamem: {HOW_TO_JOIN}")
     session, is_visit = os.environ.get("YAMEM_SESSION") or call.session, visits.is_visit(found, cwd)
     store = (
         Store(*found, session, host.title)
@@ -48,7 +45,7 @@ def handle(
             and call.start is Start.SESSION
             and not call.subagent
         )
-        return host.context(call.event, f"yamem: {visits.HOW_TO_SAVE}{how_to_run()}") if is_new else None
+        return host.context(call.event, f"yamem\n{visits.HOW_TO_SAVE}{how_to_run()}") if is_new else None
     if call.subagent:
         store.session = SessionLog(store.root, store.session_id, call.subagent)
     if not store.settings.enable or (borrowed and (host.is_wired(store.project) or host.is_wired_for_user())):

@@ -117,13 +117,11 @@ class Host:
         """The answer that makes an agent go on when it was about to stop."""
         return {"decision": "block", "reason": text}
 
-    def delivered_share(self, text: str) -> float:
-        """How much of a text fits in one answer: 1 if all of it does."""
+    def measure(self, text: str) -> int:
+        """A text's length in the unit of `context_limit`."""
         if self.context_unit == "bytes":
-            length = len(text.encode(errors="replace"))
-        else:
-            length = len(text.encode("utf-16-le", "replace")) // 2  # as JavaScript counts them
-        return self.context_limit / length if 0 < self.context_limit < length else 1
+            return len(text.encode(errors="replace"))
+        return len(text.encode("utf-16-le", "replace")) // 2  # as JavaScript counts them
 
     # Installing
 

@@ -12,9 +12,9 @@ from yamem.store import files, locate
 from yamem.store.settings import read_config
 from yamem.store.store import Store
 
-HOW_TO_SAVE = """This project has no memory. Save only what holds in all the user's projects, with
-yamem remember --personal "A RULE OR A TASTE". If the user wants notes or handoffs kept for this
-project, first run `yamem init --no-hosts`, which creates .agents/memory here."""
+HOW_TO_SAVE = """## This project has no memory
+Save only what holds in all the user's projects, with yamem remember --personal "A RULE OR A TASTE".
+If the user wants notes or handoffs kept for this project, first run `yamem init --no-hosts`."""
 
 
 def is_visit(found: tuple[Path, Path] | None, cwd: Path) -> bool:

@@ -23,7 +23,7 @@ from yamem.markdown.kinds import FINISHED, UNFINISHED, EntryType, Role, TaskStat
 from yamem.markdown.places import in_private_folder
 from yamem.markdown.wording import Section
 from yamem.search import where
-from yamem.search.gist import gist
+from yamem.search.compare import gist
 
 #: A note that shares this much of its words with one that left the source is its new wording.
 _REWORDED_SHARE = 0.5

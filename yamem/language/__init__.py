@@ -1,1 +1,1 @@
-"""What plain words say: search terms, rules, named commands and paths, errors, changed facts. Text only."""
+"""Reads shell lines, error output and the form of sentences. It works on text only."""

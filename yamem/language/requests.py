@@ -1,13 +1,10 @@
-"""Finds in a user's message what is meant to last: standing instructions, things to keep, corrections."""
+"""Finds in a user's message what they have plainly laid down for later sessions."""
 
 import re
 from collections.abc import Iterator
-from enum import StrEnum
 from typing import NamedTuple
 
-from yamem.language import cues
-from yamem.language.cues import Cue
-from yamem.language.rules import own_words, rule_cue
+from yamem.language.instructions import is_plain_instruction
 from yamem.language.sentences import sentences
 
 LONGEST_SENTENCE, MOST_SENTENCES = 300, 12
@@ -18,16 +15,21 @@ _PASTED_LINE = (
     r"\s{2}|\t|[>|#$\[{<@+]|//|\d+[-:/.]\d|\S+:\d|\S+\[\d+\]|(?:npm |E |at )|\w*(?:Error|Exception|Warning)\b"
     r"|(?i:error|warn(?:ing)?|info|debug|fatal|hint|notice|from|to|subject|remote)\W*:|[A-Z]{4,}:? +\[?[a-z]"
 )
-
-
-class Meant(StrEnum):
-    RULE = "rule"
-    NOTE = "note"
-    CORRECTION = "correction"
+_LEAD_IN = r"(?i)(?:(?:please|pls|and|also|btw|oh|ok|и|ещ[её]|кстати|пожалуйста),? )*"
+_REMEMBER = (
+    _LEAD_IN
+    + r"(?:remember(?: that\b| this:|:|,|(?= to always| never| always))|запомни(?:те)?\b,?(?: что\b)?)"
+)
+_FROM_NOW_ON = r"(?i)\b(?:from now on|going forward|впредь|отныне|на будущее)\b"
+_NEVER_OR_ALWAYS = r"(?i)(?:never|always|(?:don['’]t|do not) ever|никогда|всегда|ни в коем случае)\b"
+_REBUKE = (
+    r"(?i)^(?:no|nope|нет),|^(?:wrong|не так)\b|\b(?:that's wrong|i (?:already )?told you|you forgot"
+    r"|неправильно|я (?:же|уже) (?:говорил|просил)|ты (?:опять|снова|забыл))"
+)
 
 
 class Request(NamedTuple):
-    meant: Meant
+    is_rule: bool
     text: str
     #: The sentence with its neighbours.
     quote: str
@@ -35,27 +37,24 @@ class Request(NamedTuple):
 
 def without_injected(prompt: str) -> str:
     """Hosts put their own text, attached files and fetched pages into a prompt between tags."""
-    return (
-        re.compile(r"(?s)<([a-zA-Z][\w-]*[-_][\w-]+|document|file|attachment)\b[^>]*>.*?</\1>")
-        .sub("", prompt)
-        .strip()
-    )
+    return re.sub(
+        r"(?s)<([a-zA-Z][\w-]*[-_][\w-]+|document|file|attachment)\b[^>]*>.*?</\1>", "", prompt
+    ).strip()
 
 
 def typed_sentences(prompt: str) -> list[str]:
     """The sentences that the user typed, as far as their form shows."""
-    prompt = re.compile(r'(?s)(```|"""|<(?!SECRET>)(\w+)\b[^>\n]*>).*?(?:\1|</\2>|\Z)').sub(
-        "\n", without_injected(prompt)
+    prompt = re.sub(
+        r'(?s)(```|"""|<(?!SECRET>)(\w+)\b[^>\n]*>).*?(?:\1|</\2>|\Z)', "\n", without_injected(prompt)
     )
     typed = []
     for line in filter(str.strip, prompt.splitlines()):
-        if re.compile(_PASTED_LINE).match(line) or re.fullmatch(r"[-=_*]{3,}.*", line):
+        if re.match(_PASTED_LINE, line) or re.fullmatch(r"[-=_*]{3,}.*", line):
             break  # where a paste ends cannot be told, so nothing after its beginning counts
-        lead, colon, _ = line.partition(":")
-        introduces = colon and cues.find(Cue.PASTE, lead) and not cues.find(Cue.LASTING, lead)
+        lead, colon, _ = re.split(r"(:(?= |$))|$", line, maxsplit=1)
+        introduces = colon and not any(map(_lays_down, sentences(f"{lead}:")[-1:]))
         typed.append(lead if introduces else line)
-        is_list_of_rules = cues.find(Cue.LASTING, line) or cues.find(Cue.KEEP, line)
-        if introduces or (line.rstrip().endswith(":") and not is_list_of_rules) or "://" in line.split()[0]:
+        if introduces or "://" in line.split()[0]:
             break
     return [one for line in typed for one in sentences(line)][:MOST_SENTENCES]
 
@@ -63,44 +62,32 @@ def typed_sentences(prompt: str) -> list[str]:
 def requests_in(prompt: str) -> Iterator[Request]:
     said = typed_sentences(prompt)
     for n, sentence in enumerate(said):
-        if len(sentence) <= LONGEST_SENTENCE and (meant := _meant(sentence)):
-            near = said[max(n - 1, 0) : n + 2]
-            quote = " ".join(near) if len(" ".join(near)) <= 2 * LONGEST_SENTENCE else sentence
-            leans = len(sentence.split()) < FEWEST_WORDS and cues.find(Cue.LASTING, sentence)
-            leans = leans or cues.find(Cue.REFERS_BACK, sentence)
-            text = quote if leans and meant is not Meant.CORRECTION else _without_lead(sentence)
-            if len(text.split()) > 1 and not text.endswith(":"):
-                yield Request(meant, text, quote)
+        if len(sentence) <= LONGEST_SENTENCE and not sentence.endswith((":", "?")) and _lays_down(sentence):
+            near = " ".join(said[max(n - 1, 0) : n + 2])
+            quote = near if len(near) <= 2 * LONGEST_SENTENCE else sentence
+            point = (
+                re.sub(rf"{_REMEMBER}[ :,—-]*", "", sentence, count=1)
+                if _asks_to_keep(sentence)
+                else sentence
+            )
+            is_rule = point == sentence or _lays_down(point) or is_plain_instruction(point)
+            text = quote if len(sentence.split()) < FEWEST_WORDS else point
+            if len(text.split()) > 2:
+                yield Request(is_rule, text, quote)
+
+
+def _asks_to_keep(sentence: str) -> bool:
+    return bool(re.match(_REMEMBER, sentence))
+
+
+def _lays_down(sentence: str) -> bool:
+    # Words inside quotes or code belong to an error message or a command, not to the writer.
+    own = re.sub(r'`[^`]*`|"[^"]*"|«[^»]*»|“[^”]*”', "code", sentence)
+    order = re.sub(_LEAD_IN, "", own, count=1)
+    is_outright = re.match(_NEVER_OR_ALWAYS, order) and is_plain_instruction(order)
+    return bool(is_outright or _asks_to_keep(own) or re.search(_FROM_NOW_ON, own))
 
 
 def is_rebuke(prompt: str) -> bool:
     """Whether the user is telling the agent that it did wrong."""
-    return any(cues.find(Cue.REBUKE, own_words(sentence)) for sentence in typed_sentences(prompt)[:2])
-
-
-def _meant(sentence: str) -> Meant | None:
-    own = own_words(sentence)
-    lasting = cues.find(Cue.LASTING, own)
-    if sentence.rstrip("!").endswith("?") and not (lasting and cues.find(Cue.POLITE, own)):
-        return None
-    if cues.find(Cue.KEEP, own):
-        return Meant.RULE if lasting or rule_cue(_without_lead(sentence)) else Meant.NOTE
-    parts = re.split(r"[:;,] | [-–—] ", own)
-    # A last clause such as "and fix this one" is the request of the moment, and leaves the rule before it.
-    if len(parts) > 1 and len(parts[-1].split()) > 1 and cues.find(Cue.THIS_ONE, parts[-1]):
-        own, parts = own.removesuffix(parts[-1]).rstrip(":;,-–— "), parts[:-1]
-    if cues.find(Cue.ONE_OFF, own) and not lasting:
-        return None
-    clauses = [own, *parts[1:]]
-    if lasting or any(cues.find(Cue.STANDING, clause) for clause in clauses):
-        return Meant.RULE
-    if cues.find(Cue.AGREED, own):
-        return Meant.NOTE
-    return Meant.CORRECTION if any(cues.find(Cue.CORRECTION, clause) for clause in clauses) else None
-
-
-def _without_lead(sentence: str) -> str:
-    """The point of "please remember that staging is slow"."""
-    lead = cues.find(Cue.KEEP, sentence)
-    rest = sentence[len(lead) :].lstrip(" :,—-") if sentence.casefold().startswith(lead) else sentence
-    return rest or sentence
+    return any(re.search(_REBUKE, sentence) for sentence in typed_sentences(prompt)[:2])

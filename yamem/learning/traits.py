@@ -10,6 +10,7 @@ from yamem.markdown.dates import days_before
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Role
 from yamem.search import where
+from yamem.search.compare import Likeness, compare
 
 STRONGEST = 5
 TRAIT_BYTES = 600
@@ -17,7 +18,6 @@ TRAIT_BYTES = 600
 WEAK = 0.2
 USUAL_WEIGHT = 0.5
 WEAKNESS_DAYS = 90
-_LEAD = "Traits (the user's request outranks them):"
 
 
 def weight_of(trait: Entry) -> float:
@@ -41,20 +41,22 @@ def for_wake(book: Notebook, scope: str, handoffs: list[Entry]) -> list[str]:
         elif entry.text != entry.title or "\n" in entry.text or len(entry.text.split()) > 2:
             identity.append(clip(one_line(entry.text.replace("\n\n", ": ", 1)), 500))
         goals += filter(None, [entry.fields.get("goal")])
-    lines = [f"Goal: {clip(one_line(goal), 400)}" for goal in goals[:1]]
+    say = book.store.say
+    lines = [say("Goal: {}", clip(one_line(goal), 400)) for goal in goals[:1]]
     if task := oldest_goal(book, scope):
-        lines.append(
-            f"Oldest open goal{(task.date and f', since {task.date}') or ''}: {task.title} [{task.id}]"
-        )
+        since = say(", since {}", task.date) if task.date else ""
+        lines.append(say("Oldest open goal{}: {} [{}]", since, task.title, task.id))
     if handoffs and (pressure := handoffs[0].fields.get("pressure")):
-        lines.append(f"The last session pressed for: {clip(one_line(pressure), 300)}")
+        lines.append(say("The last session pressed for: {}", clip(one_line(pressure), 300)))
     pressing = (
         trait for trait in all_traits(book, scope) if "pressure" in trait.fields and pressures(book, trait)
     )
-    lines += (f"Pressure: {clip(one_line(trait.fields['pressure']), 200)} [{trait.id}]" for trait in pressing)
+    lines += (
+        say("Pressure: {} [{}]", clip(one_line(one.fields["pressure"]), 200), one.id) for one in pressing
+    )
     lines += _weaknesses(book, scope)
     if strong := [trait for trait in all_traits(book, scope) if weight_of(trait) >= WEAK]:
-        lines.append(_trait_lines(strong[:STRONGEST]))
+        lines.append(_trait_lines(say("Traits (the user's request outranks them):"), strong[:STRONGEST]))
     return lines + identity
 
 
@@ -68,25 +70,28 @@ def _weaknesses(book: Notebook, scope: str) -> list[str]:
             groups.append(group := [])
         group.append(entry)
     return [
-        f"Weakness, corrected {len(group)} times{cause and f' ({cause})'}: {group[-1].title} [{group[-1].id}]"
+        book.store.say(
+            "Weakness, corrected {} times{}: {} [{}]",
+            len(group),
+            cause and f" ({cause})",
+            last.title,
+            last.id,
+        )
         for group in sorted(groups, key=len, reverse=True)[:2]
         if len(group) > 1
-        for cause in [group[-1].fields.get("cause", "")]
+        for last, cause in [(group[-1], group[-1].fields.get("cause", ""))]
     ]
 
 
 def _is_same_mistake(one: Entry, other: Entry) -> bool:
-    from yamem.language.terms import stems
-
-    words, others = set(stems(one.text)), set(stems(other.text))
     same_cause = one.fields.get("cause", "").lower() == other.fields.get("cause", "none").lower()
-    return same_cause or 2 * len(words & others) > min(len(words), len(others)) + 1
+    return same_cause or compare(one.text, other.text) is not Likeness.UNRELATED
 
 
-def _trait_lines(traits: list[Entry]) -> str:
+def _trait_lines(lead: str, traits: list[Entry]) -> str:
     """Fit the traits into `TRAIT_BYTES`. Space that a short one does not need goes to the longer ones."""
     tails = [f" {weight_of(trait):g} [{trait.id}]" for trait in traits]
-    room = TRAIT_BYTES - size(_LEAD) - sum(size(f"\n- {tail}") for tail in tails)
+    room = TRAIT_BYTES - size(lead) - sum(size(f"\n- {tail}") for tail in tails)
     said = []
     for trait in traits:
         habit = " → ".join(trait.fields[key] for key in ("trigger", "reflex") if key in trait.fields)
@@ -94,4 +99,4 @@ def _trait_lines(traits: list[Entry]) -> str:
     for left, n in enumerate(sorted(range(len(said)), key=lambda n: size(said[n]))):
         said[n] = clip(said[n], room // (len(said) - left))
         room -= size(said[n])
-    return "\n".join([_LEAD, *(f"- {text}{tail}" for text, tail in zip(said, tails, strict=True))])
+    return "\n".join([lead, *(f"- {text}{tail}" for text, tail in zip(said, tails, strict=True))])

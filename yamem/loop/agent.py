@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -24,7 +23,7 @@ from yamem.loop.tools import send_message
 from yamem.loop.workspace import workspace_changes
 from yamem.markdown.kinds import TaskStatus
 from yamem.memory import Entry, Memory
-from yamem.session.wake import HOW_TO_SAVE
+from yamem.session.wake import footer
 from yamem.store import files
 from yamem.tool_spec import Tool
 from yamem.tools import TOOLS
@@ -170,7 +169,7 @@ class Agent:
             loop_file(self.memory, "workspace"), self.state.workspace
         )
         # Leave out the digest's section of shell commands, which a model would recite instead of acting.
-        opening = [re.sub(f"#.*\n{re.escape(HOW_TO_SAVE)}", "", self.memory.wake().text).strip(), changes]
+        opening = [self.memory.wake().text.removesuffix(footer(self.memory.store())).strip(), changes]
         if self.task:
             opening.append(self._prompt("task", id=self.task.id, text=self.task.text))
             opening += hooks.on_prompt(self.memory, self.task.text, from_owner=True)

@@ -91,9 +91,3 @@ def month_end(day: date) -> date:
 def days_before(day: date, days: int) -> date:
     """Stops at the calendar's first day, since a setting may give any number of days."""
     return date.fromordinal(max(day.toordinal() - days, 1))
-
-
-def day_name(day: date, today: date, by_weekday: bool = True) -> str:
-    if by_weekday and abs((today - day).days) < 7:
-        return "today" if day == today else f"{day:%a}"
-    return f"{day:%b} {day.day}" + ("" if day.year == today.year else f" {day.year}")

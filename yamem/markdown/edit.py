@@ -9,7 +9,7 @@ from yamem.markdown import fields, keys, render, wording
 from yamem.markdown.document import Block, Document
 from yamem.markdown.front_matter import header_line
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import Form, Role
+from yamem.markdown.kinds import KNOW_HOW, Form, Role
 from yamem.markdown.outline import Heading, trimmed
 from yamem.markdown.parse import BOX, MARKER, parse
 from yamem.markdown.places import BULLET_ROLES
@@ -50,6 +50,10 @@ def add_all(doc: Document, entries: list[NewEntry], section: str = "") -> tuple[
         marker = _marker(doc)
         lines = [line for entry in entries for line in _bullet_lines(entry, marker)]
         doc, first = insert_bullet(doc, lines, section)
+    elif doc.place.role == Role.TOPIC and all(map(_suits_a_bullet, entries)) and _opens_with_list(doc):
+        lines = [line for entry in entries for line in _bullet_lines(entry, _marker(doc))]
+        listed = _opening_list(doc)
+        doc, first = _insert(doc, listed[-1].lines[-1] + 1, [], lines) if listed else append(doc, lines)
     else:
         doc, first = append(doc, [line for entry in entries for line in _section_lines(doc, entry)][1:])
     added = doc.blocks[doc.blocks.index(first) :][: len(entries)]
@@ -58,6 +62,26 @@ def add_all(doc: Document, entries: list[NewEntry], section: str = "") -> tuple[
     for block, entry in zip(added, entries, strict=True):
         _checked((doc, block), entry.text, entry.fields)
     return doc, added
+
+
+def _suits_a_bullet(entry: NewEntry) -> bool:
+    """A lesson's fields and a text with a title of its own read better as a section."""
+    is_plain = "\n" not in entry.text and entry.fields.get("type") not in KNOW_HOW
+    return is_plain and bool(entry.fields.keys() & keys.KNOWN)  # without fields it would be no entry
+
+
+def _opens_with_list(doc: Document) -> bool:
+    """Whether a topic keeps its notes as MEMORY.md does, or has none yet."""
+    is_empty = not (
+        doc.outline.bullets or doc.outline.paragraphs or doc.outline.fenced or doc.outline.headings[1:]
+    )
+    return bool(_opening_list(doc)) or (is_empty and all(block.form == Form.FILE for block in doc.blocks))
+
+
+def _opening_list(doc: Document) -> list[Block]:
+    """The entries that are bullets above the first section."""
+    second = next((h.span.start for h in doc.outline.headings if h.level > 1), len(doc.lines))
+    return [block for block in doc.blocks if block.form == Form.BULLET and block.entry.line <= second]
 
 
 def _bullet_lines(entry: NewEntry, marker: str) -> list[str]:

@@ -42,13 +42,12 @@ class Entry:
         self.freshness = Freshness.UNCHECKED
         #: Cautions for the reader, such as `CHANGED`, each with its reason.
         self.labels: dict[str, str] = {}
-        #: After a write: what the writer should know, and entries that say nearly the same.
+        #: After a write: what the writer should know.
         self.notices: list[str] = []
+        #: The notes that resemble it. After `remember`, the nearest ones, however far they are.
         self.similar: list[Entry] = []
-        #: Among search hits: how many near-identical diary lines it stands for, besides itself.
+        #: Among the history's records: how many more have the same words.
         self.repeats = 0
-        #: After `remember`: the fact that this one seems to change.
-        self.predecessor: Entry | None = None
         #: The `Store.side` of the folder that it was read from.
         self.side = ""
         self.derive(derived or {})
@@ -97,14 +96,12 @@ class Entry:
     def is_task(self) -> bool:
         return self.status is not None
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, with_similar: bool = True) -> dict[str, Any]:
         shown = ("id", "path", "line", "title", "text", "date", "freshness", "truncated", "fields")
         data = {name: getattr(self, name) for name in shown}
         data |= {"freshness": str(self.freshness), "labels": self.labels}  # a YAML writer refuses an enum
-        if self.similar:
-            data["similar"] = [entry.to_json() for entry in self.similar]
-        if self.predecessor:
-            data["predecessor"] = self.predecessor.to_json()
+        if self.similar and with_similar:  # two notes may each name the other
+            data["similar"] = [entry.to_json(with_similar=False) for entry in self.similar]
         return data
 
 

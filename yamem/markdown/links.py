@@ -89,3 +89,10 @@ def wiki_target(name: str, titles: dict[str, list[str]]) -> str | None:
         (path for path, names in titles.items() if fold(name) in map(fold, filter(None, names))),
     )
     return next((path for group in candidates for path in group), None)
+
+
+def index_line(source: str, text: str) -> tuple[str, str]:
+    """The file that a line of an index links to, and what the line says of it. Both are empty for a note."""
+    line = re.fullmatch(r"\W*\[[^\[\]]*\]\(([^()\n]+\.md)\)[*_]*[ :—–-]*(.*)", text, re.S)
+    target = _file_of(line[1]) if line else ""
+    return (resolve(source, target), line[2]) if line and target else ("", "")

@@ -15,6 +15,7 @@ from yamem.markdown.fields import FieldLines
 from yamem.markdown.front_matter import read_header
 from yamem.markdown.keys import Fields
 from yamem.markdown.kinds import EntryType, Form, Level, Role, TaskStatus
+from yamem.markdown.lessons import FILE_ENTRY_KEYS, is_list_of_lessons, lesson_headings
 from yamem.markdown.outline import MAX_NESTING, Heading, outline
 from yamem.markdown.places import BULLET_ROLES, TIMED_ROLES, Place, place_of
 from yamem.markdown.procedures import find_procedures
@@ -23,8 +24,6 @@ from yamem.markdown.wording import Section
 MARKER = re.compile(r"[ \t]*(?:[-*+•]|\d+[.)])\s{0,4}")
 BOX = re.compile(r"\\?\[\s{0,2}([^\s\]]?)\ufe0f?\s?\\?\](?:\s+|$)")
 _RULE = re.compile(r" {0,3}([-*_])(?: *\1){2,} *")
-#: These keys apply to an entry. If the front matter has one, the file itself counts as an entry.
-_FILE_ENTRY_KEYS = {"id", "pin", "when", "contradicts", "same-as", "expect"}
 _TASK_LISTS = (Role.BACKLOG, Role.ARCHIVE)
 _NEVER_PROSE = keys.FLAGS | {"scope", "tags", "aliases", "ttl", "certainty", "evidence", "superseded-by"}
 
@@ -58,16 +57,20 @@ def parse(text: str, path: str, place: Place | None = None) -> Document:
 
 
 def _read_sections(doc: Document) -> None:
-    deepest = 6 if doc.place.role in BULLET_ROLES else doc.section_level
-    headings = [heading for heading in doc.outline.headings if heading.level <= deepest]
-    stops = [*(heading.span.start for heading in headings), len(doc.lines)]
+    if doc.place.role == Role.TOPIC:
+        headings = lesson_headings(doc)
+    else:
+        deepest = 6 if doc.place.role in BULLET_ROLES else doc.section_level
+        headings = [heading for heading in doc.outline.headings if heading.level <= deepest]
     passed = keys.inherit(doc.header.fields, {}, keys.FILE_WIDE)
     stack = [_Context(0, (), passed, wording.iso(doc.place.day))]
-    for heading, stop in zip([None, *headings], stops, strict=True):
+    for heading, following in zip([None, *headings], [*headings, None], strict=True):
         while heading and stack[-1].level >= heading.level:
             stack.pop()
+        stop = following.span.start if following else len(doc.lines)
         body = range(heading.span.stop if heading else doc.header.length, stop)
-        context = _read_section(doc, heading, body, stack[-1])
+        has_subsections = bool(heading and following and following.level > heading.level)
+        context = _read_section(doc, heading, body, stack[-1], has_subsections)
         if heading:
             stack.append(context)
         else:
@@ -75,7 +78,9 @@ def _read_sections(doc: Document) -> None:
     _cover_file(doc)
 
 
-def _read_section(doc: Document, heading: Heading | None, body: range, outer: _Context) -> _Context:
+def _read_section(
+    doc: Document, heading: Heading | None, body: range, outer: _Context, has_subsections: bool
+) -> _Context:
     bullets = _starting_in(doc.outline.bullets, body)
     run = _heading_run(doc, body, bullets)
     own = fields.values(run)
@@ -96,13 +101,15 @@ def _read_section(doc: Document, heading: Heading | None, body: range, outer: _C
     taken = {n for field in run for n in field.span}
     procedures = _procedures(doc, body, taken, context)
     taken.update(n for block in procedures for n in block.body)
-    children = [
-        block for item in bullets if item.start not in taken and (block := _read_bullet(doc, item, context))
-    ]
+    items = [item for item in bullets if item.start not in taken]
+    is_list = doc.place.role in BULLET_ROLES or (
+        doc.place.role == Role.TOPIC and is_list_of_lessons(doc, body, items)
+    )
+    children = [block for item in items if (block := _read_bullet(doc, item, context, is_list))]
     children += procedures + [b for b in _stamped_lines(doc, body, context) if b.body[0] not in taken]
     taken.update(n for child in children for n in child.lines)
     prose = _prose(doc, [n for n in body if n not in taken and n not in doc.outline.hidden])
-    titled = context.level > 1 and doc.place.role not in BULLET_ROLES and not children
+    titled = context.level > 1 and doc.place.role not in BULLET_ROLES and not (children or has_subsections)
     if prose or own.keys() - keys.INHERITED or titled:
         line = heading.span.start if heading else min([*prose, *(f.span.start for f in run)])
         text, implied = _text([doc.lines[n] for n in prose])
@@ -150,14 +157,14 @@ def _is_meant(field: FieldLines, line: str) -> bool:
     return field.key in keys.KNOWN and (as_written or is_type or field.key in _NEVER_PROSE)
 
 
-def _read_bullet(doc: Document, item: range, context: _Context) -> Block | None:
+def _read_bullet(doc: Document, item: range, context: _Context, is_list: bool) -> Block | None:
     role = doc.place.role
     marker = MARKER.match(doc.lines[item.start])
     width = marker.end() if marker else 0
     first = doc.lines[item.start][width:]
     run = fields.run_in_bullet(doc.lines, item, doc.outline.fenced)
     stamp = wording.STAMP.match(first)
-    if not (role in BULLET_ROLES or run or stamp):
+    if not (is_list or run or stamp):
         return None
     box = BOX.match(first) if role in _TASK_LISTS else None
     status = wording.box_status(box[1]) if box else None
@@ -183,7 +190,8 @@ def _read_bullet(doc: Document, item: range, context: _Context) -> Block | None:
 
 def _section_field(doc: Document, context: _Context) -> Fields:
     """The heading as a `section` field, since a fact such as "The IP is …" means little without it."""
-    if doc.place.role == Role.FACTS and context.level > 1 and not wording.section_kind(context.titles[-1]):
+    is_about_it = context.level > 1 and not wording.section_kind(context.titles[-1])
+    if doc.place.role in (Role.FACTS, Role.TOPIC) and is_about_it:
         return {"section": context.titles[-1]}
     return {}
 
@@ -267,7 +275,7 @@ def _cover_file(doc: Document) -> None:
         first.entry.fields = header | first.entry.fields
         if not first.heading and doc.title:
             first.entry.title = doc.title
-    elif header.keys() & _FILE_ENTRY_KEYS or (
+    elif header.keys() & FILE_ENTRY_KEYS or (
         not first and (header.get("description") or _title_says_all(doc))
     ):
         text = "\n\n".join(filter(None, [doc.title, header.get("description")])) or doc.place.name

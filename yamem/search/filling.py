@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from yamem.search import displacement
 from yamem.search.rows import FileRows, read_rows
 from yamem.search.stamps import has_settled, stat_of
 from yamem.store.store import Store
@@ -58,19 +57,13 @@ def replace(db: sqlite3.Connection, store: Store, gone: list[str], new: list[tup
     """Take out the files that are gone, and put in those that were read, each with its stamp."""
     with db:
         db.execute("BEGIN IMMEDIATE")
-        facts_changed = False
         for path in gone:
-            facts_changed |= _has_claims(db, path)
             _delete(db, path, {})
         for read, stamp in new:
-            had_claims = _has_claims(db, read.path)
             file, kept = _delete(db, read.path, read.rows.kept)
             # If another process has dropped rows that we meant to keep, the file must be read again.
             is_whole = read.settled and kept == len(read.rows.kept)
             _insert(db, store, read, stamp if is_whole else -1, file)
-            facts_changed |= had_claims or _has_claims(db, read.path)
-        if facts_changed:
-            displacement.refresh(db)
 
 
 def _delete(db: sqlite3.Connection, path: str, keeping: dict[int, int]) -> tuple[int | None, int]:
@@ -115,8 +108,3 @@ def _insert(db: sqlite3.Connection, store: Store, read: ReadFile, stamp: int, fi
         db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", [row, terms])
         db.executemany("INSERT INTO links VALUES (?, ?, ?)", [(row, *link) for link in links])
     db.execute(_COUNT, [1, len(passages), stamp])
-
-
-def _has_claims(db: sqlite3.Connection, path: str) -> bool:
-    having = "SELECT 1 FROM files CROSS JOIN entries USING (file) WHERE path = ? AND claim IS NOT NULL"
-    return bool(db.execute(having, [path]).fetchone())

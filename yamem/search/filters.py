@@ -24,11 +24,9 @@ class Filter(NamedTuple):
     until: str = ""
     #: Also superseded, forgotten and expired entries.
     historical: bool = False
-    #: Leave out finished tasks, and the diary before this date.
-    warm_since: str = ""
     #: Look outside the scope instead of inside it.
     outside: Outside | None = None
-    #: A hook is looking, so dates in the query mean nothing and a hit's neighbours do not count.
+    #: A hook is looking, so it must be quick, and dates in the query mean nothing.
     unasked: bool = False
     roles: tuple[Role, ...] = ()
 
@@ -51,6 +49,4 @@ class Filter(NamedTuple):
         if not self.historical:
             current = ~where.RETIRED & ~where.expired(self.today)
             found &= current | where.links_to(None, "superseded-by") if with_superseded else current
-        if self.warm_since:
-            found &= ~where.cold(self.warm_since)
         return found

@@ -23,7 +23,7 @@ from yamem.version import VERSION
 Progress = Callable[[int, int], None]
 
 #: Raise this when a change to the parser or to the terms outdates existing indexes.
-REVISION = 17
+REVISION = 18
 _SCHEMA = """
 CREATE TABLE files (
     file INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INTEGER, role TEXT, name TEXT,
@@ -39,7 +39,7 @@ CREATE TABLE entries (
     row INTEGER PRIMARY KEY, file INTEGER, part INTEGER, parts INTEGER, id TEXT, line INTEGER,
     role TEXT, date TEXT, time TEXT, type TEXT, scope TEXT, tags TEXT, status TEXT, bank TEXT,
     pinned INTEGER, triggered INTEGER, retired INTEGER, expires TEXT,
-    claim TEXT, shape INTEGER, names_code INTEGER, notable INTEGER, gist INTEGER,
+    urgency INTEGER, describes TEXT, gist INTEGER,
     title TEXT, fields TEXT, text TEXT, digest INTEGER);
 CREATE INDEX by_file ON entries (file);
 CREATE INDEX by_id ON entries (id);
@@ -49,9 +49,7 @@ CREATE INDEX by_type ON entries (type, date);
 CREATE INDEX scoped ON entries (scope) WHERE scope != '';
 CREATE INDEX pins ON entries (row) WHERE pinned;
 CREATE INDEX triggers ON entries (row) WHERE triggered;
-CREATE INDEX claims ON entries (date, line) WHERE claim IS NOT NULL;
-CREATE INDEX shapes ON entries (shape) WHERE shape IS NOT NULL;
-CREATE TABLE displaced (old INTEGER PRIMARY KEY, new INTEGER);
+CREATE INDEX index_lines ON entries (describes) WHERE describes IS NOT NULL;
 CREATE TABLE links (row INTEGER, key TEXT, target TEXT, PRIMARY KEY (row, key, target));
 CREATE INDEX by_target ON links (target);
 CREATE VIRTUAL TABLE words USING fts5(terms, tokenize="ascii tokenchars '_'");
@@ -72,7 +70,7 @@ _QUICK_SWEEP_FILES = 200
 
 class Order(StrEnum):
     BY_PLACE = "f.path, e.line"
-    NOTES_FIRST = "e.role = 'diary', e.role != 'facts', e.date DESC, f.path, e.line"
+    URGENT_FIRST = "e.urgency DESC, e.date DESC, f.path, e.line"
     # The diary's times are minutes. Within one minute, the file that was written last comes last.
     OLDEST_FIRST = "e.date, e.time, f.mtime, f.path, e.line"
     NEWEST_FIRST = "e.date DESC, e.time DESC, f.mtime DESC, f.path, e.line DESC"
@@ -250,17 +248,10 @@ class Index:
             with db:
                 db.execute("BEGIN IMMEDIATE")
                 if db.execute("PRAGMA user_version").fetchone()[0] != version:
-                    for table in (
-                        "vocabulary",
-                        "words",
-                        "links",
-                        "displaced",
-                        "entries",
-                        "files",
-                        "folders",
-                        "totals",
-                    ):
-                        db.execute(f"DROP TABLE IF EXISTS {table}")
+                    # A virtual table goes first, and takes its own tables along.
+                    tables = "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rootpage"
+                    for (table,) in db.execute(tables).fetchall():
+                        db.execute(f'DROP TABLE IF EXISTS "{table}"')
                     for statement in _SCHEMA.split(";"):
                         db.execute(statement)
                     db.execute(f"PRAGMA user_version = {version}")

@@ -1,10 +1,10 @@
 """Questions to the index whose answer is not a list of entries: files, counts and links."""
 
+import json
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
-from yamem.budget import MANY
 from yamem.markdown import keys
 from yamem.markdown.kinds import Role
 from yamem.search import where
@@ -68,16 +68,44 @@ def paths_called(index: Index, path: str, name: str) -> list[str]:
     return [file.path for file in found or _files(index, nested, f"/{name.casefold()}/", name)]
 
 
-def topics(index: Index, having: Condition | None, limit: int) -> tuple[list[File], int]:
-    """The first topics by name that have such an entry, and their number, up to `MANY` more."""
-    sql = "name > '' AND problem = '' AND name NOT IN ('README', 'index', 'log')"
+class Topic(NamedTuple):
+    path: str
+    name: str
+    title: str
+    #: From its front matter.
+    about: str
+    #: How many of its entries are visible, and how many of those are rules.
+    notes: int
+    rules: int
+    first_titles: list[str]
+
+
+_IS_TOPIC = "name > '' AND problem = '' AND name NOT IN ('README', 'index', 'log')"
+
+
+def topic_names(index: Index, having: Condition | None, limit: int) -> dict[str, str]:
+    """By path, the names of the topics that have such an entry. Those that changed last come first."""
+    sql = _IS_TOPIC
     if having:
         sql += f" AND EXISTS (SELECT 1 FROM entries e WHERE e.file = f.file AND ({having.sql}))"
-    values = having.values if having else ()
-    total = index.select(
-        f"SELECT count(*) FROM (SELECT 1 FROM files f WHERE {sql} LIMIT ?)", *values, limit + MANY
-    )[0][0]
-    return _files(index, sql, *values, order="name", limit=limit), total
+    found = f"SELECT path, name FROM files f WHERE {sql} ORDER BY mtime DESC LIMIT ?"
+    return dict(index.select(found, *(having.values if having else ()), limit))
+
+
+def topics(index: Index, paths: Sequence[str], visible: Condition) -> list[Topic]:
+    """In the order of `paths`."""
+    own = f"FROM entries e INDEXED BY by_file WHERE e.file = f.file AND part = 0 AND ({visible.sql})"
+    rows = index.select(
+        f"SELECT f.path, name, f.title, about, (SELECT json_array(count(*), total(e.type = 'rule')) {own}), "
+        f"(SELECT json_group_array(title) FROM (SELECT title {own} ORDER BY line LIMIT 6)) "
+        "FROM json_each(?) CROSS JOIN files f ON f.path = value",
+        *visible.values, *visible.values, json.dumps(list(paths)),
+    )  # fmt: skip
+    return [
+        Topic(path, name, title, about, notes, int(rules), json.loads(titles))
+        for path, name, title, about, counts, titles in rows
+        for notes, rules in [json.loads(counts)]
+    ]
 
 
 def _select(index: Index, columns: str, which: Condition, rest: str = "") -> list[tuple[str, int]]:
@@ -93,16 +121,6 @@ def count_up_to(index: Index, which: Condition, most: int) -> int:
     first = where.FIRST_PASSAGE & which
     some = f"SELECT 1 FROM entries e WHERE {first.sql} LIMIT {most:d}"
     return int(index.select(f"SELECT count(*) FROM ({some})", *first.values)[0][0])
-
-
-def rows_with_terms(index: Index, alternatives: Iterable[Iterable[str]], most: int) -> list[int]:
-    """The latest passages that have all the search terms of at least one of the alternatives."""
-    groups = (" AND ".join(f'"{term}"' for term in terms) for terms in alternatives)
-    match = " OR ".join(f"({group})" for group in groups if group)
-    found = (
-        index.select("SELECT rowid FROM words(?) ORDER BY rowid DESC LIMIT ?", match, most) if match else []
-    )
-    return [row for (row,) in found]
 
 
 def tally(
@@ -140,33 +158,6 @@ def contradicting_pairs(index: Index, today: str) -> list[tuple[str, str]]:
         "AND min(coalesce(a.expires, '9999'), coalesce(b.expires, '9999')) >= ?",
         today,
     )
-
-
-def successors(index: Index, ids: Sequence[str]) -> dict[str, str]:
-    """For each of these entries that a later fact seems to have changed, the id of that fact."""
-    which = where.id(*ids)
-    rows = index.select(
-        "SELECT e.id, n.id FROM displaced CROSS JOIN entries e ON e.row = old "
-        f"CROSS JOIN entries n ON n.row = new WHERE {which.sql}",
-        *which.values,
-    )
-    return dict(rows)
-
-
-def predecessors(index: Index, id: str) -> list[str]:
-    """The ids of the facts that this one seems to have changed, newest first."""
-    rows = index.select(
-        "SELECT e.id FROM displaced CROSS JOIN entries e ON e.row = old CROSS JOIN entries n ON n.row = new "
-        "WHERE n.id = ? ORDER BY e.date DESC, e.line DESC",
-        id,
-    )
-    return [row[0] for row in rows]
-
-
-def shapes(index: Index, rows: Sequence[int]) -> dict[int, int]:
-    """By row, a number that near-identical diary lines share."""
-    which = where.rows(rows)
-    return dict(index.select(f"SELECT row, shape FROM entries e WHERE shape AND {which.sql}", *which.values))
 
 
 def texts_with_links(index: Index) -> list[tuple[str, str, str]]:

@@ -6,38 +6,29 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from yamem.language import latin
-from yamem.language.synonyms import other_stems
-from yamem.language.terms import Word, fold, query_words, stems, terms
-from yamem.search import queries
+from yamem.search import latin, queries, thresholds
+from yamem.search.aliases import other_names
+from yamem.search.filters import Filter
 from yamem.search.index import Index
+from yamem.search.synonyms import other_stems
+from yamem.search.terms import Word, fold, query_words, stems, terms
 
-#: Words are weighed as if the memory had this many more entries, or a new one could tell none apart.
-UNSEEN_PASSAGES = 40
-LOOKED_UP_WORDS = 150
-#: A long text is searched by this many of its rarest words. A hook, which must be quick, takes fewer.
-RAREST_WORDS, RAREST_UNASKED = 40, 12
-#: In a score, a rare word counts for more than its rarity alone would say.
-RARITY_POWER = 1.3
-#: A name such as `fs.s3a.Store` is counted by its pieces too, so the whole needs less.
-WHOLE_NAME, PART_OF_NAME = 0.4, 0.8
-#: What two of the query's words add where they stand side by side in a note too.
-PAIR, RAREST_PAIR = 0.15, 7
-#: What the same word in another alphabet or language counts for, and another word for the same thing.
-FOREIGN_WEIGHT, SYNONYM_WEIGHT = 0.7, 0.7
+#: Of a long text this many words are looked up, and it is searched by this many of the rarest.
+LOOKED_UP_WORDS, RAREST_WORDS = 150, 40
+#: A longer query has words enough of its own, and gets no synonyms.
 SHORT_QUERY = 20
 
 
 class Term(NamedTuple):
     word: Word
     found_in: int
-    #: How much of the query's information it holds.
+    #: In rare words. See `thresholds`.
     weight: float
-    #: How much it counts in a score.
-    emphasis: float
     #: What else counts as finding it, and for how much: its stems in the memory's other languages, the
-    #: German compounds that have it, and its synonyms.
+    #: German compounds that have it, its synonyms and its aliases.
     variants: dict[str, float]
+    #: It is a word of the background only, so it adds to a match but makes none.
+    is_background: bool
 
 
 class Query(NamedTuple):
@@ -47,62 +38,65 @@ class Query(NamedTuple):
     weight: float
     #: Pieces of a passage's terms that add to its score but find nothing, each with what it adds.
     extras: dict[str, float]
-    #: The weight of a word that only one passage has.
-    rarest: float
 
 
-def read_query(index: Index, text: str, asked: bool) -> Query:
-    words, said = query_words(text), stems(text)
-    if len(words) > LOOKED_UP_WORDS:  # a request stands before or after what was pasted
-        words = words[: LOOKED_UP_WORDS // 2] + words[-LOOKED_UP_WORDS // 2 :]
+def read_query(index: Index, text: str, background: str, within: Filter) -> Query:
+    words, said = _ends(query_words(text)), stems(text)
     repeats, own = Counter(said), {word.stem for word in words}
+    words += (word for word in _ends(query_words(background)) if word.stem not in own)
     # `db01` must not find every note with `01`, but a note with `db` and `01` is a better one.
-    parts = (
-        [term for term in dict.fromkeys(terms(text).split()) if term[0] != "_" and term not in own]
-        if asked
-        else []
-    )
+    parts = [term for term in dict.fromkeys(terms(text).split()) if term[0] != "_" and term not in own]
+    others = other_names(index, set(said), within.condition())
+    for typed in re.findall(r"\w+(?:-\w+)?", text) if len(own) <= SHORT_QUERY else ():
+        for first in stems(typed)[:1]:
+            others.setdefault(first, set()).update(other_stems(typed))
     wanted = {term for word in words for term in word[:3] if term} | set(map(latin.prefix, latin.LANGUAGES))
-    # A pasted text has words enough of its own.
-    typed = re.findall(r"\w+(?:-\w+)?", text) if len(words) <= SHORT_QUERY else []
-    synonyms = {(stems(word) or [""])[0]: other_stems(word) for word in typed if stems(word)}
-    counts = queries.term_counts(index, wanted.union(parts[:LOOKED_UP_WORDS], *synonyms.values()))
+    counts = queries.term_counts(index, wanted.union(parts[:LOOKED_UP_WORDS], *others.values()))
     languages = [name for name in latin.LANGUAGES if latin.prefix(name) in counts]
-    passages = queries.passage_count(index) + UNSEEN_PASSAGES
+    passages = queries.passage_count(index) + thresholds.UNSEEN_PASSAGES
 
     def rarity(found_in: int) -> float:
-        return math.log(1 + (passages - found_in + 0.5) / (max(found_in, 0.5) + 0.5))
+        return math.log((passages + 1) / (max(found_in, 0.5) + 0.5)) / math.log((passages + 1) / 1.5)
 
     found, foreign = [], _variants(index, [word.typed for word in words if word.typed], languages)
     for word in words:
         variants = foreign.get(word.typed, {})
-        others = {one: counts[one] for one in sorted(synonyms.get(word.stem, ())) if one in counts}
-        word = Word(word.stem, *(term if term in counts else "" for term in word[1:3]))
-        found_in = max(counts.get(word.stem, 0) + counts.get(word.foreign, 0), *variants.values(), 0)
-        found_in = found_in or sum(others.values())
-        found_in = found_in or counts.get(word.loose, 0)
-        # Half of the character pairs in a Chinese sentence straddle two words and mean nothing.
-        weight = rarity(found_in) / (2 if word.stem >= "\u0e00" and not found_in else 1)
-        emphasis = weight**RARITY_POWER * (1 + math.log(repeats[word.stem] or 1))
-        emphasis *= WHOLE_NAME if "_" in word.stem else 1
-        worths = dict.fromkeys(variants, FOREIGN_WEIGHT) | {
-            one: SYNONYM_WEIGHT * min(rarity(count) / weight, 1) for one, count in others.items()
+        known = {one: counts[one] for one in sorted(others.get(word.stem, ())) if one in counts}
+        kept = Word(word.stem, *(term if term in counts else "" for term in word[1:3]))
+        found_in = max(counts.get(kept.stem, 0) + counts.get(kept.foreign, 0), *variants.values(), 0)
+        found_in = found_in or min(sum(known.values()), passages - 1) or counts.get(kept.loose, 0)
+        weight = rarity(found_in) * _worth(word, found_in) * (1 + math.log(repeats[word.stem] or 1))
+        worths = dict.fromkeys(variants, thresholds.OTHER_WORD) | {
+            one: thresholds.OTHER_WORD * min(rarity(count) / rarity(found_in), 1)
+            for one, count in known.items()
         }
-        found.append(Term(word, found_in, weight, emphasis, worths))
-    present = sorted(
-        (term for term in found if term.found_in), key=lambda t: t.found_in / (repeats[t.word.stem] or 1)
-    )
-    most = RAREST_WORDS if asked else RAREST_UNASKED
+        share = 1 if word.stem in own else thresholds.REQUEST_WEIGHT
+        found.append(Term(kept, found_in, weight * share, worths, word.stem not in own))
+    present = sorted((term for term in found if term.found_in), key=lambda term: -term.weight)
     unspaced = sum(term.word.stem >= "\u0e00" for term in present)  # there a word is two terms
+    chosen = sorted(present[: RAREST_WORDS + min(unspaced, RAREST_WORDS)], key=lambda term: term.found_in)
     rare_parts = sorted(
         (part for part in parts if 0 < counts.get(part, 0) < passages / 10), key=counts.__getitem__
     )
     extras = {
-        f" {part} ": PART_OF_NAME * rarity(counts[part]) ** RARITY_POWER for part in rare_parts[: most // 3]
+        f" {part} ": thresholds.PART_OF_NAME * rarity(counts[part]) * _worth(Word(part), counts[part])
+        for part in rare_parts[: RAREST_WORDS // 3]
     }
-    chosen = present[: most + min(unspaced, most)]
-    extras |= _pairs(said, chosen) if asked else {}
-    return Query(chosen, sum(term.weight for term in found), extras, rarity(1))
+    return Query(chosen, sum(term.weight for term in found), extras | _pairs(said, chosen))
+
+
+def _ends(words: list[Word]) -> list[Word]:
+    """A request stands before or after what was pasted."""
+    half = LOOKED_UP_WORDS // 2
+    return words if len(words) <= LOOKED_UP_WORDS else words[:half] + words[-half:]
+
+
+def _worth(word: Word, found_in: int) -> float:
+    """What a word says by its form, however rare it is."""
+    if word.stem >= "\u0e00":  # half of the character pairs in a Chinese sentence straddle two words
+        return 0.7 if found_in else 0.35
+    length = min(len(word.typed or word.stem), thresholds.LONGEST_LENGTH) / thresholds.USUAL_LENGTH
+    return math.pow(length, thresholds.LENGTH_POWER) * (thresholds.WHOLE_NAME if "_" in word.stem else 1)
 
 
 def _variants(index: Index, words: list[str], languages: list[str]) -> dict[str, dict[str, int]]:
@@ -130,7 +124,7 @@ def _pairs(said: list[str], chosen: list[Term]) -> dict[str, float]:
     by_stem = {term.word.stem: term for term in chosen}
     neighbours = ((by_stem[a], by_stem[b]) for a, b in pairwise(said) if a in by_stem and b in by_stem)
     return {
-        f" {' '.join(filter(None, [a.word.stem, a.word.loose, b.word.stem]))} ": PAIR
-        * min(a.weight + b.weight, RAREST_PAIR)
+        f" {' '.join(filter(None, [a.word.stem, a.word.loose, b.word.stem]))} ": thresholds.PAIR
+        * min(a.weight, b.weight)
         for a, b in neighbours
     }

@@ -7,21 +7,18 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
 from yamem import secrets
-from yamem.language import claims, cues
-from yamem.language.cues import Cue
-from yamem.language.latin import extra_terms
-from yamem.language.mentions import named_in
-from yamem.language.rules import rule_cue
-from yamem.language.terms import terms
-from yamem.markdown import keys, wording
+from yamem.language.instructions import urgency
+from yamem.markdown import keys, links, wording
 from yamem.markdown.document import Block, Document
 from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import EntryType, Role
-from yamem.search.gist import gist
+from yamem.markdown.kinds import Role
+from yamem.markdown.lessons import LONGEST_LESSON
+from yamem.search.compare import gist
+from yamem.search.latin import extra_terms
+from yamem.search.terms import terms
 from yamem.store.files import Unreadable
 from yamem.store.store import Store
 
-PASSAGE_BYTES = 2000
 #: In a file with this many entries, an edit leaves the rows of the others in the index.
 LARGE_FILE_ENTRIES = 100
 #: Fields that are bookkeeping. The values of all others can be searched for.
@@ -69,15 +66,7 @@ def masked_entry(doc: Document, e: Entry, hide: Callable[[str], str]) -> Entry:
     entry = Entry(e.id, e.path, e.line, hide(e.title), hide(e.text), e.date, stored, e.role, derived=derived)
     if e.role == Role.TOPIC and e.title.casefold().rstrip(":") in _BARE_TITLES and doc.title:
         entry.title = f"{hide(doc.title)}: {entry.title}"
-    if not entry.type and _stands_alone(entry) and rule_cue(entry.text):
-        entry.derive({"type": EntryType.RULE.value})
     return entry
-
-
-def _stands_alone(entry: Entry) -> bool:
-    """A note saved by itself, unlike a section of a longer page, which needs the sections around it."""
-    is_note = entry.role == Role.FACTS or (entry.role == Role.TOPIC and "created" in entry.fields)
-    return is_note and not entry.bank
 
 
 def read_rows(store: Store, path: str, known: Collection[int] = ()) -> FileRows:
@@ -100,7 +89,7 @@ def read_rows(store: Store, path: str, known: Collection[int] = ()) -> FileRows:
     passages, kept = list[Passage](), dict[int, int]()
     for block in doc.blocks:
         e = block.entry
-        is_short = may_keep and len(e.text) <= PASSAGE_BYTES // 4
+        is_short = may_keep and len(e.text) <= LONGEST_LESSON // 4
         whole = (e.id, e.title, e.text, e.date, e.stored, e.derived, block.under, title, shared)
         digest = int.from_bytes(hashlib.sha256(repr(whole).encode()).digest()[:7]) if is_short else None
         if digest and digest in known and digest not in kept:
@@ -117,28 +106,24 @@ def _passages(
     own = not entry.bank
     searched = [value for key, value in fields.items() if key not in _UNSEARCHED]
     searched += entry.shadowed.values()
-    if doc.place.role == Role.FACTS:
+    if doc.place.role in (Role.FACTS, Role.TOPIC):
         searched += (secrets.mask(t) for t in block.under[1:] if not wording.section_kind(t))
     if not entry.text.startswith(entry.title.removesuffix("…")) and not shared:
         searched.append(entry.title)
     context = " ".join([terms("\n".join(searched)), shared])
-    links = [
+    targets = [
         (key, target)
         for key in sorted(keys.LINKS & fields.keys())
         for target in keys.items(fields[key])
         if own
     ]
-    links = list(dict.fromkeys([*links, *(_lookups(entry) if own else ())]))
+    targets = list(dict.fromkeys([*targets, *(_lookups(entry) if own else ())]))
     pieces, entry_gist = list(_divide(entry.text)), gist(entry.text)
     retired = any(key in fields for key in ("superseded-by", "forgotten", "obsolete-because"))
-    is_fact = _stands_alone(entry) and not retired and entry.type in ("", "fact", "decision", EntryType.RULE)
-    claim = claims.read_claim(entry.text) if is_fact and "expires" not in fields else []
-    is_line = entry.role == Role.DIARY and len(entry.text) <= claims.LONGEST_FACT and not entry.type
+    is_unfiled = entry.role == Role.FACTS
     inferred = (
-        _as_json(claim) if claim else None,
-        gist(claims.shape(entry.text)) if is_line else None,
-        is_fact and bool("when" in fields or named_in(entry.text[:PASSAGE_BYTES])),
-        entry.role == Role.DIARY and bool(entry.type or cues.find(Cue.DECISION, entry.title)),
+        urgency(entry.text) if is_unfiled else 0,
+        links.index_line(entry.path, entry.text)[0] or None if is_unfiled else None,
     )
     is_page = block.is_preamble and entry.title == doc.title != "" and not entry.text.startswith(entry.title)
     for part, (text, lines_below) in enumerate(pieces):
@@ -153,7 +138,7 @@ def _passages(
             entry_gist, entry.title, _as_json([entry.stored, entry.derived]), text, digest,
         )  # fmt: skip
         words = " ".join([words, *extra_terms(text)])
-        yield Passage(columns, f" {words} {context} ", [] if part else links)
+        yield Passage(columns, f" {words} {context} ", [] if part else targets)
 
 
 def _lookups(entry: Entry) -> Iterator[tuple[str, str]]:
@@ -170,14 +155,13 @@ def _lookups(entry: Entry) -> Iterator[tuple[str, str]]:
 
 
 def _divide(text: str) -> Iterator[tuple[str, int]]:
-    """Passages, cut between blocks, else lines or words; each with the lines below its first."""
-    data = text.encode()
-    start, below = 0, data.count(b"\n")
-    while len(data) - start > PASSAGE_BYTES:
-        window = data[start : start + PASSAGE_BYTES]
-        cuts = (window.rfind(gap) + len(gap) for gap in (b"\n\n", b"\n", b". ", "。".encode(), b" "))
-        whole = len(window.decode(errors="ignore").encode())
-        length = next((cut for cut in cuts if cut > PASSAGE_BYTES // 4), whole)
-        yield window[:length].decode().strip("\n "), below
-        start, below = start + length, below - window.count(b"\n", 0, length)
-    yield data[start:].decode().strip("\n "), below
+    """Passages, each with the lines below its first. A cut falls before a heading or a bullet if it can."""
+    start, below = 0, text.count("\n")
+    while len(text) - start > LONGEST_LESSON:
+        window = text[start : start + LONGEST_LESSON]
+        cuts = (window.rfind(gap) + 1 for gap in ("\n#", "\n\n**", "\n- ", "\n\n", "\n", ". ", "。", " "))
+        length = next((cut for cut in cuts if cut > LONGEST_LESSON // 4), LONGEST_LESSON)
+        yield window[:length].strip("\n "), below
+        length += text.startswith("\n", start + length)  # the empty line between two paragraphs
+        start, below = start + length, below - text.count("\n", start, start + length)
+    yield text[start:].strip("\n "), below

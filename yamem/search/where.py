@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from yamem.markdown import keys
-from yamem.markdown.kinds import FINISHED, KNOW_HOW, Role, TaskStatus
+from yamem.markdown.kinds import Role, TaskStatus
 from yamem.markdown.places import PRIVATE_FOLDER
 
 
@@ -62,17 +62,8 @@ SHORT = Condition("e.parts = 1")
 FIRST_PASSAGE = Condition("e.part = 0")
 #: Another passage has the same gist: that of an entry with the same text, or a later one of a long entry.
 REPEATED = Condition("e.gist IN (SELECT gist FROM entries GROUP BY gist HAVING count(*) > 1)")
-
-#: A diary line that was written at least three times, with only its numbers and dates changed.
-ROUTINE = Condition("(SELECT count(*) FROM (SELECT 1 FROM entries WHERE shape = e.shape LIMIT 3)) = 3")
-#: A fact that plainly names a command or a path, so that it can arrive without being in the digest.
-NAMES_CODE = Condition("e.names_code")
-#: A diary entry that has a type, or whose title tells of a decision or an incident.
-NOTABLE = Condition("e.notable")
-#: A later fact seems to have changed it.
-DISPLACED = Condition("e.row IN (SELECT old FROM displaced)")
-#: It displaces an earlier fact, or says itself that something has changed.
-CHANGES_A_FACT = Condition("""e.row IN (SELECT new FROM displaced) OR e.claim LIKE '[["change"%'""")
+#: A line of MEMORY.md that links to a topic and says what is in it. The map has its words.
+ON_THE_MAP = Condition("EXISTS (SELECT 1 FROM files WHERE path = e.describes AND name > '')")
 
 
 def id(*ids: str) -> Condition:
@@ -85,6 +76,10 @@ def rows(numbers: Iterable[int]) -> Condition:
 
 def path(name: str) -> Condition:
     return Condition("e.file = (SELECT file FROM files WHERE path = ?)", name)
+
+
+def describes(*topic_paths: str) -> Condition:
+    return _one_of("e.describes", topic_paths)
 
 
 def starts_by_line(line: int) -> Condition:
@@ -124,7 +119,7 @@ def title(text: str) -> Condition:
 
 
 def gist(number: int) -> Condition:
-    """The number is `rows.gist` of a text."""
+    """The number is `compare.gist` of a text."""
     return Condition("e.gist = ?", number)
 
 
@@ -194,12 +189,6 @@ def linked_by(key: str = "") -> Condition:
 
 def shares_id_with(other: Condition) -> Condition:
     return Condition(f"e.id IN (SELECT id FROM entries e WHERE {other.sql})", *other.values)
-
-
-def cold(diary_before: str) -> Condition:
-    """What is rarely wanted unasked: finished tasks, their journals, and the old diary."""
-    old_diary = role(Role.DIARY) & Condition("e.date < ?", diary_before) & ~type(*KNOW_HOW)
-    return old_diary | role(Role.ARTEFACT) | status(*FINISHED) | (role(Role.ARCHIVE) & ~RETIRED)
 
 
 @lru_cache(maxsize=1000)

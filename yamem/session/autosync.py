@@ -4,6 +4,10 @@ from yamem.entries.notebook import Notebook
 from yamem.store import locate
 from yamem.store.store import Store
 
+HOW_TO_JOIN = (
+    "This project has a team memory that this checkout has not joined. Ask the user to run `yamem init`."
+)
+
 
 def sync_briefly(book: Notebook, seconds: float, banks: bool) -> list[str]:
     """Returns one line for each thing that is not in sync. A slow sync goes on in the background."""
@@ -14,10 +18,7 @@ def sync_briefly(book: Notebook, seconds: float, banks: bool) -> list[str]:
 
         start(personal, "sync", "--automatic")  # not waited for: the next session gets what it brings
     if not team and (store.project / locate.POINTER).exists():
-        return [
-            "This project has a team memory that this checkout has not joined. Ask the user "
-            "to run `yamem init`."
-        ]
+        return [store.say(HOW_TO_JOIN)]
     if not (team or (banks and _has_remote_banks(store)) or store.settings.commit):
         return []
     import subprocess
@@ -29,15 +30,18 @@ def sync_briefly(book: Notebook, seconds: float, banks: bool) -> list[str]:
         background.start(store.root, "sync", "--automatic").wait(seconds)
     except subprocess.TimeoutExpired:
         # A remote that is always slower than our wait would otherwise fail unnoticed every day.
-        return ["Sync is still running in the background.", *_failures(store, "Last sync")]
-    return _failures(store, "Sync")
+        return [
+            store.say("Sync is still running in the background."),
+            *_failures(store, "Last sync of {}: {}"),
+        ]
+    return _failures(store, "Sync of {}: {}")
 
 
-def _failures(store: Store, lead: str) -> list[str]:
+def _failures(store: Store, form: str) -> list[str]:
     from yamem.sync.results import SyncState, last_sync
 
     failed = (result for result in last_sync(store).results if result.state is not SyncState.OK)
-    return [f"{lead} of {result.name}: {result.message}" for result in failed]
+    return [store.say(form, result.name, result.message) for result in failed]
 
 
 def _has_remote_banks(store: Store) -> bool:

@@ -1,46 +1,37 @@
-"""Gives notes to an agent that did not ask for them: once each, and within the session's budget."""
+"""Words the notes that an agent did not ask for, gives each once within the budgets, and records that."""
 
 import zlib
 from collections.abc import Sequence
-from enum import StrEnum
 from typing import NamedTuple
 
-from yamem.budget import clip, fitting, size
+from yamem.budget import clip, clip_characters, one_line, size
+from yamem.entries import display
+from yamem.entries.authorship import name_authors
+from yamem.entries.freshness import assess
 from yamem.entries.notebook import Notebook
+from yamem.learning import skills
+from yamem.markdown import links
 from yamem.markdown.entry import Entry
-from yamem.store.sessions import Event
-
-
-class Cause(StrEnum):
-    """What brought a note."""
-
-    WAKE = "wake"
-    PROMPT = "prompt"
-    COMMAND = "command"
-    EDIT = "edit"
-    FAILURE = "failure"
-    #: The note's own `when` line.
-    TRIGGER = "trigger"
-    GUARD = "guard"
-
+from yamem.markdown.kinds import Role
+from yamem.session.moment import Cause
+from yamem.store.sessions import Event, SessionLog
 
 #: How much of the session's budget may be spent before each cause falls silent. The surer ones last longer,
 #: so that a talkative morning cannot keep the cure of an error from the afternoon.
-_BUDGET_SHARES = {Cause.PROMPT: 0.6, Cause.COMMAND: 0.8, Cause.EDIT: 0.8, Cause.FAILURE: 1, Cause.TRIGGER: 1}
+_BUDGET_SHARES = {Cause.PROMPT: 0.6, Cause.COMMAND: 0.8, Cause.READ: 0.8, Cause.EDIT: 0.8}
+_HEADING = "yamem: notes that may bear on this (`yamem show ID` opens one). The user's words win."
+_FAILURE_HEADING = "yamem: notes that may bear on this error (`yamem show ID` opens one)."
+#: A guard's reason is given even if the budgets are smaller than this.
+_LEAST_GUARD_BYTES = 1000
 
 
 class Offer(NamedTuple):
     entry: Entry
     cause: Cause
-    #: The words of the note that matched.
+    #: False for a one-line lead.
+    is_whole: bool = True
+    #: The stems that it shares with the moment.
     words: Sequence[str] = ()
-    #: The part of a long note that matters, if not all of it does.
-    excerpt: str = ""
-
-    @property
-    def key(self) -> str:
-        """What is given once a session. Two parts of one long note count separately."""
-        return f"{self.entry.id}#{mark(self.excerpt)}" if self.excerpt else self.entry.id
 
 
 def mark(text: str) -> int:
@@ -48,59 +39,87 @@ def mark(text: str) -> int:
     return zlib.crc32(text.casefold().encode())
 
 
-def deliver(book: Notebook, offers: list[Offer], heading: str, event: Event, spent: int = 0) -> str:
+def deliver(book: Notebook, offers: list[Offer], cause: Cause, heading: str = "") -> str:
     """The text of as many offers as fit, noted as being in the agent's context now."""
-    if not offers:
-        return ""
-    from yamem.entries import display
-    from yamem.entries.authorship import name_authors
-    from yamem.entries.freshness import assess
-    from yamem.learning import skills
-
     store = book.store
-    # A note from the digest fires all the same, and one that came before a command still answers its error.
-    seen = {
-        Event.SHOWN: store.session.shown,
-        Event.FIRED: store.session.fired,
-        Event.CURED: store.session.cured,
-    }
-    offers = _unseen(book, offers, seen[event])
-    if not offers:
+    if not (offers := _unseen(store.session, offers, cause)):
         return ""
     entries = [offer.entry for offer in offers]
-    room = store.settings.prompt_budget - spent - size(heading) - 1
     assess(book, entries)
     name_authors(book, entries)
     skills.annotate(book, entries)
+    lines = [store.say(heading or (_FAILURE_HEADING if cause is Cause.FAILURE else _HEADING))]
+    given, used = [], size(lines[0])
     for offer in offers:
-        if offer.excerpt:
-            offer.entry.text, offer.entry.title, offer.entry.truncated = offer.excerpt, "", True
-        display.shorten(offer.entry, room // min(len(entries), 2))
-    lines = [clip(display.hit(entry), room - 1) for entry in entries]
-    kept, used = [], size(heading)
-    for n in fitting(lines, room):
-        allowed = store.settings.session_budget * _BUDGET_SHARES.get(offers[n].cause, float("inf"))
-        if lines[n] and store.session.unasked_bytes + used + size(lines[n]) < allowed:
-            kept.append(n)
-            used += size(lines[n]) + 1
-    if not kept:
+        left = (
+            store.settings.session_budget * _BUDGET_SHARES.get(offer.cause, 1) - store.session.unasked_bytes
+        )
+        room = int(min(store.settings.prompt_budget, left)) - used - 1
+        if offer.cause is Cause.GUARD:
+            room = max(room // len(offers), _LEAST_GUARD_BYTES)
+        elif offer.is_whole and offer is not offers[-1]:
+            room = room * 3 // 4  # the leads after it must fit too
+        line = _whole(book, offer.entry, room) if offer.is_whole else ""
+        if offer.cause is Cause.GUARD:
+            line = clip(line, room)
+        elif not line or size(line) > room:
+            line, offer = _lead(book, offer.entry), offer._replace(is_whole=display.is_short(offer.entry))
+        if size(line) <= room:
+            lines.append(line)
+            given.append(offer)
+            used += size(line) + 1
+    if not given:
         return ""
-    reasons = [[offers[n].cause, [mark(word) for word in offers[n].words]] for n in kept]
-    store.record(event, ids=[offers[n].key for n in kept], reasons=reasons, bytes=used)
-    return "\n".join([heading, *(lines[n] for n in kept)])
+    store.record(
+        Event.SHOWN if cause is Cause.PROMPT else Event.FIRED,
+        ids=[_key(offer.entry) for offer in given if offer.is_whole],
+        leads=[_key(offer.entry) for offer in given if not offer.is_whole],
+        reasons={_key(o.entry): [o.cause, [mark(word) for word in o.words[:8]]] for o in given},
+        bytes=used,
+    )
+    return "\n".join(lines)
 
 
-def _unseen(book: Notebook, offers: list[Offer], seen: set[str]) -> list[Offer]:
-    """Each note once, with the later fact in place of one that it has changed."""
-    from yamem.entries.display import is_one_statement
-    from yamem.entries.freshness import later_facts
+def _key(entry: Entry) -> str:
+    """What is given once in a session. Two passages of one long note count separately."""
+    return f"{entry.id}#{entry.line}" if entry.truncated else entry.id
 
-    inferred = [offer for offer in offers if offer.cause not in (Cause.TRIGGER, Cause.GUARD)]
-    later = later_facts(book, [offer.entry for offer in inferred]) if inferred else {}
+
+def _unseen(session: SessionLog, offers: list[Offer], cause: Cause) -> list[Offer]:
+    """A note that the agent already has is recalled to it once, in a line, when an action surely needs it."""
     found: dict[str, Offer] = {}
     for offer in offers:
-        if offer.entry.id in later and is_one_statement(offer.entry):
-            offer = offer._replace(entry=later[offer.entry.id], excerpt="")
-        if offer.cause is Cause.GUARD or not {offer.key, offer.entry.id} & seen:
-            found.setdefault(offer.key, offer)
+        key = _key(offer.entry)
+        is_known = not {key, offer.entry.id}.isdisjoint(session.shown)
+        if offer.cause is Cause.GUARD:
+            found[key] = offer
+        elif key in session.fired or (is_known and (cause is Cause.PROMPT or not offer.is_whole)):
+            continue
+        elif offer.cause is Cause.TRIGGER or (offer.is_whole and not is_known and key not in session.opened):
+            found.setdefault(key, offer)
+        elif key not in session.led:
+            found.setdefault(key, offer._replace(is_whole=False))
     return list(found.values())
+
+
+def _whole(book: Notebook, entry: Entry, room: int) -> str:
+    about = clip_characters(one_line(entry.fields.get("description", "")), display.LEAD_CHARACTERS)
+    about = "" if about.removesuffix("…") in one_line(entry.text) else about
+    if room > size(about) + display.LEAD_CHARACTERS:
+        display.shorten(entry, room - size(about) - 4)
+    return display.hit(entry, about, say=book.store.say)
+
+
+def _lead(book: Notebook, entry: Entry) -> str:
+    """It begins with the topic's name, by which the agent can open all the notes around it."""
+    path, about = links.index_line(entry.path, entry.text) if entry.role == Role.FACTS else ("", "")
+    place = book.store.place(path or entry.path)
+    if path and place.role == Role.TOPIC:
+        return (
+            f"- {place.name}: {clip_characters(one_line(about or entry.text), display.LEAD_CHARACTERS // 2)}"
+        )
+    topic = f"{place.name}: " if entry.role == place.role == Role.TOPIC else ""
+    day = entry.date if entry.role in (Role.DIARY, Role.ARTEFACT) else None
+    return display.line(
+        entry, display.box(entry) + topic + display.opening(entry), day or "", say=book.store.say
+    )

@@ -3,17 +3,16 @@
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
-from yamem.budget import clip, one_line
+from yamem.budget import clip, clip_characters, one_line
 from yamem.entries import display
 from yamem.entries.notebook import Notebook
-from yamem.markdown.dates import day_name, days_before
+from yamem.markdown.dates import days_before
 from yamem.markdown.entry import Entry
 from yamem.markdown.keys import Fields
 from yamem.markdown.kinds import EntryType
 from yamem.search import where
 from yamem.search.index import Order
 from yamem.session.digest import Line, Part
-from yamem.session.headings import heading
 from yamem.store.branches import Branches
 from yamem.store.store import Store
 
@@ -84,32 +83,36 @@ def handoff_parts(book: Notebook, handoffs: list[Entry], budget: int) -> list[Pa
     if not handoffs:
         return []
     store, first = book.store, handoffs[0]
-    whose = "you" if first.fields.get("author", store.author) == store.author else "work"
-    told = Line(_told(first, budget // 12), first.id)
+    is_ours = first.fields.get("author", store.author) == store.author
+    heading = store.say(
+        "## Where you stopped ({})" if is_ours else "## Where work stopped ({})", _origin(store, first)
+    )
+    told = Line(
+        _told(store, first, budget // 12), first.id, short=_told(store, first, budget // 40), is_needed=True
+    )
     recent = str(days_before(store.today, RECENT_DAYS))
     others = [
-        Line(f"- {_origin(store, entry)}: {_told(entry, 200)}", entry.id)
+        Line(f"- {_origin(store, entry)}: {_told(store, entry, 200)}", entry.id)
         for entry in handoffs[1:4]
         if (entry.date or "") >= recent
     ]
-    return [
-        Part(heading(store, f"Where {whose} stopped", _origin(store, first)), [told], 0.2),
-        Part(heading(store, "Other handoffs"), others, 0.05),
+    return [Part(heading, [told], 0.3), Part(store.say("## Other handoffs"), others, 0.05)]
+
+
+def _told(store: Store, handoff: Entry, limit: int) -> str:
+    said = {"Done: {}": display.worded(handoff), "Next: {}": handoff.fields.get("next", "")}
+    sentences = [
+        store.say(form, clip_characters(one_line(text), limit)) for form, text in said.items() if text
     ]
-
-
-def _told(handoff: Entry, limit: int) -> str:
-    said = {"Done": display.worded(handoff), "Next": handoff.fields.get("next", "")}
-    sentences = [f"{word}: {clip(one_line(text), limit)}" for word, text in said.items() if text]
     return " ".join(s if s[-1] in ".!?…" else s + "." for s in sentences) + f" [{handoff.id}]"
 
 
 def _origin(store: Store, handoff: Entry) -> str:
     fields = handoff.fields
     branch = fields.get("branch", "")
-    day = day_name(date.fromisoformat(handoff.date), store.today) if handoff.date else ""
+    day = display.day_name(date.fromisoformat(handoff.date), store) if handoff.date else ""
     details = [
-        "this branch" if branch and branch == store.branch else branch,
+        store.say("this branch") if branch and branch == store.branch else branch,
         f"{day} {fields.get('time', '')}".strip(),
         fields.get("agent"),
         fields.get("author") if fields.get("author", "") not in ("", store.author) else "",

@@ -1,111 +1,141 @@
-"""What the hooks tell an agent unasked: a few notes for a prompt, an action or a failure, or silence."""
+"""The read path of every hook: from a moment to a whole note, a one-line lead, or silence."""
 
-# Most calls end in silence, so what only an answer needs is imported late.
-from collections.abc import Callable
+import math
 
-from yamem.budget import size
+from yamem.entries import display, scopes
+from yamem.entries.freshness import contradictions
 from yamem.entries.notebook import Notebook
+from yamem.entries.precedence import usable
+from yamem.entries.resemblance import remark, rivals
 from yamem.learning import triggers
-from yamem.markdown import keys
-from yamem.session.delivery import Cause, Offer, deliver
+from yamem.markdown.entry import Entry
+from yamem.markdown.kinds import EntryType, Role
+from yamem.search import thresholds, where
+from yamem.search.filters import Outside
+from yamem.search.terms import stems
+from yamem.session.delivery import Offer, deliver
+from yamem.session.matches import Match, search
+from yamem.session.moment import Cause, Moment
+from yamem.store import history
 from yamem.store.sessions import Event
 from yamem.store.usage import record_use
 
-MOST_NAMING = 3
-_HEADING = "yamem: notes from earlier sessions that may bear on this. The user's words win."
-_ACTION_HEADING = "yamem: earlier sessions left this about the action that you are taking."
-_FAILURE_HEADING = "yamem: earlier sessions met an error like this one."
-_CAREFUL_HEADING = (
-    "yamem stopped this once: it relies on a doubtful note, and this scope is careful. Check the note "
-    "(`yamem run ID`, if it has a `check`), then `yamem verify ID` or supersede it, and try again."
-)
-_STOP_HEADING = "yamem: this session has edits that nothing has checked. Before you finish:"
-_GUARD_HEADING = (
-    "yamem stopped this once, so that you read the note below. If it is still right, run it again."
-)
+#: In each source this many passages are ranked, and the best few of them are read.
+RANKED, READ = 100, 12
+MOST_WHOLE, MOST_LEADS = 2, 4
+#: These record what yamem or a session did. They hold no advice.
+_RECORDS = (EntryType.HANDOFF, EntryType.OUTCOME, EntryType.WEIGHT, EntryType.ROLE, EntryType.TIDY)
+_MARGINS = {Cause.PROMPT: 1, Cause.FAILURE: thresholds.ERROR_MARGIN}
 
 
-def for_prompt(book: Notebook, prompt: str) -> str:
-    from yamem.entries import focus
-    from yamem.session.prompt_notes import MOST_ENTRIES, notes_for
-
-    moved = focus.follow_prompt(book, prompt)
-    lead = f"yamem: the focus is now {moved} (`yamem focus pop` goes back)." if moved else ""
-    offers = _triggered(book, prompt=prompt) + _from_all(book, lambda one: notes_for(one, prompt))
-    unseen = [offer for offer in offers if offer.key not in book.store.session.shown][: MOST_ENTRIES + 1]
-    return "\n".join(filter(None, [lead, deliver(book, unseen, _HEADING, Event.SHOWN, size(lead) + 1)]))
-
-
-def for_action(book: Notebook, command: str, paths: list[str], edits: bool) -> str:
-    """What was learned about a command, or about files that are read or, if `edits`, changed."""
-    from yamem.session.named_notes import notes_naming
-
-    triggered = _triggered(book, command=command, paths=paths)
-    naming = _from_all(book, lambda one: notes_naming(one, command, paths if edits else []))
-    record_use(book.store, {offer.entry.id for offer in triggered + naming})
-    # Only the best few count, so that running the command again does not dredge up ever weaker matches.
-    return deliver(book, triggered + naming[:MOST_NAMING], _ACTION_HEADING, Event.FIRED)
+def notes_for(book: Notebook, moment: Moment) -> str:
+    """What the agent is told at this moment."""
+    offers = [Offer(entry, Cause.TRIGGER) for entry in triggered(book, moment)]
+    offers += _fitted(candidates(book, moment), moment)
+    if moment.cause is not Cause.PROMPT:
+        record_use(book.store, {offer.entry.id for offer in offers if offer.is_whole})
+    told = deliver(book, _with_companions(book, offers), moment.cause)
+    return "\n".join(filter(None, [told, "" if offers else _in_another_scope(book, moment)]))
 
 
-def for_failure(book: Notebook, command: str, output: str, failed: bool | None) -> str:
-    """What was learned about this error. `failed` is None where the host does not say."""
-    from yamem.session.cures import cures_for
+def triggered(book: Notebook, moment: Moment) -> list[Entry]:
+    """The entries whose `when` line fits."""
+    if moment.cause is Cause.FAILURE:
+        return []
+    prompt = moment.words if moment.cause is Cause.PROMPT else ""
+    sources = (book, *book.beside)
+    found = (e for one in sources for e in triggers.matching(one, prompt, moment.command, moment.paths))
+    return [entry for entry in found if usable(book, entry)]
 
-    cures = _from_all(book, lambda one: cures_for(one, command, output, failed))
-    record_use(book.store, {offer.entry.id for offer in cures})
-    return deliver(book, cures, _FAILURE_HEADING, Event.CURED)
+
+def candidates(book: Notebook, moment: Moment, outside: Outside | None = None) -> list[Match]:
+    """The possible matches, the best first. A strength is scaled so that it means the same for each cause."""
+    if not (said := set(stems(moment.words))) or (moment.cause is Cause.PROMPT and len(said) < 2):
+        return []
+    request = "" if moment.cause is Cause.PROMPT else history.last_request(book.store)
+    within = book.visible(scopes.reading_scope(book, None))._replace(unasked=True, outside=outside)
+    margin, found = _MARGINS.get(moment.cause, thresholds.ACTION_MARGIN), []
+    matches = search(book, moment.words, within, RANKED, READ, request)
+    naming = [match for match in matches if moment.is_named_in(match.entry.text)]
+    for match in matches:
+        is_named, ranked = match in naming, match.ranked
+        gain = thresholds.NAMED / math.sqrt(len(naming)) if is_named else 0  # a name that many have says less
+        ranked = ranked._replace(score=ranked.score + gain, strength=(ranked.strength + gain) / margin)
+        # An agent reads many files, and one word may be shared by chance unless somebody asks about it.
+        is_telling = moment.cause is not Cause.READ and (len(ranked.words) > 1 or "?" in moment.words[-2:])
+        if (
+            (is_named or is_telling)
+            and ranked.strength >= thresholds.POSSIBLE
+            and _may_come(match.entry, moment)
+        ):
+            found.append(match._replace(ranked=ranked))
+    return sorted(found, key=lambda match: -match.ranked.score)
 
 
-def for_unchecked_edits(book: Notebook) -> str:
-    """The entries with `when: stop`."""
-    found = _from_all(
-        book, lambda one: [Offer(e, Cause.TRIGGER) for e in triggers.matching(one, stopping=True)]
+def _may_come(entry: Entry, moment: Moment) -> bool:
+    is_action = moment.cause not in (Cause.PROMPT, Cause.FAILURE)
+    if is_action and ("when" in entry.fields or entry.bank):  # a `when` line says by itself when it fires
+        return False
+    return entry.type not in _RECORDS and entry.fields.keys().isdisjoint(("sample", "retired"))
+
+
+def _fitted(matches: list[Match], moment: Moment) -> list[Offer]:
+    """Only the best few count, so that a repeated command does not dredge up ever weaker matches."""
+    offers: list[Offer] = []
+    for place, (entry, source, ranked) in enumerate(matches):
+        share, leads = ranked.score / matches[0].ranked.score, [o for o in offers if not o.is_whole]
+        # A wrong note costs as much as it is long, so a long one needs a better match.
+        needed = thresholds.SURE + len(entry.text) / thresholds.CHARACTERS_FOR_A_WORD
+        if ranked.strength >= needed and share >= thresholds.WHOLE_SHARE and place < MOST_WHOLE:
+            offers.append(Offer(_with_its_end(source, entry, ranked.row), moment.cause, True, ranked.words))
+        elif share >= thresholds.LEAD_SHARE and len(leads) < MOST_LEADS:
+            is_led_to = any(o.entry.path == entry.path for o in leads if entry.role == Role.TOPIC)
+            if display.is_short(entry) or not is_led_to:
+                offers.append(Offer(entry, moment.cause, False, ranked.words))
+    return offers
+
+
+def _with_its_end(source: Notebook, passage: Entry, row: int) -> Entry:
+    """A long note is indexed in passages, and its cure may stand in those after the one that matched."""
+    parts = (
+        source.index.passages(where.id(passage.id) & where.path(passage.path)) if passage.truncated else {}
     )
-    return deliver(book, found, _STOP_HEADING, Event.FIRED)
+    if 0 < len(rest := [parts[one].text for one in sorted(parts) if one >= row]) <= 3:
+        passage.text, passage.truncated = "\n".join(rest), len(rest) < len(parts)
+    return passage
 
 
-def objection(book: Notebook, command: str, paths: list[str] | None) -> str:
-    """The reason to refuse an action this once. `paths` is None if it only reads files."""
-    found = [offer.entry for offer in _triggered(book, command=command, paths=paths)]
-    if found:
-        from yamem.learning import skills
+def _with_companions(book: Notebook, offers: list[Offer]) -> list[Offer]:
+    """After each of the first notes, a lead to what it should not be read without."""
+    offered, found = {offer.entry.id: offer.entry for offer in offers}, []
+    for place, offer in enumerate(offers):
+        found.append(offer)
+        if place >= MOST_WHOLE:
+            continue
+        entry = offer.entry
+        others = [*filter(None, map(book.by_id, contradictions(book).get(entry.id, ())))]
+        others = [e for e in others if book.current(where.id(e.id), scopes.reading_scope(book, None))]
+        for rival in [] if others else rivals(book, entry)[:1]:
+            remark(entry, offered.get(rival.id, rival))
+            others.append(rival)
+        if offer.cause is Cause.FAILURE and entry.role in (Role.DIARY, Role.ARTEFACT) and offer.is_whole:
+            # A diary or a journal often has the error in one entry and what worked in the next.
+            later = where.path(entry.path) & ~where.starts_by_line(entry.line) & ~where.type(*_RECORDS)
+            others += book.current(later, scopes.reading_scope(book, None))[:1]
+        found += (Offer(other, offer.cause, is_whole=False) for other in others if other.id not in offered)
+    return found
 
-        skills.annotate(book, found)
-    guards = [
-        entry
-        for entry in found
-        if keys.is_true(entry.fields.get("guard"))
-        and entry.id not in book.store.session.guarded
-        and "SUSPENDED" not in entry.labels
-    ]
-    heading, config = _GUARD_HEADING, book.store.config
-    is_careful = config.settings.careful or any(one.get("careful") for one in config.scopes.values())
-    if is_careful and command and not guards and paths is not None:
-        from yamem.session.careful import doubtful_notes
 
-        guards = [e for e in doubtful_notes(book, command, found) if e.id not in book.store.session.guarded]
-        heading = _CAREFUL_HEADING
-    # A refusal that cannot be noted would be repeated for ever.
-    if not guards or not book.store.record(Event.GUARDED, ids=[entry.id for entry in guards]):
+def _in_another_scope(book: Notebook, moment: Moment) -> str:
+    """One client's words never reach another's work unasked, so this says only that there are some."""
+    store = book.store
+    if not store.session.scope or moment.cause not in (Cause.PROMPT, Cause.FAILURE):
         return ""
-    return deliver(book, [Offer(entry, Cause.GUARD) for entry in guards], heading, Event.FIRED)
-
-
-def _from_all(book: Notebook, find: Callable[[Notebook], list[Offer]]) -> list[Offer]:
-    """From the project's memory first, and then from each that is read beside it."""
-    found = [offer for one in (book, *book.beside) for offer in find(one)]
-    if not any(offer.entry.side for offer in found):
-        return found
-    from yamem.entries.precedence import usable
-
-    kept = usable(book, [offer.entry for offer in found])
-    return [offer for offer in found if offer.entry in kept]
-
-
-def _triggered(
-    book: Notebook, prompt: str = "", command: str = "", paths: list[str] | None = None
-) -> list[Offer]:
-    return _from_all(
-        book,
-        lambda one: [Offer(entry, Cause.TRIGGER) for entry in triggers.matching(one, prompt, command, paths)],
+    matches = candidates(book, moment, Outside.KNOW_HOW)
+    sure = [match.entry.id for match in matches[:1] if match.ranked.strength >= thresholds.SURE]
+    if not sure or sure[0] in store.session.led:
+        return ""
+    store.record(Event.SHOWN, ids=[], leads=sure)
+    return store.say(
+        'yamem: another scope has a lesson that may fit. To ask: `yamem recall --analogies "WORDS"`.'
     )

@@ -5,11 +5,11 @@ import re
 from datetime import datetime
 
 from yamem.budget import clip, one_line
+from yamem.entries.display import day_name
 from yamem.errors import YamemError
-from yamem.markdown.dates import day_name
+from yamem.secrets import mask
 from yamem.session.digest import Line, Part
 from yamem.session.handoffs import RECENT_DAYS
-from yamem.session.headings import heading
 from yamem.store import files
 from yamem.store.sessions import NAMELESS, PAGE_SESSION, Event, SessionLog, short_id
 from yamem.store.store import Store
@@ -31,30 +31,28 @@ def is_live(session: SessionLog, store: Store) -> bool:
 
 
 def sessions_part(store: Store) -> Part:
-    lines = []
+    lines, say = [], store.say
     sessions = other_sessions(store)
     for session in sessions:
         when = datetime.fromtimestamp(session.seen, store.now.tzinfo)
-        who = (session.agent or "An agent") + (f" on {session.branch}" if session.branch else "")
+        who = " ".join(
+            filter(None, [session.agent or say("An agent"), session.branch and say("on {}", session.branch)])
+        )
         names = list(session.files)
-        more = f" and {len(names) - 6} more" if len(names) > 6 else ""
-        edited = f" It edited {', '.join(names[-6:])}{more}." if names else ""
+        more = say(" and {} more", len(names) - 6) if len(names) > 6 else ""
+        edited = say(" It edited {}.", ", ".join(names[-6:]) + more) if names else ""
         # A later handoff on the branch tells where work stands better than this would.
         passed_on = any(
             other.branch == session.branch and other.started > session.seen and other.slept
             for other in sessions
         )
         if is_live(session, store):
-            lines.append(f"- {who} is live, last seen at {when:%H:%M}.{edited}")
+            lines.append(say("- {} is live, last seen at {:%H:%M}.{}", who, when, edited))
         elif names and not passed_on and store.now.timestamp() - session.seen < RECENT_DAYS * 86400:
-            stopped = f"{day_name(when.date(), store.today)} {when:%H:%M}"
-            lines.append(f"- {who} stopped {stopped} without a handoff.{edited}")
-    lines = [clip(one_line(line), 500) for line in lines[:4] + _recorded_by_the_original(store)]
-    if lines:
-        from yamem.secrets import mask
-
-        lines = [mask(line) for line in lines]
-    return Part(heading(store, "Other sessions"), [Line(line) for line in lines], 0.08)
+            stopped = f"{day_name(when.date(), store)} {when:%H:%M}"
+            lines.append(say("- {} stopped {} without a handoff.{}", who, stopped, edited))
+    lines = [mask(clip(one_line(line), 500)) for line in lines[:4] + _recorded_by_the_original(store)]
+    return Part(say("## Other sessions"), [Line(line) for line in lines], 0.08)
 
 
 def _recorded_by_the_original(store: Store) -> list[str]:
@@ -69,7 +67,6 @@ def _recorded_by_the_original(store: Store) -> list[str]:
                 about = "".join(
                     f" {key.title()}: {record[key]}." for key in ("topic", "hosts") if key in record
                 )
-                lines.append(
-                    f"- {record.get('agent', 'An agent')} is live, last seen at {seen:%H:%M}.{about}"
-                )
+                who = record.get("agent") or store.say("An agent")
+                lines.append(store.say("- {} is live, last seen at {:%H:%M}.{}", who, seen, about))
     return lines

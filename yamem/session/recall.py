@@ -1,23 +1,27 @@
 """Recall on demand: scope, rank, pack."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from yamem.budget import clip, one_line, size
+from yamem.budget import clip, size
 from yamem.entries import display
 from yamem.entries.authorship import name_authors
-from yamem.entries.freshness import assess
+from yamem.entries.freshness import assess, contradictions
 from yamem.entries.notebook import Notebook
-from yamem.entries.precedence import is_news, overruling
+from yamem.entries.precedence import is_news
+from yamem.entries.relations import neighbours
+from yamem.entries.resemblance import pair_up, remark
 from yamem.learning import skills
 from yamem.markdown.entry import Entry
-from yamem.search import queries, rank
+from yamem.markdown.kinds import EntryType, Role
+from yamem.search import queries, rank, where
 from yamem.search.filters import Filter, Outside
 from yamem.search.index import Order
-from yamem.session.matches import matches, with_companions
-from yamem.store.side_stores import DOCS, PERSONAL
+from yamem.session.matches import Match, search
+from yamem.store.side_stores import DOCS
 
-#: Of two equal hits, the project's own comes first.
-SIDE_WEIGHT = 0.95
+#: This many of the best hits come with what they should not be read without.
+ACCOMPANIED = 20
 _FOOTER_BYTES = 150
 
 
@@ -108,9 +112,8 @@ def _fill(book: Notebook, found: list[Entry], request: Request) -> list[Entry]:
         skills.annotate(book, batch)
         if not request.history:
             name_authors(book, batch)
-        for id, ours in overruling(book, [entry for entry in batch if entry.side == PERSONAL]).items():
-            theirs = next(entry for entry in batch if entry.id == id)
-            theirs.labels["OVERRULED"] = f'The project says: "{one_line(ours.text)}" [{ours.id}].'
+        for pair in pair_up([entry for entry in batch if entry.role in (Role.FACTS, Role.TOPIC)]):
+            remark(*pair)
         for entry in batch:
             if not hits:
                 display.shorten(entry, room)
@@ -139,9 +142,9 @@ def _newest(book: Notebook, request: Request, within: Filter) -> _Found:
 
 
 def _in_history(book: Notebook, request: Request, within: Filter) -> _Found:
-    from yamem.capture.search import search
+    from yamem.capture.search import search as search_history
 
-    found = [] if within.outside else search(book.store, request.query, within)
+    found = [] if within.outside else search_history(book.store, request.query, within)
     found = [entry for entry in found if entry.type in within.types or not within.types]
     for entry in found:
         display.shorten(entry, request.budget // 4)
@@ -149,14 +152,13 @@ def _in_history(book: Notebook, request: Request, within: Filter) -> _Found:
 
 
 def _search(book: Notebook, request: Request, within: Filter) -> _Found:
-    rankings = {one: _ranking(one, request, within) for one in (book, *book.beside)}
-    found = [pair for one, ranked in rankings.items() for pair in _with_worth(one, ranked, within)]
-    entries = [entry for _, entry in sorted(found, key=lambda pair: -pair[0]) if is_news(book, entry)]
-    return _Found(
-        entries,
-        len(entries),
-        any(sum(h.coverage > 0 for h in r) >= _depth(request) for r in rankings.values()),
-    )
+    found = search(book, request.query, within, _depth(request))
+    known = {(match.entry.side, match.entry.path, match.entry.id): match.entry for match in found}
+    disputes, entries = contradictions(book), dict[Entry, None]()
+    for place, match in enumerate(found):
+        companions = _companions(match, found, disputes, within) if place < ACCOMPANIED else ()
+        entries |= {known.setdefault((e.side, e.path, e.id), e): None for e in (match.entry, *companions)}
+    return _Found(list(entries), len(entries), sum(bool(m.ranked.words) for m in found) >= _depth(request))
 
 
 def _depth(request: Request) -> int:
@@ -164,25 +166,24 @@ def _depth(request: Request) -> int:
     return min(max(rank.CANDIDATES, request.limit), 10**9)
 
 
-def _ranking(book: Notebook, request: Request, within: Filter) -> list[rank.Ranked]:
-    ranked = rank.rank(book.index, request.query, within, _depth(request))
-    if book.store.settings.semantic and not book.store.side:
-        from yamem.search.semantic.blend import NotReady, blend
+def _companions(
+    match: Match, found: list[Match], disputes: dict[str, list[str]], within: Filter
+) -> Iterator[Entry]:
+    """What contradicts a hit, what it is about, what failed if it worked, and its namesake in a bank."""
+    entry, source, visible = match.entry, match.source, within.condition()
+    if linked := [*disputes.get(entry.id, ()), *filter(None, [entry.fields.get("of")])]:
+        yield from source.index.entries(where.id(*linked) & visible)
+    if entry.type == EntryType.ENTITY:
+        yield from neighbours(source, entry, visible)
+    if len(told := _results_told(entry)) == 1:
+        near = (m.entry for m in found if 2 * len(m.ranked.words) >= len(match.ranked.words))
+        yield from [other for other in near if _results_told(other) - told][:1]
+    name = source.store.place(entry.path).name if entry.role == Role.TOPIC else ""
+    for path in queries.topics_named(source.index, name) if name.lower() not in ("", "readme") else ():
+        matching = [m.entry for m in found if m.entry.path == path]
+        yield from (matching or source.index.entries(where.path(path) & visible))[: path != entry.path]
 
-        try:
-            ranked = blend(book.index, request.query, within, ranked)
-        except NotReady as reason:
-            book.words_only = f"Searched by words only. {reason}"
-    return ranked
 
-
-def _with_worth(book: Notebook, ranked: list[rank.Ranked], within: Filter) -> list[tuple[float, Entry]]:
-    """Each hit with its worth. Scores of two indexes cannot be compared, but shares of the query can."""
-    if not (found := matches(book, ranked, within)):
-        return []
-    worth = max(0.1, *(match.ranked.coverage for match in found[:3])) * (
-        SIDE_WEIGHT if book.store.side else 1
-    )
-    per_score = worth / (found[0].ranked.score or 1)
-    scores = {match.entry: match.ranked.score * per_score for match in found}
-    return [(worth := min(worth, scores.get(e, worth)), e) for e in with_companions(book, found, within)]
+def _results_told(entry: Entry) -> set[str]:
+    told = {side for side in ("worked", "failed") if side in entry.fields}
+    return told | ({"ok": {"worked"}, "failed": {"failed"}}.get(entry.fields.get("result", ""), set()))

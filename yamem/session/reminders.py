@@ -5,7 +5,11 @@ from pathlib import Path
 
 from yamem.budget import clip, one_line
 from yamem.entries.notebook import Notebook
+from yamem.entries.precedence import usable
 from yamem.language.shell import only_looks
+from yamem.learning import triggers
+from yamem.session.delivery import Offer, deliver
+from yamem.session.moment import Cause
 from yamem.store import locate, signals
 from yamem.store.sessions import NEVER, Event, SessionLog
 from yamem.store.signals import Signal
@@ -18,6 +22,7 @@ REMINDER = (
     '`yamem remember "FACT"` for anything lasting, and `yamem sleep "DONE" --next "NEXT"`. '
     "If nothing is worth keeping, just stop. This reminder comes once."
 )
+UNCHECKED = "yamem: this session has edits that nothing has checked. Before you finish:"
 OUTCOMES = (
     "These came up. Say in the same `sleep` how each turned out, and what the work was for: "
     "`--outcome ID=ok|failed|noise --serves request|value|growth|upkeep`."
@@ -110,9 +115,9 @@ def reminder(book: Notebook, attended: bool) -> str:
         return ""
     traits = ""
     if is_unchecked:
-        from yamem.session.offers import for_unchecked_edits
-
-        traits = for_unchecked_edits(book)
+        habits = (entry for one in (book, *book.beside) for entry in triggers.matching(one, stopping=True))
+        offers = [Offer(entry, Cause.TRIGGER) for entry in habits if usable(book, entry)]
+        traits = deliver(book, offers, Cause.TRIGGER, UNCHECKED)
     is_due, proposed = bool(worked) and not session.reminded, _proposals_to_settle(book)
     if not (is_due or proposed) or not store.record(Event.REMINDED, proposals_only=not is_due):
         return traits

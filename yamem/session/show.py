@@ -1,21 +1,25 @@
 """One entry or file in full, a page at a time."""
 
+import shlex
 from typing import Any, NamedTuple
 
 from yamem import secrets
-from yamem.budget import clip, pages
-from yamem.entries import backlog, relations, scopes
+from yamem.budget import clip, one_line, pages
+from yamem.entries import backlog, display, relations, scopes
 from yamem.entries.display import counted
 from yamem.entries.freshness import assess
 from yamem.entries.notebook import Notebook
+from yamem.entries.resemblance import pair_up, remark
 from yamem.errors import YamemError
 from yamem.learning import skills
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
-from yamem.search import where
+from yamem.search import queries, where
 from yamem.search.rows import masked
+from yamem.session.topic_map import folder_map
 from yamem.store import files
+from yamem.store.sessions import Event
 from yamem.store.usage import record_use
 
 PAGE_BYTES = 8000
@@ -34,9 +38,7 @@ class Page(NamedTuple):
 
 
 def show(book: Notebook, reference: str, page: int) -> Page:
-    target = _artefact(book, reference) or book.resolve(reference)
-    entry, preface = _file(book, target) if isinstance(target, str) else _entry(book, target)
-    record_use(book.store, [] if isinstance(target, str) else [entry.id])
+    entry, preface = _subject(book, reference)
     preface = clip(preface, PAGE_BYTES // 4)
     pieces = pages(entry.text, PAGE_BYTES - len(preface.encode()) - 300)
     if not 1 <= page <= len(pieces):
@@ -45,9 +47,55 @@ def show(book: Notebook, reference: str, page: int) -> Page:
     entry.fields = {key: clip(value, PAGE_BYTES // 8) for key, value in entry.fields.items()}
     footer = f"Page {page} of {len(pieces)}." if entry.truncated else ""
     if page < len(pieces):
-        footer += f" Next: `yamem show {entry.id} --page {page + 1}`."
+        footer += f" Next: `yamem show {shlex.quote(entry.id)} --page {page + 1}`."
     text = "\n\n".join(filter(None, [preface, entry.text.strip("\n"), footer]))
     return Page(entry, page, len(pieces), text)
+
+
+def _subject(book: Notebook, reference: str) -> tuple[Entry, str]:
+    """What is shown, and the lines above each of its pages."""
+    scope, name = scopes.reading_scope(book, None), book.relative(reference.strip())
+    if name.endswith("/") and (lines := folder_map(book, name.removeprefix("topics/"), scope)):
+        return Entry(name, name, 1, name, "\n".join(lines), None, {}, Role.TOPIC), ""
+    if path := _artefact(book, reference):
+        return _file(book, path)
+    holder = book.holder_of(reference)
+    named = [(one, path) for one in (book, *book.beside) for path in queries.topics_named(one.index, name)]
+    if named and not holder.by_id(name):
+        return _topic(
+            [pair for pair in named if not pair[0].store.place(pair[1]).bank] or named, name, scope
+        ), ""
+    if isinstance(target := holder.resolve(reference), str):
+        return _file(holder, target)
+    record_use(book.store, [target.id])
+    return _entry(holder, target)
+
+
+def _topic(files: list[tuple[Notebook, str]], name: str, scope: str) -> Entry:
+    """The notes of all the topics of one name, without their bookkeeping. The file's path shows it as it is."""
+    lines, seen = list[str](), set[str]()
+    for source, path in files:
+        store, doc = source.store, source.store.read(path)
+        visible = {
+            e.id: e for e in source.index.entries(where.path(path) & source.visible(scope).condition())
+        }
+        whole = {entry.id: entry.text for entry in masked(doc)} if doc else {}
+        notes = [entry for entry in visible.values() if entry.id in whole and entry.id not in seen]
+        seen.update(whole)
+        assess(source, notes)
+        skills.annotate(source, notes)
+        for pair in pair_up(notes):
+            remark(*pair)
+        about = secrets.mask(one_line(doc.header.fields.get("description", ""))) if doc else ""
+        lines.append(f"# {path}{about and f': {about}'}" if notes or not lines else "")
+        for entry in notes:
+            entry.text, entry.truncated = whole[entry.id], False
+            lines.append(display.bullet(entry, lead=display.box(entry), say=store.say))
+        if hidden := len(whole) - len(visible):
+            lines.append(store.say("Not shown: {} retired or of other scopes.", hidden))
+        if store.session_id:
+            store.record(Event.OPENED, ids=[entry.id for entry in notes])
+    return Entry(name, files[0][1], 1, name, "\n".join(filter(None, lines)), None, {}, Role.TOPIC)
 
 
 def _artefact(book: Notebook, reference: str) -> str:

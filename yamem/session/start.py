@@ -1,7 +1,6 @@
 """The beginning of a session: a sync, interrupted writes and a missed sleep come before the digest."""
 
 import contextlib
-from collections.abc import Callable
 from datetime import date
 
 from yamem.budget import size
@@ -15,33 +14,29 @@ from yamem.markdown.kinds import EntryType, Role
 from yamem.search import queries, where
 from yamem.search.index import Order
 from yamem.session.autosync import sync_briefly
-from yamem.session.delivery import Cause
+from yamem.session.digest import Measure
+from yamem.session.moment import Cause
 from yamem.session.presence import other_sessions
+from yamem.session.standing_notes import TIDY_STAMP
 from yamem.session.unsaved import remove_lapsed
-from yamem.session.wake import TIDY_STAMP, Digest, wake
+from yamem.session.wake import Digest, wake
 from yamem.store.known_memories import note_opened
 from yamem.store.sessions import Event
 
+_STALLED = "Ask the owner: the trait [{}] keeps pressing and nothing changes. Keep, reword or retire it? ({})"
+
 
 def begin(
-    book: Notebook,
-    budget: int = 0,
-    scope: str | None = None,
-    patience: float = 3,
-    delivered_share: Callable[[str], float] = lambda text: 1,
+    book: Notebook, budget: int = 0, scope: str | None = None, patience: float = 3, measure: Measure = size
 ) -> Digest:
-    """`patience` is how many seconds a sync may take before the digest is made without it.
-
-    `delivered_share` says how much of a text the host would pass on. The digest shrinks until that is all.
-    """
+    """`patience` is how many seconds a sync may take before the digest is made without it."""
     store = book.store
     remove_lapsed(store)
     note_opened(store.root)
     notices = store.take_notices() + sync_briefly(book, patience, banks=True) + _catch_up(book)
     news = teammates_changes(book)
-    digest = wake(book, budget or store.settings.wake_budget, reading_scope(book, scope), notices, news)
-    while (share := delivered_share(digest.text)) < 1:
-        digest = wake(book, int(size(digest.text) * share), reading_scope(book, scope), notices, news)
+    budget = budget or store.settings.wake_budget
+    digest = wake(book, budget, reading_scope(book, scope), notices, news, measure)
     if store.session_id:
         store.record(Event.START, agent=store.agent, branch=store.branch)
         store.record(Event.SHOWN, ids=digest.ids, cause=Cause.WAKE)
@@ -64,11 +59,7 @@ def _catch_up(book: Notebook) -> list[str]:
             from yamem.session.sleep import derive
 
             derive(book, missed)
-        notices += (
-            f"Ask the owner: the trait [{trait.id}] keeps pressing and nothing changes. Keep, reword "
-            f"or retire it? ({trait.title})"
-            for trait in weights.stalled_traits(book)
-        )
+        notices += (store.say(_STALLED, trait.id, trait.title) for trait in weights.stalled_traits(book))
     return notices + _tidy_offer(book)
 
 
@@ -101,4 +92,4 @@ def _tidy_offer(book: Notebook) -> list[str]:
     since = last_tidy(book) or read_date(first)
     if not since or not 0 < store.settings.tidy_days <= (store.today - since).days:
         return []
-    return [f"No tidy since {since}. At a pause, offer the user `yamem tidy`; it only reports."]
+    return [store.say("No tidy since {}. At a pause, offer the user `yamem tidy`; it only reports.", since)]

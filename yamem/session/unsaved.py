@@ -3,23 +3,24 @@
 import contextlib
 from datetime import datetime
 
-from yamem.budget import clip, one_line
+from yamem.budget import clip, clip_characters, one_line
+from yamem.capture.inbox import is_known
+from yamem.entries.display import day_name
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.language import shell
 from yamem.markdown import keys
-from yamem.markdown.dates import day_name
-from yamem.markdown.kinds import UNCONFIRMED, Role
-from yamem.search import where
+from yamem.markdown.kinds import UNCONFIRMED
 from yamem.session.digest import Line, Part
 from yamem.session.handoffs import RECENT_DAYS
-from yamem.session.headings import heading
 from yamem.session.presence import other_sessions
 from yamem.store import history, proposals
 from yamem.store.history import Kind, Record
 from yamem.store.proposals import ProposalKind
 from yamem.store.sessions import Event, SessionLog
 from yamem.store.store import Store
+
+MOST_PROPOSALS = 5
 
 
 def remove_lapsed(store: Store) -> None:
@@ -31,20 +32,15 @@ def remove_lapsed(store: Store) -> None:
 
 
 def proposed_part(book: Notebook, scope: str) -> Part:
-    if not (found := proposals.waiting(book.store, scope, ProposalKind.RULE, ProposalKind.NOTE)):
-        return Part("", [], 0)
-    from yamem.capture.inbox import says
-
-    notes, lines = book.current(where.role(Role.FACTS) & where.since(found[-1].date), scope), []
-    # The earliest are the likeliest: an agent that saves what it hears does so on the same day.
-    notes.sort(key=lambda note: note.date or "")
-    for proposal in found:
-        if not any(says(note, proposal) for note in notes if (note.date or "") >= proposal.date):
-            aside = " · ".join(filter(None, [proposal.fields.get("scope"), proposal.date]))
-            text = f"- {UNCONFIRMED}: {one_line(proposal.text)} ({aside}) [{proposal.id}]"
-            lines.append(Line(text, proposal.id))
-    title = heading(book.store, "The user said", "`yamem inbox keep|drop ID`")
-    return Part(title, lines, 0.6, "proposal", "yamem inbox")
+    say, waiting = book.store.say, proposals.waiting(book.store, scope, ProposalKind.RULE, ProposalKind.NOTE)
+    found, lines = [proposal for proposal in waiting if not is_known(book, proposal)], []
+    for proposal in found[:MOST_PROPOSALS]:
+        aside = " · ".join(filter(None, [proposal.fields.get("scope"), proposal.date]))
+        lines.append(
+            Line(f"- {say(UNCONFIRMED)}: {one_line(proposal.text)} ({aside}) [{proposal.id}]", proposal.id)
+        )
+    heading = say("## The user said (`yamem inbox keep|drop ID`)")
+    return Part(heading, lines, 0.15, "proposals", "yamem inbox", len(found) - len(lines))
 
 
 def reconstructed_part(store: Store, scope: str) -> Part:
@@ -61,15 +57,21 @@ def reconstructed_part(store: Store, scope: str) -> Part:
         return Part("", [], 0)
     when = datetime.fromtimestamp(session.seen, store.now.tzinfo)
     about = [
-        "reconstructed",
+        store.say("reconstructed"),
         session.agent,
         session.branch,
-        f"{day_name(when.date(), store.today)} {when:%H:%M}",
+        f"{day_name(when.date(), store)} {when:%H:%M}",
     ]
+    told = {store.say(label): one_line(text) for label, text in _story(records).items() if text}
     lines = [
-        Line(f"- {label}: {clip(one_line(text), 400)}") for label, text in _story(records).items() if text
+        Line(
+            f"- {label}: {clip_characters(text, 400)}",
+            short=f"- {label}: {clip_characters(text, 100)}",
+            is_needed=True,
+        )
+        for label, text in told.items()
     ]
-    return Part(heading(store, "Work with no handoff", ", ".join(filter(None, about))), lines, 0.2)
+    return Part(store.say("## Work with no handoff ({})", ", ".join(filter(None, about))), lines, 0.15)
 
 
 def _unslept(store: Store) -> SessionLog | None:

@@ -6,19 +6,20 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from yamem.budget import clip, one_line
-from yamem.entries import facts, scopes
+from yamem.entries import scopes
 from yamem.entries.display import counted
-from yamem.entries.freshness import OUTDATED, assess, is_pinned
+from yamem.entries.freshness import assess, is_pinned
 from yamem.entries.notebook import Notebook
+from yamem.entries.resemblance import rivals
 from yamem.errors import YamemError
-from yamem.language.mentions import named_in
-from yamem.language.rules import rule_cue
+from yamem.language import patterns
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import UNFINISHED, EntryType, Freshness, Role
-from yamem.search import queries, where
-from yamem.session.delivery import Cause, mark
-from yamem.session.named_notes import can_fire
+from yamem.search import where
+from yamem.search.terms import stem
+from yamem.session.delivery import mark
+from yamem.session.moment import Cause
 from yamem.session.wake import wake
 from yamem.store import proposals
 from yamem.store.sessions import Event, SessionLog, short_id
@@ -27,8 +28,9 @@ from yamem.store.usage import days_of_use
 _CAUSES = {
     Cause.WAKE: "in the digest",
     Cause.PROMPT: "a prompt had its words",
-    Cause.COMMAND: "it names a command that was run",
-    Cause.EDIT: "it names a file that was edited",
+    Cause.COMMAND: "a command had its words",
+    Cause.READ: "it names a file that was read",
+    Cause.EDIT: "an edit had its words",
     Cause.FAILURE: "a command's error had its words",
     Cause.TRIGGER: "its `when` line matched",
     Cause.GUARD: "its guard refused an action",
@@ -53,6 +55,7 @@ class _Told(NamedTuple):
     cause: Cause
     words: list[str]
     text: str
+    is_lead: bool
 
 
 def explain_session(book: Notebook, name: str) -> Explanation:
@@ -67,7 +70,7 @@ def explain_session(book: Notebook, name: str) -> Explanation:
     elif not sessions:
         return Explanation("No session has been told anything yet.", {"session": "", "told": []})
     else:
-        session = max(sessions, key=lambda log: log.latest(Event.SHOWN, Event.FIRED, Event.CURED))
+        session = max(sessions, key=lambda log: log.latest(Event.SHOWN, Event.FIRED))
     told = [one for event in session.deliveries for one in _told(book, event)]
     began = datetime.fromtimestamp(session.started, store.now.tzinfo)
     about = filter(
@@ -76,7 +79,9 @@ def explain_session(book: Notebook, name: str) -> Explanation:
     lines = [" · ".join(about)]
     for one in told:
         words = f" ({' '.join(one.words)})" if one.words else ""
-        lines.append(f"- {one.time} {_CAUSES[one.cause]}{words}: {one.text} [{one.id}]")
+        lines.append(
+            f"- {one.time} {_CAUSES[one.cause]}{words}{', as a lead' * one.is_lead}: {one.text} [{one.id}]"
+        )
     lines.append(
         f"Unasked since the digest: {session.unasked_bytes:,} of {store.settings.session_budget:,} bytes."
     )
@@ -86,22 +91,18 @@ def explain_session(book: Notebook, name: str) -> Explanation:
 
 
 def _told(book: Notebook, event: dict[str, Any]) -> Iterator[_Told]:
-    if event["kind"] == Event.GUARDED:
-        return  # the event after it has the same notes
     time = f"{datetime.fromtimestamp(event['at'], book.store.now.tzinfo):%H:%M}"
-    # Sessions of the first release logged no cause.
-    usual = event.get("cause") or (Cause.WAKE if event["kind"] == Event.SHOWN else Cause.TRIGGER)
-    reasons = event.get("reasons") or [[usual, []]] * len(event["ids"])
+    reasons = event.get("reasons") or {id: [Cause.WAKE, []] for id in event["ids"]}
     proposed = {proposal.id: proposal.text for proposal in proposals.read(book.store)}
-    for key, (cause, marks) in zip(event["ids"], reasons, strict=True):
+    for key, (cause, marks) in reasons.items():
         id = re.sub(r"#\d+$", "", key)
         parts = (part for one in (book, *book.beside) for part in one.index.passages(where.id(id)).values())
         text = "\n".join(part.text for part in parts) or proposed.get(id, "")
-        spelled = {
-            mark(word): word for word in re.findall(r"\w+", text) + re.findall(r"[\w./*-]*[\w/]", text)
-        }
-        words = [spelled[one] for one in marks if one in spelled]
-        yield _Told(id, time, Cause(cause), words, clip(one_line(text), 120) or "(no longer in the memory)")
+        spelled = {mark(stem(word)): word for word in re.findall(r"[^\W_]+", text)}
+        words, opening = [spelled[one] for one in marks if one in spelled], clip(one_line(text), 120)
+        yield _Told(
+            id, time, Cause(cause), words, opening or "(no longer in the memory)", key not in event["ids"]
+        )
 
 
 def explain_entry(book: Notebook, reference: str) -> Explanation:
@@ -126,20 +127,16 @@ def _reading(book: Notebook, entry: Entry) -> Iterator[str]:
     if "type" in entry.stored:
         yield f"Its type is {entry.type}, as its field says."
     elif entry.type == EntryType.RULE:
-        reason = f'it says "{cue}"' if (cue := rule_cue(entry.text)) else "it stands under Rules"
-        yield f"As a rule, because {reason}. To change that: {change} type=fact`."
+        yield f"As a rule, because it stands under Rules. To change that: {change} type=fact`."
     elif entry.role in (Role.FACTS, Role.TOPIC):
-        yield f"As a fact: no words of it make it a standing rule. To change that: {change} type=rule`."
+        yield f"As a fact. To make it a rule: {change} type=rule`."
     else:
-        routine = queries.count(book.index, where.id(entry.id) & where.ROUTINE)
-        kind = "a task" if entry.is_task else "a routine diary line" if routine else ""
-        yield f"As {kind or f'part of the {entry.role}'}."
+        yield f"As {'a task' if entry.is_task else f'part of the {entry.role}'}."
     if entry.scope:
         yield f"For {entry.scope} only. To change that: {change} scope=all`."
-    for label, reason in entry.labels.items():
-        remedy = f" If both hold: `yamem verify {entry.id}`." if label == OUTDATED else ""
-        yield f"{label}. {reason}{remedy}".strip()
-    yield from facts.replacement_notices(book, entry)
+    yield from (f"{label}. {reason}".strip() for label, reason in entry.labels.items())
+    for rival in rivals(book, entry)[:1]:
+        yield f"Beside [{rival.id}], which resembles it. If that replaces it: {change} superseded-by={rival.id}`."
 
 
 def _arrivals(book: Notebook, entry: Entry) -> Iterator[str]:
@@ -147,22 +144,23 @@ def _arrivals(book: Notebook, entry: Entry) -> Iterator[str]:
         yield "Only with `yamem recall --all`."
         return
     scope = entry.scope or scopes.reading_scope(book, None)
-    if entry.id in wake(book, book.store.settings.wake_budget, scope, []).ids:
+    if entry.id in wake(book, book.store.settings.wake_budget, scope).ids:
         always = is_pinned(entry) or entry.type == EntryType.RULE
         yield "At every wake." if always else "At wake, as long as there is room for it."
     elif entry.status in UNFINISHED:
         yield "At wake, among the tasks, until it is idle."
     elif entry.role in (Role.FACTS, Role.TOPIC) and not entry.bank:
-        yield f"Not at wake. To have it there: `yamem set {entry.id} pin=true`."
+        told = "The map at wake names its topic" if entry.role == Role.TOPIC else "Not at wake"
+        yield f"{told}. To have the note itself there: `yamem set {entry.id} pin=true`."
     when = entry.fields.get("when", "")
     if when and not keys.never_fires(when):
         guard = " It refuses that action once." if keys.is_true(entry.fields.get("guard")) else ""
         yield f"On its `when` line: {'; '.join(when.splitlines())}.{guard}"
-    elif can_fire(book, entry):
-        named = ", ".join(f"`{name}`" for name in named_in(entry.text)[:8])
-        which = f"that it names, such as {named}" if named else "only if its words describe that"
+    elif not when and not entry.bank:
+        names = [*patterns.commands_in(entry.text), *patterns.paths_in(entry.text)]
+        such_as = f", such as {', '.join(f'`{name}`' for name in names[:8])}" if names else ""
         yield (
-            f"Before a command or an edit {which}. To choose exactly: "
+            f"With a command or a file that it speaks of{such_as}. To choose exactly: "
             f"`yamem set {entry.id} 'when=command WORDS'`, or `when=never`."
         )
-    yield "With a prompt or a failed command's error that repeats enough of its words."
+    yield "With a prompt or a failed command's error that has enough of its rarer words."

@@ -129,6 +129,13 @@ def of_session(store: Store, session: str, most_days: int = 2) -> list[Record]:
     return [record for records in reversed(found) for record in records]
 
 
+def last_request(store: Store) -> str:
+    """What the user last typed in this session today. Only that record is parsed, since every hook asks."""
+    text = text_of(store.root / FOLDER / str(store.today) / f"{store.session.name}.txt")
+    found = re.findall(rf"(?m)^\S+ {Kind.USER}\b.*(?:\n .*)*", text)
+    return "".join(record.text for record in parse("".join(found[-1:])))
+
+
 def remove_lapsed(store: Store) -> None:
     for day in _day_folders(store):
         if day.name < first_day(store):

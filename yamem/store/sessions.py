@@ -40,8 +40,9 @@ class Event(StrEnum):
     #: Entries reached the agent: in the digest or for a prompt, for an action or a failure, or as a refusal.
     SHOWN = "shown"
     FIRED = "fired"
-    CURED = "cured"
     GUARDED = "guarded"
+    #: The agent opened these with `show`.
+    OPENED = "opened"
     #: The agent's context was cut, so it no longer has what it was shown.
     COMPACTED = "compacted"
     #: A command failed, or one that had failed has passed.
@@ -56,7 +57,7 @@ class Event(StrEnum):
 
 
 #: These describe one agent's context, which a session and its subagents do not share.
-_PER_CONTEXT = (Event.SHOWN, Event.FIRED, Event.CURED, Event.GUARDED, Event.COMPACTED)
+_PER_CONTEXT = (Event.SHOWN, Event.FIRED, Event.GUARDED, Event.OPENED, Event.COMPACTED)
 #: When an event happened: by yamem's clock, which YAMEM_NOW can stop, and then by the system's.
 Moment = tuple[float, float]
 NEVER: Moment = (0, 0)
@@ -87,10 +88,12 @@ class SessionLog:
         #: When it began, was last active, last saved a note and last slept, in epoch seconds.
         self.started = self.seen = self.saved = self.slept = 0.0
         self.focus: list[dict[str, str]] = []
-        #: Entries that are in the agent's context, and those whose trigger has fired.
+        #: Entries that are whole in the agent's context, and those of them that came for an action.
         self.shown: set[str] = set()
         self.fired: set[str] = set()
-        self.cured: set[str] = set()
+        #: Those that it has a lead to, and those that it opened itself.
+        self.led: set[str] = set()
+        self.opened: set[str] = set()
         #: What came for an action, a failure or a trigger. A compaction does not clear this.
         self.ever_fired: set[str] = set()
         self.guarded: set[str] = set()
@@ -157,15 +160,18 @@ class SessionLog:
         self.last[event["kind"]] = event
         match event["kind"]:
             case Event.COMPACTED:
-                self.shown, self.fired, self.cured, self.unasked_bytes = set(), set(), set(), 0
-            case Event.SHOWN | Event.FIRED | Event.CURED | Event.GUARDED as kind:
-                getattr(self, kind).update(event["ids"])
+                self.shown, self.fired, self.led, self.opened = set(), set(), set(), set()
+                self.unasked_bytes = 0
+            case Event.OPENED:
+                self.opened.update(event["ids"])
+            case Event.GUARDED:
+                self.guarded.update(event["ids"])
+            case Event.SHOWN | Event.FIRED as kind:
                 self.shown.update(event["ids"])
-                self.fired.update(event["ids"] if kind == Event.CURED else ())
-                causes = (reason[0] for reason in event.get("reasons", ()))
-                self.ever_fired.update(
-                    id for id, cause in zip(event["ids"], causes, strict=False) if cause != "prompt"
-                )
+                self.led.update(event.get("leads", ()))
+                self.fired.update(event["ids"] if kind == Event.FIRED else ())
+                causes = {id: cause for id, (cause, _) in dict(event.get("reasons", {})).items()}
+                self.ever_fired.update(id for id in event["ids"] if causes.get(id, "prompt") != "prompt")
                 self.unasked_bytes += event.get("bytes", 0)
                 self.deliveries.append(event)
             case Event.FOCUS:

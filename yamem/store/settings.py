@@ -32,8 +32,8 @@ class Settings(NamedTuple):
     wake_budget: int = 9500
     recall_budget: int = 8000
     recall_limit: int = 10
-    prompt_budget: int = 2000
-    session_budget: int = 10000
+    prompt_budget: int = 4000
+    session_budget: int = 20000
     diary_days: int = 7
     warm_days: int = 30
     tidy_days: int = 7

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from yamem.errors import YamemError
 from yamem.markdown.places import Place, place_of
 from yamem.store import files, locate, sessions
+from yamem.store.russian import RUSSIAN
 from yamem.store.sessions import Event
 from yamem.store.settings import Settings, read_config
 
@@ -61,6 +62,11 @@ class Store:
     @property
     def settings(self) -> Settings:
         return self.config.for_scope(self.session.scope)
+
+    def say(self, english: str, *values: object) -> str:
+        """A phrase for the agent in the memory's language, with the values in place of its `{}`."""
+        is_russian = self.main.settings.language == "ru"
+        return (RUSSIAN.get(english.partition("\n")[0], english) if is_russian else english).format(*values)
 
     @property
     def session_key(self) -> str:

@@ -1,7 +1,6 @@
 """Mends an entry that a merge has left in two places, because one side moved it and the other edited it."""
 
 from yamem.entries import moves
-from yamem.entries.facts import likeness
 from yamem.entries.transaction import Transaction
 from yamem.markdown import edit
 from yamem.markdown.entry import Entry
@@ -10,6 +9,7 @@ from yamem.markdown.parse import looks_generated
 from yamem.markdown.places import PRIVATE_FOLDER, in_private_folder
 from yamem.merge.units import SAME_ENTRY
 from yamem.search import where
+from yamem.search.compare import common_share
 
 
 def keep_archived(tx: Transaction) -> None:
@@ -53,4 +53,4 @@ def _is_same_entry(one: Entry, other: Entry) -> bool:
     """Whether two entries with one id are versions of each other. A person may have reused an old id."""
     is_hash = looks_generated(one.id) and "created" in one.fields
     same_day = one.fields.get("created", one.date) == other.fields.get("created", other.date)
-    return same_day and (is_hash or likeness(one.text, other.text) >= SAME_ENTRY)
+    return same_day and (is_hash or common_share(one.text, other.text) >= SAME_ENTRY)

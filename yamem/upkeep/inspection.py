@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from yamem import secrets
-from yamem.entries import backlog, relations, scopes
-from yamem.entries.freshness import assess, contradictions, later_facts
+from yamem.entries import backlog, relations, resemblance, scopes
+from yamem.entries.freshness import assess, contradictions
 from yamem.entries.notebook import Notebook
 from yamem.entries.steps import TaskStep, steps_of
 from yamem.learning import skills
@@ -27,7 +27,7 @@ MOST_LISTED = 30
 class Inspected(NamedTuple):
     #: With its whole text.
     entry: Entry
-    #: The entries that contradict it, or seem to have replaced it.
+    #: The entries that contradict it, or else one that resembles it.
     rivals: list[Entry]
     #: The entries that it names, and those that name it.
     links: list[Entry]
@@ -88,7 +88,7 @@ def _inspected(book: Notebook, entry: Entry, doc: Document | None) -> Inspected:
     journal = book.store.read(f"{folder}/journal.md") if folder else None
     return Inspected(
         entry,
-        rivals or list(later_facts(book, [entry]).values()),
+        rivals or resemblance.rivals(book, entry)[:1],
         list({one.id: one for one in links if one.id != entry.id}.values()),
         steps,
         masked(journal)[::-1] if journal else [],
@@ -107,7 +107,7 @@ def sessions(book: Notebook) -> list[RecentSession]:
 
 def next_wake(book: Notebook) -> NextWake:
     scope = scopes.reading_scope(book, None)
-    text, whole = (wake(book, budget, scope, []).text for budget in (book.store.settings.wake_budget, 10**7))
+    text, whole = (wake(book, budget, scope).text for budget in (book.store.settings.wake_budget, 10**7))
     told = set(text.splitlines())
     return NextWake(text, [line for line in whole.splitlines() if line.startswith("- ") and line not in told])
 

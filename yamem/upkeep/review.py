@@ -3,7 +3,7 @@
 import contextlib
 
 from yamem.entries import authorship, backlog
-from yamem.entries.freshness import MAY_BE_IN_DOUBT, OUTDATED, assess
+from yamem.entries.freshness import MAY_BE_IN_DOUBT, assess
 from yamem.entries.notebook import Notebook
 from yamem.learning import skills, weights
 from yamem.learning.report import Item, Report, about
@@ -57,7 +57,7 @@ def review(book: Notebook, since: str) -> Report:
             ],
             "finished": [about(e, e.status or "") for e in entries if e.is_task and recent(e, "completed")],
             "stale": _labelled(live, "CHANGED", "STALE", "HISTORICAL"),
-            "contradictory": _labelled(live, "CONTRADICTED", OUTDATED),
+            "contradictory": _labelled(live, "CONTRADICTED"),
             "for_you_to_decide": decisions,
         },
     )

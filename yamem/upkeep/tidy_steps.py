@@ -11,27 +11,23 @@ from functools import partial
 from typing import NamedTuple
 
 from yamem import merge, secrets
-from yamem.entries import facts, moves
+from yamem.entries import moves
 from yamem.entries.conflict_copies import ConflictCopy, mergeable_copies
-from yamem.entries.freshness import is_pinned, later_facts
+from yamem.entries.freshness import is_pinned
 from yamem.entries.notebook import Notebook
 from yamem.entries.repeating import add_next
 from yamem.entries.transaction import Transaction
-from yamem.entries.worth import most_worthy_first, use_scores
-from yamem.markdown import edit, keys, links, wording
+from yamem.markdown import edit, keys, links
 from yamem.markdown.dates import days_before
 from yamem.markdown.document import Document
 from yamem.markdown.entry import Entry
 from yamem.markdown.fields import KEY
-from yamem.markdown.kinds import FINISHED, EntryType, Form, Role, TaskStatus
+from yamem.markdown.kinds import FINISHED, Role, TaskStatus
 from yamem.markdown.parse import parse
 from yamem.search import queries, where
-from yamem.search.gist import gist
+from yamem.search.compare import gist
 from yamem.store import files
-from yamem.upkeep.subjects import by_subject
 
-#: A split leaves MEMORY.md this full, so that the next fact does not overflow it again.
-AFTER_SPLIT = 0.9
 #: More entries than this to archive for one reason make a single step, which edits each file once.
 MOST_SEPARATE_STEPS = 10
 
@@ -41,7 +37,7 @@ class StepKind(StrEnum):
     EXPIRED = "expired"
     TICKED = "ticked"
     CONFLICT_COPY = "conflict-copy"
-    SPLIT = "split"
+    FILING = "filing"
     DIARIES = "diaries"
     CONTRADICTION = "contradiction"
     STALE = "stale"
@@ -109,7 +105,6 @@ def automatic_steps(book: Notebook) -> Iterator[Proposal]:
                 found.append(one)
         for one in found if len(found) <= MOST_SEPARATE_STEPS else [_together(kind, found)]:
             yield Proposal(kind, one.summary, one.entries, one.apply)
-    yield from _splits(book, claimed)
     yield from _diary_joins(book, _link_targets(texts))
 
 
@@ -196,40 +191,6 @@ def _ticked(book: Notebook) -> Iterator[_Archiving]:
         yield _Archiving(f"Archive the ticked task: {task.title}", {task: {}}, {})
 
 
-def _splits(book: Notebook, claimed: set[str]) -> Iterator[Proposal]:
-    share = book.store.settings.wake_budget * facts.MEMORY_SHARE
-    path = book.store.layout.file("MEMORY.md")
-    entries = [entry for entry in book.current(where.path(path)) if entry.id not in claimed]
-    if (cost := facts.wake_cost(entries)) <= share or not (doc := book.store.read(path)):
-        return
-    bullets = {block.entry.id for block in doc.blocks if block.form == Form.BULLET}
-    outdated = later_facts(book, entries)
-    least_used_first = most_worthy_first(book, entries, use_scores(book))[::-1]
-    moving = []
-    for entry in sorted(least_used_first, key=lambda entry: entry.id not in outdated):
-        stays = (
-            is_pinned(entry) or entry.type in (EntryType.RULE, EntryType.ENTITY) or entry.id not in bullets
-        )
-        if not stays and cost > share * AFTER_SPLIT:
-            cost -= facts.wake_cost([entry])
-            moving.append(entry)
-    for name, moved in by_subject(book, sorted(moving, key=lambda entry: entry.line)).items():
-        topic = _topic_for(book, name)
-        summary = f"Move {len(moved)} of the least used facts from the oversized {path} to {topic}"
-        yield Proposal(StepKind.SPLIT, summary, moved, partial(_move, moved, topic))
-
-
-def _move(entries: list[Entry], path: str, tx: Transaction) -> None:
-    moves.move_all(tx, {entry: {} for entry in entries}, path)
-
-
-def _topic_for(book: Notebook, name: str) -> str:
-    """A topic that passes no scope or type of its own to what moves in."""
-    slug = wording.slug(name, "facts")
-    candidates = (facts.topic_path(book, slug + (f"-{n}" if n > 1 else ""), False) for n in range(1, 1000))
-    return next(path for path in candidates if _is_neutral(book, path))
-
-
 def _is_neutral(book: Notebook, path: str) -> bool:
     try:
         doc = book.store.read(path)
@@ -296,6 +257,6 @@ def _is_only_entries(doc: Document) -> bool:
 
 def _join(days: dict[str, list[Entry]], tx: Transaction) -> None:
     for day, entries in days.items():
-        _move(entries, day, tx)
+        moves.move_all(tx, {entry: {} for entry in entries}, day)
         for path in {entry.path for entry in entries}:
             tx.write(path, None)

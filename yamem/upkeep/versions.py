@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from yamem.entries.facts import likeness
 from yamem.entries.notebook import Notebook
 from yamem.markdown.entry import Entry
 from yamem.markdown.keys import Fields
 from yamem.markdown.parse import parse
+from yamem.search.compare import common_share
 from yamem.search.rows import masked
 from yamem.store.repository import Repository
 
@@ -41,10 +41,12 @@ def versions(book: Notebook, reference: str) -> list[Version]:
         then = entries_in(text)
         if not (candidates := [one for one in then if one.id == followed.id]):
             kept = {one.id for one in (entries_in(unparsed) if unparsed else later)}
-            candidates = [e for e in then if e.id not in kept and likeness(e.text, followed.text) >= REWORDED]
+            candidates = [
+                e for e in then if e.id not in kept and common_share(e.text, followed.text) >= REWORDED
+            ]
         if not candidates:
             break
-        followed = max(candidates, key=lambda one: likeness(one.text, followed.text))
+        followed = max(candidates, key=lambda one: common_share(one.text, followed.text))
         later, top, unparsed = then, _down_to_the_next(text, then, followed), ""
         if (found[-1].text, found[-1].fields) == (followed.text, _own(followed)):
             found.pop()

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from pathlib import Path
 
 #: What an agent may run unasked. Erasing, sharing, settings and the loop stay with the person.
-EVERYDAY = ("wake", "recall", "sleep", "remember", "log", "show", "task", "set", "verify", "tags",
-            "status", "check", "focus", "outcome", "why", "inbox")  # fmt: skip
+EVERYDAY = ("wake", "recall", "sleep", "remember", "log", "show", "task", "set", "move", "verify",
+            "tags", "status", "check", "focus", "outcome", "why", "inbox")  # fmt: skip
 _INSTRUCTION_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _SHELLS = "Bash|PowerShell"
 _LOCAL_SETTINGS = ".claude/settings.local.json"

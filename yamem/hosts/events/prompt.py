@@ -3,10 +3,12 @@
 import time
 
 from yamem.capture.recording import capture, is_reminder
+from yamem.entries import focus
 from yamem.entries.notebook import Notebook
 from yamem.hosts.call import Call, Json, Start
 from yamem.hosts.host import Host
-from yamem.session import offers
+from yamem.session import moment
+from yamem.session.offers import notes_for
 from yamem.store.history import Kind
 from yamem.store.sessions import Event
 
@@ -28,7 +30,9 @@ def respond(book: Notebook, host: Host, call: Call) -> Json | None:
         capture(book, Kind.USER, call.prompt)
         return digest
     store.record(Event.PROMPT, agent=store.agent, branch=store.branch)
-    text = offers.for_prompt(book, call.prompt)
+    moved = focus.follow_prompt(book, call.prompt)
+    notice = store.say("yamem: the focus is now {} (`yamem focus pop` goes back).", moved) if moved else ""
+    text = "\n".join(filter(None, [notice, notes_for(book, moment.of_prompt(call.prompt))]))
     if not call.subagent:  # a subagent's prompt is written by a model
         capture(book, Kind.USER, call.prompt)
     return host.context(call.event, text) if text else None

@@ -8,7 +8,7 @@ from yamem.entries.scopes import reading_scope
 from yamem.errors import YamemError
 from yamem.hosts.call import Call, Json, Start
 from yamem.hosts.host import Host, how_to_run
-from yamem.session.delivery import Cause
+from yamem.session.moment import Cause
 from yamem.session.start import begin
 from yamem.session.wake import wake
 from yamem.store.sessions import Event
@@ -30,16 +30,15 @@ def respond(book: Notebook, host: Host, call: Call) -> Json | None:
     has_forgotten = call.start is Start.COMPACTION or not call.session
     if has_forgotten:
         store.record(Event.COMPACTED)
+    end, budget = how_to_run(), store.settings.wake_budget
+    budget = min(budget, host.context_limit - host.measure(end)) if host.context_limit else budget
     if call.subagent:
-        digest = wake(book, min(SUBAGENT_BUDGET, store.settings.wake_budget), reading_scope(book, None), [])
+        digest = wake(book, min(SUBAGENT_BUDGET, budget), reading_scope(book, None), measure=host.measure)
         store.record(Event.SHOWN, ids=digest.ids, cause=Cause.WAKE)
-        return host.context(call.event, digest.text + how_to_run())
+        return host.context(call.event, digest.text + end)
     if call.session:
         store.record(Event.STARTING, deadline=call.deadline)
-    end = how_to_run()
-    digest = begin(
-        book, patience=SYNC_PATIENCE, delivered_share=lambda text: host.delivered_share(text + end)
-    )
+    digest = begin(book, budget, patience=SYNC_PATIENCE, measure=host.measure)
     text = digest.text + end
     return host.context(call.event, text) if has_forgotten or not _just_told(store, text) else None
 

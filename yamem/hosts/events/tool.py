@@ -1,41 +1,35 @@
-"""A tool is about to run: a guard may refuse it, and notes that name it are offered."""
+"""A tool is about to run: a guard may refuse it, and notes that bear on it are offered."""
 
 from pathlib import Path
 
+from yamem.capture.recording import capture
 from yamem.entries.notebook import Notebook
 from yamem.hosts.call import Call, Json
+from yamem.hosts.events.result import after_command
 from yamem.hosts.host import Host
-from yamem.language.shell import only_looks
-from yamem.session import offers, reminders
+from yamem.session import guards, moment, reminders
+from yamem.session.offers import notes_for
+from yamem.store.history import Kind
 
 
 def respond(book: Notebook, host: Host, call: Call) -> Json | None:
-    paths = reminders.in_project(book.store, call.paths, Path(call.cwd))
+    store = book.store
+    paths = reminders.in_project(store, call.paths, Path(call.cwd))
     if not (call.command or paths):
         return None
+    action = moment.of_action(call.command, paths, call.change if call.edits else None)
     if not call.after:
-        acts = call.edits or not only_looks(call.command)
-        if reason := offers.objection(book, call.command, paths if acts else None):
+        if reason := guards.objection(book, action):
             return host.refusal(reason)
-        reminders.note_action(book.store, call.command, paths if call.edits else [])
-        if call.edits:
-            _capture_edits(book, paths)
-    elif call.command:
-        from yamem.hosts.events.result import capture_result
-
-        capture_result(book, call)
-    if host.tells_after and not call.after:
-        return None
-    # The cure is looked up first, so that a note which is both is given as the answer to the failure.
-    cure = offers.for_failure(book, call.command, *call.failure) if call.failure else ""
-    text = "\n".join(filter(None, (cure, offers.for_action(book, call.command, paths, call.edits))))
+        reminders.note_action(store, call.command, paths if call.edits else [])
+        for path in paths if call.edits else ():
+            if not store.contains(path):
+                capture(book, Kind.EDITED, path)
+        if host.tells_after:
+            return None
+    # The failure is looked up first, so that a note which fits both is given as the answer to it.
+    told = [after_command(book, call) if call.after and call.command else ""]
+    if not (paths and all(map(store.contains, paths))):  # an agent that works on a note needs no copy of it
+        told.append(notes_for(book, action))
+    text = "\n".join(filter(None, told))
     return host.context(call.event, text) if text else None
-
-
-def _capture_edits(book: Notebook, paths: list[str]) -> None:
-    from yamem.capture.recording import capture
-    from yamem.store.history import Kind
-
-    for path in paths:
-        if not book.store.contains(path):
-            capture(book, Kind.EDITED, path)

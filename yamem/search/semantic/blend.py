@@ -10,7 +10,7 @@ from yamem.search.semantic.languages import is_english
 from yamem.search.semantic.passages import passage_texts
 
 CANDIDATES = 50
-#: Below this cosine, two texts are about different things.
+#: Below this similarity, two texts are about different things.
 LEAST_SIMILARITY = 0.25
 #: Recall embeds this much new text itself, in about a second. More is left to the background.
 QUICK_CHARACTERS = 6000
@@ -35,6 +35,9 @@ def mix(by_words: list[Ranked], similar: dict[int, float]) -> list[Ranked]:
     for row in {*worded, *(row for row in nearest if similar[row] >= LEAST_SIMILARITY)}:
         hit = worded.get(row, Ranked(row, 0))
         blended.append(hit._replace(score=trust * hit.score / best + max(similar.get(row, 0), 0)))
+    # On the scale of the words' scores, so that hits from the other sources can be set among them.
+    scale = max(best, 1) / max((hit.score for hit in blended), default=1)
+    blended = [hit._replace(score=hit.score * scale) for hit in blended]
     return sorted(blended, key=lambda hit: (-hit.score, -hit.row))
 
 

@@ -5,7 +5,7 @@ This asks for more evidence than `language/latin.py` does, because a wrong guess
 
 import re
 
-from yamem.language.terms import STOP_WORDS
+from yamem.search.terms import STOP_WORDS
 
 #: The most frequent words of other languages in Latin script, without those that English or code also has.
 _FOREIGN_WORDS = frozenset(

@@ -18,12 +18,20 @@ CHARACTERS_PER_TOKEN = 3.5
 #: This much text is embedded at once. More would outgrow the processor's cache.
 _BATCH_CHARACTERS = 4000
 _TABLE = "CREATE TABLE IF NOT EXISTS vectors (key BLOB UNIQUE, windows BLOB)"
+#: Some models give any two texts a high cosine. What they give a query and these counts as nothing.
+_UNRELATED = {
+    -1: "The heron stood motionless among the reeds.",
+    -2: "Fold the egg whites gently into the batter.",
+    -3: "A comet's tail always points away from the sun.",
+    -4: "Оркестр доиграл вальс далеко за полночь.",
+    -5: "The goalkeeper saved two penalties in the final.",
+}
 
 
 class Vectors:
     def __init__(self, store: Store, model: Model, texts: dict[int, str]) -> None:
         """`texts` has every passage of the memory, by row."""
-        self._model, self._db = model, _open(store, model)
+        self._model, self._db, texts = model, _open(store, model), texts | _UNRELATED
         #: False once a write has failed: the file is read-only or busy, or an erase has deleted it.
         self.is_saving = True
         self._keys = {
@@ -32,7 +40,9 @@ class Vectors:
         }
         self._known: dict[bytes, bytes] = dict(self._db.execute("SELECT key, windows FROM vectors"))
         #: The texts that have no vectors yet.
-        self.missing = {key: texts[row] for row, key in self._keys.items() if key not in self._known}
+        self.missing = {
+            key: texts[row] for row, key in self._keys.items() if row > 0 and key not in self._known
+        }
 
     def close(self) -> None:
         self._db.close()
@@ -47,20 +57,27 @@ class Vectors:
             size += len(text)
             if size >= _BATCH_CHARACTERS or done == len(self.missing):
                 rows = iter(model.encode([window for parts in batch.values() for window in parts]))
-                new = {key: b"".join(_pack(next(rows)) for _ in parts) for key, parts in batch.items()}
-                self._known |= new
-                self._save("INSERT OR REPLACE INTO vectors VALUES (?, ?)", list(new.items()))
+                self._keep({key: b"".join(_pack(next(rows)) for _ in parts) for key, parts in batch.items()})
                 batch, size = {}, 0
                 yield done
 
     def similarities(self, query: str, rows: list[int]) -> dict[int, float]:
-        """For each row, the cosine between the query and the nearest of its windows."""
-        wanted = encoder.load(self._model).encode([query])[0]
+        """For each row, how near the query is to the nearest of its windows: 0 if unrelated, and at most 1."""
+        model, keys = encoder.load(self._model), [self._keys[row] for row in _UNRELATED]
+        if not self._known.keys() >= set(keys):
+            self._keep(dict(zip(keys, map(_pack, model.encode(list(_UNRELATED.values()))), strict=True)))
+        wanted, rows = model.encode([query])[0], [*rows, *_UNRELATED]
         packed = [self._known[self._keys[row]] for row in rows]
         matrix = numpy.frombuffer(b"".join(packed), "int8").reshape(-1, len(wanted)).astype("float32")
         cosines = matrix @ wanted / numpy.sqrt(numpy.einsum("ij,ij->i", matrix, matrix))
         firsts = numpy.cumsum([0, *map(len, packed[:-1])]) // len(wanted)
-        return dict(zip(rows, numpy.maximum.reduceat(cosines, firsts).tolist(), strict=True))
+        nearest, own = numpy.maximum.reduceat(cosines, firsts), slice(-len(_UNRELATED))
+        floor = max(numpy.median(nearest[own.stop :]), 0)
+        return dict(zip(rows[own], ((nearest[own] - floor) / (1 - floor)).tolist(), strict=True))
+
+    def _keep(self, new: dict[bytes, bytes]) -> None:
+        self._known |= new
+        self._save("INSERT OR REPLACE INTO vectors VALUES (?, ?)", list(new.items()))
 
     def _save(self, sql: str, rows: list[Any]) -> None:
         try:

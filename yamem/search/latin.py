@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from yamem.language.terms import fold, stemmer
+from yamem.search.terms import fold, stemmer
 
 #: Each language's frequent words, and the letters or endings that give it away. English ones count against.
 _SIGNS = {

@@ -25,15 +25,6 @@ STOP_WORDS = frozenset(
     чего чем через что чтобы эта эти это этого этой этом этот эту я
     """.split()
 )
-#: Words so common that finding them shows nothing, however rare they are in one memory.
-_COMMON = """
-    another area based best better big call called case different early end example fast faster first
-    high important increase item kind large last later less line little long low main mean name
-    number old open option part people place point put result second set side simple small step take
-    three time two type year
-    большой быстро вариант вид время второй год два дело другой имя люди маленький место называть
-    название новый один первый последний пример раз результат случай старый тип три часть число шаг
-"""
 #: The first character of a script's block, and the stemmer for it.
 _STEMMERS = (("\u0980", ""), ("\u0900", "hindi"), ("\u0700", ""), ("\u0600", "arabic"),
              ("\u0530", ""), ("\u0400", "russian"), ("\u0370", "greek"), ("", "english"))  # fmt: skip
@@ -193,8 +184,3 @@ def sound(word: str) -> str:
 @cache
 def stemmer(language: str) -> Any:
     return snowballstemmer.stemmer(language)
-
-
-@cache
-def common_stems() -> frozenset[str]:
-    return frozenset(stemmer("english" if w.isascii() else "russian").stemWord(w) for w in _COMMON.split())

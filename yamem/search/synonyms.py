@@ -3,7 +3,7 @@
 import os
 from functools import cache
 
-from yamem.language.terms import terms
+from yamem.search.terms import terms
 
 #: Russian speakers type short Latin names letter by letter: `впн`, `днс`, `пхп`.
 _LETTERS = str.maketrans("абвгдезиклмнопрстуфхц", "abvgdeziklmnoprstufhc")
