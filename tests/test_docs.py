@@ -108,4 +108,4 @@ def test_the_readmes_demo():
     )
     assert "Where you stopped (this branch, Fri 17:40, Codex)" in done.stdout
     assert "- CHANGED: Staging" in done.stdout
-    assert "an error like this one.\n- alembic upgrade hung" in done.stdout
+    assert "this error (`yamem show ID` opens one).\n- alembic upgrade hung" in done.stdout

@@ -79,7 +79,7 @@ def test_installed_outside_the_checkout(project, tmp_path, source):
         run(*installed, *args, env=env)
     digest = run(*installed, "wake", env=env)
     assert "- a fact" in digest
-    assert "Done: a day" in digest
+    assert "Сделано: a day" in digest
     assert (project / ".agents/skills/yamem/SKILL.md").read_text(encoding="utf-8") == SKILL
     assert (site / "yamem/py.typed").exists()
 

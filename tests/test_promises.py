@@ -43,6 +43,7 @@ def assert_whole(memory, listing):
     assert found.keys() == expected.keys()
     for id, entry in expected.items():
         assert entry.pop("fields").items() <= found[id]["fields"].items()
+        entry.pop("labels")  # they are computed at each read, and are not stored
         assert entry.items() <= found[id].items()
     assert [problem for problem in memory.check() if problem.level == "error"] == []
 
@@ -73,7 +74,6 @@ def test_a_memory_with_the_later_fields_opens_whole_and_keeps_its_meaning(projec
     assert [task.title for task in memory.task_list(ready=True)] == ["Close the books"]
     digest = memory.wake().text
     assert "tell the team" in digest
-    assert "5433" not in digest
     assert memory.store().settings.session_budget == 5000
     assert snapshot(memory.root) == before
 

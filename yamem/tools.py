@@ -41,7 +41,7 @@ def _saved(entry: Entry) -> str:
 
 
 def _wake(memory: Memory, scope: Scope = None, budget: int = 0) -> str:
-    """What earlier sessions left: rules, handoff, tasks, a map of topics. Call first, and after compaction."""
+    """What earlier sessions left: rules, handoff, tasks and topics. Call first, and after compaction."""
     budget = min(budget or memory.store().settings.wake_budget, OUTPUT_BYTES)
     return memory.wake(scope=scope, budget=budget).text
 

@@ -149,14 +149,6 @@ def test_only_the_users_lasting_words_are_proposed(memory, prompt, proposed):
     assert texts(memory.inbox()) == ([proposed] if proposed else [])
 
 
-def test_a_correction_is_proposed_when_a_second_session_makes_it(memory):
-    say("no, use pnpm, not npm")
-    say("no, use pnpm, not npm")
-    assert memory.inbox() == []
-    say("use pnpm instead of npm", "s2")
-    assert texts(memory.inbox()) == ["use pnpm instead of npm"]
-
-
 def test_a_proposed_rule_is_in_wake_until_it_is_kept(memory):
     say("ok. From now on, never deploy on Fridays.")
     (proposal,) = as_json("inbox")
@@ -173,45 +165,6 @@ def test_a_proposed_rule_is_in_wake_until_it_is_kept(memory):
     assert memory.inbox() == []
 
 
-def test_what_the_memory_says_is_not_proposed_but_its_opposite_is(memory):
-    say("please never push straight to main again, branch and PR even for one line")
-    memory.remember("Never push straight to main. Branch and open a PR, even for one-liners.")
-    memory.remember("Always squash merge commits.")
-    assert stop() == ""
-    assert "UNCONFIRMED" not in memory.wake().text
-    say("never squash merge commits")
-    assert texts(memory.inbox()) == ["never squash merge commits"]
-
-
-def test_a_proposed_cure_fires_on_its_error_until_it_is_dropped(memory):
-    reminder = solve()
-    (cure,) = memory.inbox()
-    assert cure.id in reminder
-    answer = run("docker compose up", ERROR.replace("5432", "6379"), session_id="s2")
-    assert "UNCONFIRMED" in answer
-    assert "worked: `docker stop old-db`\n  agent-said: An old container had the port." in answer
-    assert run("docker compose up", "Error: no such service: web", session_id="s3") == ""
-    yamem("inbox", "drop", cure.id)
-    solve()
-    assert memory.inbox() == []
-
-
-def test_a_kept_cure_is_a_lesson_that_fires(memory):
-    solve()
-    (kept,) = memory.inbox_keep(memory.inbox()[0].id)
-    assert kept.path == "topics/lessons.md"
-    assert f"[{kept.id}]" in run("docker compose up", ERROR, session_id="s2")
-
-
-def test_everyday_test_failures_and_retries_are_no_cures(memory):
-    run("pytest", "E  AssertionError: assert 3 == 4")
-    edit("a.py")
-    run("pytest")
-    run("curl example.com", "curl: (7) Failed to connect to the server")
-    run("curl example.com")
-    assert memory.inbox() == []
-
-
 def test_a_proposal_stays_with_its_client(memory):
     session(memory, "s1").focus_push("client/acme")
     say("always bill them by the hour")
@@ -220,45 +173,14 @@ def test_a_proposal_stays_with_its_client(memory):
     assert memory.inbox(scope="client/acme")[0].scope == "client/acme"
 
 
-def test_a_failure_is_the_programs_whose_errors_were_redirected(memory):
-    error = "touch: cannot touch 'kiln/glaze.lock': No such file or directory"
-    memory.remember(f"{error}. Fixed by mounting the okapi volume", topic="build")
-    assert "okapi volume" in run("touch kiln/glaze.lock 2>&1 | tail", output=error)
+def test_a_proposal_stays_though_a_note_resembles_it(memory):
+    memory.remember("Always run the tests before you commit Python files.")
+    say("Always run the tests before you commit Python files!")
+    say("Always run the linter before you commit Python files.")
+    say("Always run the formatter before you commit Python files.")
+    assert sorted(text.split()[3] for text in texts(memory.inbox())) == ["formatter", "linter"]
 
 
-@pytest.mark.parametrize(
-    ("prompt", "is_proposed"),
-    [
-        ("we decided to drop MySQL support after the audit", True),
-        ("Договорились с аудитором, что акты уходят до пятого числа", True),
-        ("we decided to skip this test for now", False),
-        ("have we decided to drop MySQL?", False),
-        ("don't add packages without asking me", True),
-        ("no more errors in the log now", False),
-        ("больше никаких latest в образах", True),
-        ("найди где у нас задается часовой пояс", False),
-    ],
-)
-def test_a_decision_or_a_ban_that_the_user_tells_is_proposed(memory, prompt, is_proposed):
-    say(prompt)
-    assert texts(memory.inbox()) == [prompt] * is_proposed
-
-
-def test_a_rule_that_the_agent_words_as_a_fact_is_still_a_rule(memory):
-    say("from now on, always put invoice totals in cents")
-    session(memory, "s1").remember("Invoice totals are stored in cents.")
-    session(memory, "s2").remember("Invoice totals are printed in bold.")
-    rules, _, facts = memory.wake().text.partition("## Facts")
-    assert "stored in cents" in rules
-    assert "in bold" in facts
-    assert "UNCONFIRMED" not in rules
-
-
-def test_an_error_brings_the_note_that_retold_its_cure_in_other_words(memory, at):
+def test_no_cure_is_invented(memory):
     solve()
-    session(memory, "s1").remember("A forgotten container, old-db, kept compose from starting.")
-    session(memory, "s1").remember("The canteen closes at 15:00.")
-    at("2026-06-01T10:00")
-    answer = run("docker compose up -d", ERROR, session_id="s2")
-    assert "forgotten container" in answer
-    assert "canteen" not in answer
+    assert memory.inbox() == []

@@ -46,7 +46,7 @@ def test_no_second_copy_in_the_same_scope(memory):
 def test_similar_entries_are_listed_and_can_be_superseded(memory):
     old = memory.remember("Staging Postgres listens on 5433", topic="db", scope="env/staging", tags="db")
     assert (
-        f"Similar: {old.text} [{old.id}]"
+        f"Nearest: {old.text} (db) [{old.id}]"
         in yamem(
             "remember",
             "Staging Postgres listens on 6543",
@@ -67,12 +67,6 @@ def test_similar_entries_are_listed_and_can_be_superseded(memory):
     assert len({old.id, new.id, back.id}) == 3
     assert (back.scope, back.path) == ("env/staging", "topics/db.md")
     assert memory.check() == []
-
-
-def test_an_outgrown_memory_file_is_reported(memory):
-    assert memory.remember("small").notices == []
-    write(memory, "MEMORY.md", "".join(f"- fact number {n} with some words\n" for n in range(200)))
-    assert "outgrown" in memory.remember("one more").notices[0]
 
 
 def test_the_diary_has_a_file_per_session_that_names_its_writer_once(memory):
@@ -124,7 +118,7 @@ def test_show_gives_enough_to_resume_a_task(memory):
 def test_show_is_paged_and_loses_nothing(memory):
     text = "".join(f"строка {n}\n" for n in range(3000)) + "я" * 9000
     write(memory, "topics/big.md", text)
-    pages = [memory.show("big", page=n) for n in range(1, memory.show("big").pages + 1)]
+    pages = [memory.show("topics/big.md", page=n) for n in range(1, memory.show("topics/big.md").pages + 1)]
     assert all(len(page.text.encode()) <= 8000 for page in pages)
     assert "".join(page.entry.text for page in pages) == text
     assert "--page 2" in pages[0].text

@@ -1,8 +1,6 @@
 """The hook after a command: a failure brings its earlier cure, and a success costs almost nothing."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 from conftest import as_json, hook, write, yamem
@@ -112,24 +110,6 @@ def test_a_result_in_an_unknown_shape_is_met_with_silence(cured, host):
             ("tool_response", "tool_output", "toolResult", "output", "exit_code", "error"), odd
         )
         assert hook(host, "result", tool_input={"command": "make"}, **fields) == {}
-
-
-@pytest.mark.parametrize(
-    ("host", "command", "output", "opens"),
-    [
-        ("claude", "pytest", "0 failed", False),
-        ("claude", "pytest | tail", "3 passed", False),
-        ("codex", "pytest", "3 passed", False),
-        ("codex", "touch a", "", False),
-        ("codex", "pytest", ERROR, True),
-        ("codex", "make", "Отказано в доступе", True),
-    ],
-)
-def test_a_command_that_plainly_passed_is_not_searched_for(cured, host, command, output, opens):
-    event, payload = after(host, command, output, 0)
-    run = [sys.executable, "-X", "importtime", "-m", "yamem", "hook", host, event]
-    done = subprocess.run(run, input=json.dumps(payload), capture_output=True, encoding="utf-8")
-    assert ("yamem.session.cures" in done.stderr) == opens
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ CALLS = [
     ("show", {"id": "k1"}, "type: recipe"),
     ("tags", {}, "kiln (1)"),
     ("set", {"id": "k1", "text": "The kiln is red"}, "[k1]"),
+    ("move", {"ids": ["k1"], "topic": "kiln"}, "topics/kiln.md"),
     ("verify", {"id": "k1"}, "[k1]"),
     ("outcome", {"id": "k1", "result": "ok"}, "diary/"),
     ("task", {"action": "add", "text": "Buy clay", "next": "call"}, "backlog.md"),

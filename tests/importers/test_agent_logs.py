@@ -143,7 +143,7 @@ def test_a_past_session_fills_the_history_and_the_inbox_once(memory, project, lo
     assert "Would add 6 records from 1 session" in yamem("import", "--history", "--dry-run").stdout
     assert (history(memory), memory.inbox()) == ([], [])
     reports = []
-    assert len(memory.import_history(progress=lambda *done: reports.append(done))["proposals"]) == 2
+    assert len(memory.import_history(progress=lambda *done: reports.append(done))["proposals"]) == 1
     assert reports[0][0] < reports[-1][0] == reports[-1][1]
     assert history(memory) == KEPT
     assert f"UNCONFIRMED: {RULE}" in memory.wake().text
@@ -214,13 +214,13 @@ def test_a_fork_and_our_reminder_add_nothing(memory, project):
     assert sorted(history(memory)) == sorted([*KEPT, "user go on", "agent Gone on."])
 
 
-def test_a_cure_is_found_in_a_long_session_and_in_one_that_went_on(memory, project):
+def test_a_long_session_that_went_on_gives_only_its_new_records(memory, project):
     filler = [("run", f"ls {n}", 0, "") for n in range(BATCH - 2)]
     claude(project, "s1", [*filler, *STORY[:3]])
     memory.import_history()
     claude(project, "s1", [*filler, *STORY])
     assert memory.import_history()["records"] == 4
-    assert texts(memory.inbox()) == [RULE, f"`docker compose up` failed with: {ERROR}"]
+    assert texts(memory.inbox()) == [RULE]
 
 
 @pytest.mark.parametrize("config", ["capture: false", "scopes: {client/acme: {capture: false}}"])

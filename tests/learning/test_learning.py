@@ -17,7 +17,7 @@ def bash(command, host="claude", **more):
 
 def test_a_known_lesson_counts_a_repeat_and_shows_its_conditions(memory):
     memory.remember("A migration locked the orders", fields=LESSON)
-    again = memory.remember("migrations lock orders!", fields={"type": "lesson", "failed": "a retry"})
+    again = memory.remember("a migration locked the orders!", fields={"type": "lesson", "failed": "a retry"})
     assert (again.fields["repeats"], again.fields["failed"], len(entries(memory))) == (
         "1",
         "a plain index\na retry",
@@ -130,7 +130,7 @@ def test_wake_has_the_strongest_traits_the_goals_and_the_pressure(project, lang)
     memory.sleep("done", pressure="stop postponing the launch")
     heading = {"en": "## Who you are\n", "ru": "## Кто вы\n"}[lang]
     part = memory.wake().text.partition(heading)[2].partition("\n\n")[0].split("\n")
-    assert part[0].startswith("Goal: ")
+    assert part[0].startswith({"en": "Goal: ", "ru": "Цель: "}[lang])
     assert "Ship version two" in part[1]
     assert "stop postponing" in part[2]
     assert len("\n".join(part[3:9]).encode()) <= 600

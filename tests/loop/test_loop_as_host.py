@@ -28,7 +28,7 @@ def test_a_failure_brings_its_cure(run, server, memory):
     lesson = {"type": "lesson", "problem": "glazectl: not found", "worked": "Install kiln-tools"}
     memory.remember("The shell says `glazectl: not found`", fields=lesson | {"when": "never"})
     run(call("shell", command="glazectl"), config=SHELL)
-    assert "met an error like this one" in server.said()
+    assert "worked: Install kiln-tools" in server.said()
     assert "glazectl" in memory.recall("glazectl", history=True).text
 
 

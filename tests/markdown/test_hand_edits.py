@@ -35,7 +35,7 @@ def test_logseq_fields_are_fields_and_cpp_is_text(memory):
     found = {entry.text: entry.fields for entry in entries(memory)}
     assert found["Vacuum nightly"]["ttl"] == "7d"
     assert found["Vacuum nightly"]["tags"] == "ops, db"
-    assert "- std::vector is slow" in found
+    assert "std::vector is slow" in found
 
 
 def test_conflict_copies_are_named_and_merged(memory):

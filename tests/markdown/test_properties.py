@@ -101,4 +101,4 @@ def test_wake_keeps_its_budget_and_a_pinned_rule_at_the_end_of_a_large_file(memo
         digest = memory.wake(budget=budget).text
         assert len(digest.encode()) + 1 <= budget
         assert budget < 300 or ("Никогда не удалять журнал." in digest and "Not shown" in digest)
-    assert {"## Tasks", "## Diary", "## Topics (`yamem show NAME`)"} <= set(memory.wake().text.split("\n"))
+    assert all(f"\n## {heading}" in memory.wake().text for heading in ("Tasks", "Topics", "Save as you go"))

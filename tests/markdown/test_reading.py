@@ -244,6 +244,7 @@ def test_inheritance(memory):
     )
     assert entries(memory)[1].fields == {
         "scope": "client/acme, env/test", "tags": "a, b", "ttl": "7d", "type": "incident", "color": "red",
+        "section": "S",
     }  # fmt: skip
 
 

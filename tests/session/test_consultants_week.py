@@ -94,19 +94,13 @@ def test_personal_notes_fire_and_their_ids_are_found(memory):
     assert b"passport" not in all_bytes(memory.root)
 
 
-@pytest.mark.parametrize(
-    ("personal", "own", "overruled"),
-    [
-        ("Answer in Russian.", "Answer in English.", True),
-        ("Always squash commits.", "Never squash commits.", True),
-        ("Never commit secrets.", "Never commit binaries.", False),
-    ],
-)
-def test_the_project_wins(memory, personal, own, overruled):
-    memory.remember(personal, personal=True)
-    memory.remember(own)
-    assert (personal not in memory.wake().text) == overruled
-    assert ("OVERRULED" in memory.recall(personal).text) == overruled
+def test_a_personal_rule_stays_beside_the_projects_opposite_one(memory):
+    personal = memory.remember("Always squash commits.", personal=True)
+    own = memory.remember("Never squash commits.")
+    digest = memory.wake().text
+    assert "The project's notes win over personal ones." in digest
+    assert f"- Never squash commits. (2026-03-23 · compare [{personal.id}])" in digest
+    assert f"- Always squash commits. (personal · 2026-03-23 · compare [{own.id}])" in digest
 
 
 @pytest.fixture

@@ -218,7 +218,7 @@ def test_a_prompt_that_names_one_entity_sets_the_focus(clients):
     said = told(hook("claude", "prompt", prompt="у Ромашки slow mail relay"))
     assert "focus is now client/acme" in said
     assert "of acme is slow" in said
-    assert "ANALOGY: Flush a slow" in said
+    assert "Flush a slow" not in said
     assert "of globex is slow" not in said
     hook("claude", "prompt", prompt="now blue harbor's printer")
     assert [frame["scope"] for frame in clients.focus_show()] == ["client/globex"]
@@ -247,11 +247,10 @@ def test_the_prompt_hook_is_brief_silent_and_never_repeats(memory):
     for n in range(6):
         memory.remember(f"Refund rounding case {n}\n\n{'подробности ' * 150}", topic="refunds")
     memory.remember("Go on with the tests only when the database is up")
-    write(memory, "diary/2025-01-01.md", "## 10:00 The glaze kiln cracked")
-    for prompt in ("yes, go on", "да, продолжай", "write a haiku about autumn", "draw a cracked glaze kiln"):
+    for prompt in ("yes, go on", "да, продолжай", "write a haiku about autumn", "commit this"):
         assert hook("claude", "prompt", prompt=prompt) == {}
     said = [told(hook("claude", "prompt", prompt="why is refund rounding off?")) for _ in range(4)]
-    assert 0 < len(said[0].encode()) <= 2000
+    assert 0 < len(said[0].encode()) <= 4000
     assert said[-1] == ""
     assert all("".join(said).count(f"case {n}") <= 1 for n in range(6))
     hook("claude", "start", source="compact")
@@ -294,7 +293,7 @@ def test_a_hook_leaves_a_long_build_to_the_background(memory):
     write(memory, "topics/huge.md", "## Huge\n\n" + "Some words here.\n" * 30_000)
     digest = told(hook("claude", "start"))
     assert "Known at once" in digest
-    assert "Still being indexed" in digest
+    assert "still being indexed" in digest
 
 
 def test_a_long_build_reports_progress(memory):

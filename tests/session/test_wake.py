@@ -51,14 +51,14 @@ def test_due_tasks_come_first(memory):
     ]  # fmt: skip
 
 
-def test_the_diary_shows_titles_of_the_last_seven_dates_with_entries(memory):
+def test_the_diary_shows_its_last_five_titles(memory):
     tools = "ant bee cat dog eel fox gnu hen jay".split()
     for month, tool in enumerate(tools, 1):
         write(memory, f"diary/2025-{month:02}-01.md", f"## 10:00 Decided on {tool}\n\nlong body")
     digest = memory.wake().text
-    assert [tool for tool in tools if f"on {tool}" in digest] == tools[2:]
+    assert [tool for tool in tools if f"on {tool}" in digest] == tools[4:]
     assert "long body" not in digest
-    assert "Not shown: 2 diary entries" in digest
+    assert "Not shown: diary entries: 4" in digest
 
 
 def test_other_sessions_live_and_gone_without_sleep(memory, project, at):

@@ -71,7 +71,7 @@ def test_banks_and_task_files(project):
     digest = memory.wake().text
     assert "DUE Tue: Fix the oven" in digest
     assert "- Mine" in digest
-    assert "Theirs" not in digest
+    assert "- Theirs" not in digest
     assert "last seen at 09:50. Topic: glaze.\n" in digest
     assert [(hit.text, hit.bank) for hit in memory.recall("mine").hits] == [("Mine", ""), ("Theirs", "team")]
 
@@ -101,7 +101,7 @@ def test_banks_and_task_files(project):
 def test_a_link_index(project):
     note = "---\nname: Oven door\ndescription: When the door sticks\n---\nLift it first.\n"
     memory = adopt(project, {"MEMORY.md": "- [Oven](oven_door.md) — it sticks\n", "oven_door.md": note})
-    assert "oven_door: When the door sticks" in memory.wake().text
+    assert "- oven_door (1): it sticks" in memory.wake().text
     assert memory.recall("lift").hits[0].title == "Oven door"
     assert memory.remember("Oil the hinge", topic="Oven_Door").path == "oven_door.md"
     memory.remember("A plain fact")

@@ -205,7 +205,7 @@ def test_a_plain_folder_as_a_bank(memory, other, tmp_path):
         one.bank_add("drive", tmp_path / "drive")
     assert texts(memory.recall("oven")) == ["Oven"]
     memory.share(memory.remember("Oil the hinge").id, to="drive", yes=True)
-    assert "oil-the-hinge (bank drive)" in other.wake().text
+    assert "oil-the-hinge (1, bank drive)" in other.wake().text
     write(memory, "shared/drive/topics/leak.md", "at 10.1.1.1")
     assert memory.sync()[1].state == "refused"
     assert not (tmp_path / "drive/topics/leak.md").exists()

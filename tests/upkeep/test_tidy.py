@@ -47,7 +47,7 @@ def untidy(memory):
         )
     write(memory, "topics/notes.md", "See [then](../diary/2026-01-05.linked.md).")
     for day in (10, 11, 12):
-        write(memory, f"diary/2026-03-{day}.md", "## 10:00 Printer jammed\n")
+        write(memory, f"diary/2026-03-{day}.md", "## 10:00 Printer jammed\n\n- tags: printer\n")
     return memory
 
 
@@ -59,8 +59,8 @@ def test_tidy_reports_then_applies_as_one_change_and_loses_nothing(untidy):
     assert "No tidy since" in untidy.wake().text
     steps = as_json("tidy")["steps"]
     assert [(step["kind"], bool(step["diff"])) for step in steps] == [
-        *((kind, True) for kind in ("duplicate", "expired", "ticked", "split", "diaries")),
-        *((kind, False) for kind in ("contradiction", "idle", "subject")),
+        *((kind, True) for kind in ("duplicate", "expired", "ticked", "diaries")),
+        *((kind, False) for kind in ("filing", "contradiction", "idle", "subject")),
     ]
     assert snapshot(untidy.root) == before
     assert "derived-from=" in steps[-1]["summary"]
@@ -88,15 +88,17 @@ def test_tidy_applies_chosen_steps_and_spares_a_file_changed_since(untidy):
     assert "request for the agent" in yamem("tidy", "--apply", 6, code=1).stderr
     untidy.remember("Later")
     before = snapshot(untidy.root)
-    assert "MEMORY.md has changed since the plan" in yamem("tidy", "--apply", 2, 5, code=1).stderr
+    assert "MEMORY.md has changed since the plan" in yamem("tidy", "--apply", 2, 4, code=1).stderr
     assert snapshot(untidy.root) == before
 
 
 def test_a_tidy_that_breaks_a_probe_is_rolled_back(untidy):
-    target = untidy.remember("A long note\n\n" + "that goes on " * 30 + "about facts", topic="long")
+    target = untidy.remember("A long note " + "that goes on " * 30 + "about a step", topic="long")
+    for n in range(4):
+        untidy.remember(f"Tidied step {n}")
     probe = untidy.remember("zebra", fields={"type": "probe", "expect": target.id})
     assert "does not find" in yamem("check", code=1).stdout
-    untidy.set(probe.id, text="facts")  # the split makes a topic of that name, which crowds it out
+    untidy.set(probe.id, text="tidied steps")  # the diary's line about the tidy will crowd the target out
     before = snapshot(untidy.root)
     assert "Rolled back" in yamem("tidy", "--apply", code=1).stderr
     assert snapshot(untidy.root) == before

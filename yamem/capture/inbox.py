@@ -22,7 +22,7 @@ def listed(book: Notebook, scope: str | None = None) -> list[Entry]:
 
 
 def is_known(book: Notebook, proposal: Proposal) -> bool:
-    """Whether a note has its very words. A merge may repeat one of its originals, and is needed all the same."""
+    """Whether a note has its very words. A merge may repeat one of its originals and still be needed."""
     same = where.gist(gist(proposal.text)) & where.role(Role.FACTS, Role.TOPIC)
     return "derived-from" not in proposal.fields and bool(
         book.current(same, proposal.fields.get("scope", ""))

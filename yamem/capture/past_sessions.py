@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from yamem.capture.finding import LONGEST_STRUGGLE, propose_from
+from yamem.capture.finding import propose_from
 from yamem.capture.recording import compact
 from yamem.entries.notebook import Notebook
 from yamem.store import history, proposals
 from yamem.store.history import Kind, Record
 from yamem.store.store import Store
 
-#: Records are written this many at a time. A cure may begin in the batch before the one that ends it.
+#: Records are written this many at a time.
 BATCH = 2000
 
 
@@ -19,19 +19,16 @@ def add_past_session(
     book: Notebook, session: str, raw: Iterable[Record], dry_run: bool = False
 ) -> tuple[int, list[str]]:
     """Add what the history lacks of a session. Returns how many records that was, and the new proposals."""
-    count, proposed, before = 0, list[str](), list[Record]()
+    count, proposed = 0, list[str]()
     compared = _compared(book.store, session, raw)
     while batch := list(islice(compared, BATCH)):
         new = [record for record, is_new in batch if is_new]
         count += len(new)
         if new and not dry_run:
-            # Known prompts were read when they were added. Known commands may be part of a new cure.
-            read = [record for record, is_new in batch if is_new or record.kind is not Kind.USER]
             # Proposals come first, because a second run does not look at what an interrupted one wrote.
-            proposed += propose_from(book, session, before + read)
+            proposed += propose_from(book, session, new)
             history.append(book.store, session, new)
             proposals.remove_lapsed(book.store)  # which also keeps the inbox to its size
-        before = [record for record, _ in batch[-LONGEST_STRUGGLE:] if record.kind is not Kind.USER]
     return count, proposed
 
 

@@ -1,12 +1,14 @@
 """Adds what happens in a session to its history, masked and cut short, and looks for proposals in it."""
 
 import contextlib
-import zlib
 
 from yamem import secrets
+from yamem.capture.finding import propose_from
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.language import shell
+from yamem.language.errors import printed_trouble
+from yamem.language.requests import is_rebuke, without_injected
 from yamem.store import history, signals
 from yamem.store.history import Kind, Record
 from yamem.store.sessions import Event
@@ -27,8 +29,6 @@ def compact(raw: Record) -> Record | None:
     """The record as the history keeps it, or None if it keeps nothing of it."""
     text = _ends(raw.text.strip(), 2 * _SEARCHED)
     if raw.kind is Kind.USER:
-        from yamem.language.requests import without_injected
-
         text = without_injected(text)
     # yamem's own commands hold notes, which may be private or about to be erased.
     if not text or (raw.kind in (Kind.PASSED, Kind.FAILED) and shell.runs_yamem(text)):
@@ -38,8 +38,6 @@ def compact(raw: Record) -> Record | None:
     output, error = _ends(raw.error, 2 * _SEARCHED), ""
     hide = secrets.wary_masker(f"{text}\n{output}")
     if raw.kind is Kind.FAILED:
-        from yamem.language.errors import printed_trouble
-
         error = "\n".join(printed_trouble(hide(output), surely_failed=True))
     return raw._replace(text=_ends(hide(text), LONGEST_TEXT.get(raw.kind, LONGEST_COMMAND)), error=error)
 
@@ -58,29 +56,10 @@ def capture(book: Notebook, kind: Kind, text: str, error: str = "") -> None:
         return
     with contextlib.suppress(OSError, YamemError):
         history.append(store, store.session.name, [record])
-        if records := _worth_a_look(book, record):
-            from yamem.capture.finding import propose_from
-
-            if new := propose_from(book, store.session.name, records):
+        if kind is Kind.FAILED:
+            store.record(Event.FAILED)
+        if kind is Kind.USER:
+            if is_rebuke(record.text):
+                signals.note(store, Signal.CORRECTION, record.mark)
+            if new := propose_from(book, store.session.name, [record]):
                 store.record(Event.PROPOSED, ids=new)
-
-
-def _worth_a_look(book: Notebook, record: Record) -> list[Record]:
-    """The records in which this event may have completed a proposal. Most events need no reading."""
-    store, session = book.store, book.store.session
-    if record.kind is Kind.USER:
-        from yamem.language.requests import is_rebuke, requests_in
-
-        if is_rebuke(record.text):
-            signals.note(store, Signal.CORRECTION, record.mark)
-        return [record] if any(requests_in(record.text)) else []
-    program = zlib.crc32(shell.main_program(record.text).encode())
-    if record.kind is Kind.FAILED:
-        store.record(Event.FAILED, program=program)
-    mends = record.kind is Kind.PASSED and program in session.failing
-    if mends:
-        store.record(Event.MENDED, program=program)
-    explains = record.kind is Kind.AGENT and session.latest(Event.MENDED) > session.latest(Event.PROMPT)
-    if not (mends or explains):
-        return []
-    return [one for one in history.of_session(store, session.name)[-300:] if one.kind is not Kind.USER]

@@ -10,7 +10,7 @@ from yamem.capture.inbox import is_known
 from yamem.distill.material import Batch, Item
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
-from yamem.language.instructions import may_instruct
+from yamem.language.instructions import is_plain_instruction
 from yamem.language.requests import typed_sentences
 from yamem.markdown.kinds import EntryType
 from yamem.search.compare import gist, subject_words
@@ -53,7 +53,7 @@ def checked(offered: object, batch: Batch, today: str) -> Proposal | None:
             # The first of the replaced notes gives the new one its place and its fields.
             notes = sorted(item.notes, key=lambda note: note.type != EntryType.RULE)
             is_rule = notes[0].type == EntryType.RULE
-            if may_instruct(text) and not is_rule:
+            if is_plain_instruction(text) and not is_rule:
                 continue
             ids = ", ".join(note.id for note in notes)
             fields = {"derived-from": ids, "type": EntryType.RULE if is_rule else ""}
@@ -71,7 +71,7 @@ def _backs(record: Record, kind: str, text: str, quote: str) -> bool:
 
     A rule, or any text worded like one, must quote what the user typed.
     """
-    if kind != "rule" and not may_instruct(text):
+    if kind != "rule" and not is_plain_instruction(text):
         return _has(f"{record.text} {record.error}", quote)
     is_typed = record.kind is Kind.USER and _has(" ".join(typed_sentences(record.text)), quote)
     words = subject_words(text)

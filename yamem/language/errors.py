@@ -1,5 +1,6 @@
 """Finds the lines of a command's output that say what went wrong."""
 
+import errno
 import re
 
 MOST_LINES = 8
@@ -21,7 +22,6 @@ _ROUTINE = (
 )
 #: Paths, addresses and hashes differ each time that an error comes.
 _VARYING = r"""(?<![^\s"'(])(?![a-z]+/[a-z]+ )[^\s"'(]*[/\\@][^\s"')]*|\b(?=[a-f-]*\d)[\da-f-]{7,}\b"""
-_HOST = r"\b[\w.-]+\.(?:com|org|net|io|ru|dev|local|lan|internal|test|example)\b"
 
 
 def printed_trouble(output: str, surely_failed: bool) -> list[str]:
@@ -38,13 +38,10 @@ def printed_trouble(output: str, surely_failed: bool) -> list[str]:
     return found if len(found) <= MOST_LINES else found[: MOST_LINES // 2] + found[-MOST_LINES // 2 :]
 
 
-def telling_lines(output: str, surely_failed: bool) -> list[str]:
-    """The same lines without what differs each time. Of an address, a part like `acme-challenge` is kept."""
-    lines = (
-        re.sub(r"https?://\S+", lambda url: " ".join(re.findall(r"(?<=/)[a-z]+-[a-z]+(?=/)", url[0])), line)
-        for line in printed_trouble(output, surely_failed)
-    )
-    return [re.compile(_HOST).sub(" ", re.compile(_VARYING).sub(" ", line)) for line in lines]
+def codes_in(text: str) -> set[str]:
+    """The names that stand for one error each, such as ENOSPC, ORA-01555 or 0x80070070."""
+    system = set(re.findall(r"\bE[A-Z]+\b", text)).intersection(errno.errorcode.values())
+    return system.union(re.findall(r"\b(?:0x[\dA-Fa-f]{4,}|[A-Z]+-?\d{3,})\b", text))
 
 
 def sounds_failed(output: str) -> bool:

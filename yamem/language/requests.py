@@ -13,7 +13,8 @@ FEWEST_WORDS = 4
 #: Lines that a program wrote: indented or quoted ones, and those with a time, a level or a prompt in front.
 _PASTED_LINE = (
     r"\s{2}|\t|[>|#$\[{<@+]|//|\d+[-:/.]\d|\S+:\d|\S+\[\d+\]|(?:npm |E |at )|\w*(?:Error|Exception|Warning)\b"
-    r"|(?i:error|warn(?:ing)?|info|debug|fatal|hint|notice|from|to|subject|remote)\W*:|[A-Z]{4,}:? +\[?[a-z]"
+    r"|(?i:error|warn(?:ing)?|info|debug|fatal|hint|notice|from|to|subject|remote)\W*:"
+    r"|[A-Z]{4,}:? +\[?[a-z\d]"
 )
 _LEAD_IN = r"(?i)(?:(?:please|pls|and|also|btw|oh|ok|и|ещ[её]|кстати|пожалуйста),? )*"
 _REMEMBER = (

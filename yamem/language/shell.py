@@ -16,7 +16,10 @@ _LOOKING = (
     r"|uniq|diff|date|true|sed -n|Get-\w+|Select-\w+|git (?:status|log|diff|show|blame|grep|ls-files))(?: |$)"
 )
 _WRITING = r"find .* -(?:delete|exec|ok|fprint)|sort (?:.* )?(?:-[a-zA-Z]*o|--output)"
-_HERE_DOCUMENT = r"""(?sm)^([^\n]*?)<<-? ?['"]?([\w-]+)['"]?([^\n]*)\n(.*?)^\s*\2\s*$"""
+#: Its `<<` stands outside quotes.
+_HERE_DOCUMENT = (
+    r"""(?sm)^((?:[^\n"']|"[^\n"]*"|'[^\n']*')*?)<<-? ?['"]?([\w-]+)['"]?([^\n]*)\n(.*?)^\s*\2\s*$"""
+)
 _SEPARATORS = frozenset(";&|()\n")
 _USUAL_NAMES = {"apt-get": "apt", "gradlew": "gradle", "mvnw": "mvn", "pip3": "pip", "python3": "python"}
 

@@ -1,4 +1,4 @@
-"""The other names of what a query names: an entity's `aliases`, and those of entities that are `same-as` it."""
+"""The other names of an entity in a query: its `aliases`, and those of entities that are `same-as` it."""
 
 import re
 

@@ -50,8 +50,10 @@ def objection(book: Notebook, moment: Moment) -> str:
 
 
 def _only_asks(command: str) -> bool:
-    steps = shell.simple_commands(command)
-    return bool(re.search(_QUERY, command)) or all(_READING_VERBS.intersection(step[1:3]) for step in steps)
+    steps = (step[2:] if step[0] == "ssh" else step for step in shell.steps(command))
+    return bool(re.search(_QUERY, command)) or all(
+        _READING_VERBS.intersection(step[1:3]) or shell.only_looks(" ".join(step)) for step in steps
+    )
 
 
 def _doubtful_notes(book: Notebook, moment: Moment, triggered: list[Entry]) -> list[Entry]:

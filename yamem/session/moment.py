@@ -34,7 +34,9 @@ class Moment(NamedTuple):
     paths: Sequence[str] = ()
 
     def is_named_in(self, note: str) -> bool:
-        """Whether the note spells out this very command or one of these files."""
+        """Whether the note spells out this very command, error code or file."""
+        if self.cause is Cause.FAILURE:
+            return not errors.codes_in(self.words).isdisjoint(errors.codes_in(note))
         steps = shell.steps(self.command) if self.cause is Cause.COMMAND else []
         if steps and any(patterns.runs(spelled, steps) for spelled in patterns.commands_in(note)):
             return True

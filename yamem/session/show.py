@@ -72,7 +72,7 @@ def _subject(book: Notebook, reference: str) -> tuple[Entry, str]:
 
 
 def _topic(files: list[tuple[Notebook, str]], name: str, scope: str) -> Entry:
-    """The notes of all the topics of one name, without their bookkeeping. The file's path shows it as it is."""
+    """The notes of all the topics of one name, without their bookkeeping fields."""
     lines, seen = list[str](), set[str]()
     for source, path in files:
         store, doc = source.store, source.store.read(path)

@@ -136,7 +136,7 @@ def _reading(book: Notebook, entry: Entry) -> Iterator[str]:
         yield f"For {entry.scope} only. To change that: {change} scope=all`."
     yield from (f"{label}. {reason}".strip() for label, reason in entry.labels.items())
     for rival in rivals(book, entry)[:1]:
-        yield f"Beside [{rival.id}], which resembles it. If that replaces it: {change} superseded-by={rival.id}`."
+        yield f"Like [{rival.id}]. If that replaces it: {change} superseded-by={rival.id}`."
 
 
 def _arrivals(book: Notebook, entry: Entry) -> Iterator[str]:

@@ -26,6 +26,7 @@ class ProposalKind(StrEnum):
     RULE = "rule"
     #: The user asked to keep it, and it is no instruction.
     NOTE = "note"
+    #: Release 270e79d proposed these, and its inboxes still have them.
     CURE = "cure"
     #: A correction that was made in one session only. It is shown nowhere until it is made again.
     CORRECTION = "correction"

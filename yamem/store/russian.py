@@ -35,7 +35,7 @@ yamem log "СОБЫТИЕ" · yamem task add "ЗАДАЧА" · В конце: ya
 Если нужны заметки именно этого проекта, сначала выполните `yamem init --no-hosts`.""",
 }
 _DIGEST = {
-    "Notes from earlier sessions. The user's words win.": "Заметки прошлых сессий. Слова пользователя важнее.",
+    "Notes from earlier sessions. The user's words win.": "Заметки прошлых сессий. Слова человека важнее.",
     " The project's notes win over personal ones.": " Заметки проекта важнее личных.",
     "on {}": "в ветке {}",
     "scope {}": "область {}",
@@ -121,7 +121,8 @@ diary entries=записи дневника, proposals=предложения, n
 personal=личное, private=только для вас, owner=исполнитель, blocker=ждёт, next=дальше, folder=папка,
 IN PROGRESS=В РАБОТЕ, WAITING=ЖДЁТ, IDEA=ИДЕЯ, UNCONFIRMED=НЕ ПОДТВЕРЖДЕНО, CONTRADICTED=ПРОТИВОРЕЧИЕ,
 CHANGED=ИЗМЕНИЛОСЬ, STALE=ДАВНО НЕ ПРОВЕРЯЛОСЬ, ASSUMED=ПРЕДПОЛОЖЕНИЕ, HYPOTHESIS=ГИПОТЕЗА, CLAIMED=СО СЛОВ,
-UNCERTAIN=НЕТОЧНО, FAILED=НЕ СРАБОТАЛО, DOUBTED=ПОД СОМНЕНИЕМ, SUSPENDED=ПРИОСТАНОВЛЕНО, RECHECK=ПЕРЕПРОВЕРИТЬ,
+UNCERTAIN=НЕТОЧНО, FAILED=НЕ СРАБОТАЛО, DOUBTED=ПОД СОМНЕНИЕМ, SUSPENDED=ПРИОСТАНОВЛЕНО,
+RECHECK=ПЕРЕПРОВЕРИТЬ,
 today=сегодня, Mon=пн, Tue=вт, Wed=ср, Thu=чт, Fri=пт, Sat=сб, Sun=вс, Jan=янв, Feb=фев, Mar=мар, Apr=апр,
 May=мая, Jun=июн, Jul=июл, Aug=авг, Sep=сен, Oct=окт, Nov=ноя, Dec=дек
 """

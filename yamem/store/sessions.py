@@ -45,9 +45,7 @@ class Event(StrEnum):
     OPENED = "opened"
     #: The agent's context was cut, so it no longer has what it was shown.
     COMPACTED = "compacted"
-    #: A command failed, or one that had failed has passed.
     FAILED = "failed"
-    MENDED = "mended"
     PROPOSED = "proposed"
     REMINDED = "reminded"
     SAVED = "saved"
@@ -107,8 +105,6 @@ class SessionLog:
         #: When the first of those commands ran, by the system's clock, to compare with files' times.
         self.commands_since = 0.0
         self.reminded = False
-        #: The programs whose last run failed, each as a checksum.
-        self.failing: set[int] = set()
         #: The proposals that it has made, and that no reminder has named yet.
         self.proposed: list[str] = []
         #: When each MCP server last wrote, by its session id.
@@ -184,10 +180,6 @@ class SessionLog:
                 self.commands += 1
             case Event.REMINDED:
                 self.reminded, self.proposed = self.reminded or not event.get("proposals_only"), []
-            case Event.FAILED:
-                self.failing.add(event["program"])
-            case Event.MENDED:
-                self.failing.discard(event["program"])
             case Event.PROPOSED:
                 self.proposed += event["ids"]
             case Event.SAVED:

@@ -51,7 +51,7 @@ def questions(book: Notebook) -> Iterator[Proposal]:
 def _unfiled(book: Notebook) -> Iterator[Proposal]:
     if len(notes := book.current(UNFILED)) >= MANY_UNFILED:
         how = 'yamem move ID… --topic NAME --description "WHAT IS IN IT; WHEN TO OPEN IT"'
-        summary = f"File the {len(notes)} notes of MEMORY.md that are in no topic (`yamem recall --type fact`): `{how}`."
+        summary = f"File the {len(notes)} notes of MEMORY.md that are in no topic: `{how}`."
         yield Proposal(StepKind.FILING, summary, notes)
 
 
@@ -105,7 +105,8 @@ def _recurring(book: Notebook) -> Iterator[Proposal]:
     for (tag, _), entries in sorted(subjects.items(), key=lambda pair: -len(pair[1])):
         if len({entry.date for entry in entries}) >= RECURRING_DAYS and not told & set(entries):
             told.update(entries)
-            how = f"yamem remember TEXT --topic {shlex.quote(tag)} -f derived-from={','.join(e.id for e in entries[-8:])}"
+            sources = ",".join(entry.id for entry in entries[-8:])
+            how = f"yamem remember TEXT --topic {shlex.quote(tag)} -f derived-from={sources}"
             summary = f"The diary returns {len(entries)} times to: {entries[-1].title}. Sum it up: `{how}`."
             yield Proposal(StepKind.SUBJECT, summary, entries)
 

@@ -62,7 +62,7 @@ class Vectors:
                 yield done
 
     def similarities(self, query: str, rows: list[int]) -> dict[int, float]:
-        """For each row, how near the query is to the nearest of its windows: 0 if unrelated, and at most 1."""
+        """For each row, how near the query is to its nearest window: 0 if unrelated, and at most 1."""
         model, keys = encoder.load(self._model), [self._keys[row] for row in _UNRELATED]
         if not self._known.keys() >= set(keys):
             self._keep(dict(zip(keys, map(_pack, model.encode(list(_UNRELATED.values()))), strict=True)))
