@@ -190,4 +190,11 @@ def snapshot(folder):
 
 
 def local_state(memory):
-    return b"".join(file.read_bytes() for file in (memory.root / ".local").rglob("*") if file.is_file())
+    folders = {memory.root / ".local", memory.store().history_folder}
+    return b"".join(file.read_bytes() for top in folders for file in top.rglob("*") if file.is_file())
+
+
+def history_text(memory):
+    return "".join(
+        f.read_text("utf-8") for f in sorted(memory.store().history_folder.glob("history/*/*.txt"))
+    )

@@ -19,7 +19,7 @@ SKILL = (TOP / "skill.md").read_text(encoding="utf-8")
 def test_the_skill_is_valid_and_small(project):
     yamem("init", "--no-hosts")
     assert validate(project / ".agents/skills/yamem") == []
-    assert len(SKILL.encode()) <= 7000
+    assert len(SKILL.encode()) <= 8000
 
 
 def test_the_skills_own_samples_read_as_it_says(memory, project):

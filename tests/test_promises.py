@@ -43,7 +43,7 @@ def assert_whole(memory, listing):
     assert found.keys() == expected.keys()
     for id, entry in expected.items():
         assert entry.pop("fields").items() <= found[id]["fields"].items()
-        entry.pop("labels")  # they are computed at each read, and are not stored
+        entry.pop("labels", None)  # they are computed at each read, and are not stored
         assert entry.items() <= found[id].items()
     assert [problem for problem in memory.check() if problem.level == "error"] == []
 

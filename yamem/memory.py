@@ -10,11 +10,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypedDict
 
+from yamem.capture.keeping import carry_over
 from yamem.entries import focus, scopes
 from yamem.entries.arguments import Given, Words, as_date, as_fields, as_text, as_words, positive
 from yamem.entries.beside import is_personal, opened
 from yamem.entries.freshness import assess
 from yamem.entries.notebook import Notebook
+from yamem.entries.privacy import privacy_by_words
 from yamem.errors import YamemError
 from yamem.markdown.entry import DoubtedNote as DoubtedNote
 from yamem.markdown.entry import Entry, Problem
@@ -28,15 +30,16 @@ from yamem.store.known_memories import note_opened
 from yamem.store.sessions import PAGE_SESSION as PAGE_SESSION
 from yamem.store.side_stores import BRANCHES
 from yamem.store.store import Clock, Store, wall_clock
+from yamem.store.undo import Undo, last_of_session
 from yamem.store.usage import record_use
 from yamem.sync import safety_copy
 
 if TYPE_CHECKING:
     from datetime import date
 
+    from yamem.capture.agent_logs.importer import ImportedHistory
     from yamem.entries.several import Target
     from yamem.entries.transaction import Transaction
-    from yamem.importers.agent_logs.importer import ImportedHistory
     from yamem.importers.importer import Imported
     from yamem.learning.report import Report
     from yamem.sanitizer.results import Doubt as Doubt
@@ -84,6 +87,9 @@ class Memory:
         #: What the last call has to tell: how it read a date, or after `init`, what is left to do.
         self.notices: list[str] = []
         self._shared_notebook: Callable[[], Notebook] | None = None
+        self._cwd = Path.cwd()
+        #: It is the personal memory, and was found only because the current folder has none.
+        self._is_borrowed = False
 
     @classmethod
     def open(
@@ -101,7 +107,9 @@ class Memory:
                 raise YamemError("This project has a team memory. Join it with `yamem init`.")
             raise YamemError("There is no memory here or above. Create one with `yamem init`.")
         host_session, host = sessions.session_from_environment()
-        return cls(*found, host_session if session is None else session, agent or host, clock)
+        memory = cls(*found, host_session if session is None else session, agent or host, clock)
+        memory._is_borrowed = not memory_dir and locate.is_borrowed(memory.root, Path.cwd())
+        return memory
 
     @classmethod
     def init(
@@ -131,7 +139,7 @@ class Memory:
         return cls.init(Path.home() / locate.MEMORY_FOLDER, lang=lang, remote=remote)
 
     def store(self) -> Store:
-        return Store(self.root, self.project, self.session, self.agent, self.clock)
+        return Store(self.root, self.project, self.session, self.agent, self.clock, self._cwd)
 
     @contextlib.contextmanager
     def one_look(self) -> Iterator[None]:
@@ -154,6 +162,7 @@ class Memory:
             self.store(), progress=self.progress, everywhere=everywhere, parallel=self.parallel
         ) as book:
             self.notices = book.notices
+            carry_over(book.store)
             with safety_copy.kept(book):
                 self.warnings = [*book.store.config.problems, *book.index.unreadable()]
                 yield book
@@ -163,15 +172,22 @@ class Memory:
         """A transaction on this memory, or on the personal one if that is asked for or has `about`."""
         from yamem.entries.transaction import Transaction
 
+        if label in ("remember", "log", "task add") and not (personal or about):
+            self._refuse_if_borrowed()
         memory = self._holder(about, label.startswith("task"), personal)
         with memory.notebook() as book, Transaction(book, label) as tx:
             self.notices = book.notices
             yield tx
         if memory.root == locate.personal_folder() and Path.cwd() != Path.home():
-            is_unasked = memory is self and not personal
-            remedy = " `yamem init` gives this folder a memory of its own." if is_unasked else ""
-            self.notices.append(f"That is in your personal memory, which every project reads.{remedy}")
-        (book.store if memory is self else self.store()).record_save(personal=memory is not self)
+            self.notices.append("That is in your personal memory, which every project reads.")
+        (book.store if memory is self else self.store()).record_save()
+
+    def _refuse_if_borrowed(self) -> None:
+        if self._is_borrowed:
+            raise YamemError(
+                "Not saved: this folder has no memory, and the personal one is read in every project. "
+                "Run `yamem init` to give it its own, or add `--personal` if this holds everywhere."
+            )
 
     def _holder(self, reference: str, tasks_only: bool = False, personal: bool = False) -> Memory:
         if reference:
@@ -332,10 +348,11 @@ class Memory:
         """End a piece of work: what was done, what is next, and by id how the lessons turned out."""
         from yamem.session.sleep import sleep
 
+        self._refuse_if_borrowed()
         with self.notebook() as book:
-            own = as_fields(
-                book, {"next": next, "pressure": pressure, "serves": serves, **(fields or {})}, tags, scope
-            )
+            given = {"next": next, "pressure": pressure, "serves": serves, **(fields or {})}
+            own = as_fields(book, given, tags, scope)
+            own = privacy_by_words(book, f"{summary}\n{next or ''}") | own
             return sleep(book, as_text(summary, optional=True), own, dict(outcomes or {}))
 
     # The inbox
@@ -541,6 +558,8 @@ class Memory:
         with contextlib.ExitStack() as stack:
             sides = sorted({target.personal for target in targets})
             txs = {side: stack.enter_context(self._saving(label, personal=side)) for side in sides}
+            for tx in txs.values():
+                tx.began = txs[sides[0]].began
             changed = [(txs[target.personal], change(txs[target.personal], target)) for target in targets]
             for tx, entry in changed:
                 several.commit(tx, entry)
@@ -551,23 +570,39 @@ class Memory:
     def undo(self) -> Undone:
         """Take back the last change, byte for byte."""
         from yamem.entries.transaction import Transaction
+        from yamem.session.handoffs import copy_of_handoff
 
-        with self._last_saved_to().notebook() as book, Transaction(book, "undo") as tx:
-            record = tx.undo_last()
-        return Undone(undone=record.label, paths=[patch.path for patch in record.patches])
+        changes = self._last_change()
+        for memory, record in changes:
+            record.changes(memory.store())  # a dry run, so that both parts are taken back or neither
+        for memory, record in changes:
+            with memory.notebook() as book, Transaction(book, "undo") as tx:
+                tx.undo_last()
+            if record.label == "sleep":
+                (book.store.history_folder / copy_of_handoff(book.store)).unlink(missing_ok=True)
+        paths = [patch.path for _, record in changes for patch in record.patches]
+        return Undone(undone=changes[0][1].label, paths=paths)
 
     def last_change(self) -> str:
         """A mark of the change that `undo` would take back. Empty if there is none."""
-        from yamem.store.undo import last_of_session
-
-        store = self._last_saved_to().store()
         with contextlib.suppress(YamemError):
-            return f"{store.root}:{last_of_session(store).name}"
+            return " ".join(f"{memory.root}:{record.name}" for memory, record in self._last_change())
         return ""
 
-    def _last_saved_to(self) -> Memory:
-        last_save = self.store().session.last.get(sessions.Event.SAVED, {})
-        return self._holder("", personal=bool(last_save.get("personal")))
+    def _last_change(self) -> list[tuple[Memory, Undo]]:
+        """Its part in the project's memory, its part in the personal one, or both."""
+        parts = []
+        if locate.has_files(root := locate.personal_folder()) and root != self.root:
+            personal = Memory(root, self.project, self.session, self.agent, self.clock)
+            with contextlib.suppress(YamemError):
+                if (record := last_of_session(personal.store())).project == str(self.project):
+                    parts.append((personal, record))
+        try:
+            parts.append((self, last_of_session(self.store())))
+        except YamemError:
+            if not parts:
+                raise
+        return [part for part in parts if part[1].began == max(record.began for _, record in parts)]
 
     # Look, without counting as a use
 
@@ -728,7 +763,7 @@ class Memory:
 
     def import_history(self, *, dry_run: bool = False, progress: Progress | None = None) -> ImportedHistory:
         """Read this project's past sessions from the agents' own logs into the history and the inbox."""
-        from yamem.importers.agent_logs.importer import import_history
+        from yamem.capture.agent_logs.importer import import_history
 
         with self.notebook() as book:
             return import_history(book, dry_run, progress)

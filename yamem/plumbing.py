@@ -7,10 +7,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from yamem.capture import commits
 from yamem.errors import YamemError
 from yamem.memory import Memory
-from yamem.store import files, locate
+from yamem.search.index import Index
+from yamem.store import files, history, locate
 from yamem.store.settings import read_config
+from yamem.store.side_stores import HistoryStore
 
 if TYPE_CHECKING:
     from yamem.sanitizer.results import Sanitized
@@ -88,4 +91,9 @@ def update_indexes(memory: Memory) -> None:
     ):
         for side in book.beside:
             side.index.unreadable()
+        commits.catch_up(store, commits.MOST_COMMITS)
+        for folder in (history.FOLDER, history.COMMITS):
+            if (store.history_folder / folder).is_dir():
+                with contextlib.closing(Index(HistoryStore(store, folder))) as index:
+                    index.unreadable()
         store.local("index-started").touch()  # the pause before the next one counts from here

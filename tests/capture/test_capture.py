@@ -5,6 +5,7 @@ from conftest import (
     TOKEN,
     as_json,
     git,
+    history_text,
     hook,
     local_state,
     read,
@@ -46,7 +47,7 @@ def solve():
     return stop("An old container had the port.")
 
 
-def test_the_history_is_searched_only_when_asked(memory, project):
+def test_the_history_is_searched_by_record_and_stays_out_of_git(memory, project):
     say("why is the kiln report slow?")
     run("python report.py", "noise\nValueError: the kiln has no thermometer")
     edit("report.py")
@@ -55,7 +56,7 @@ def test_the_history_is_searched_only_when_asked(memory, project):
     found = as_json("recall", "--history", "kilns")["hits"]
     assert sorted(hit["fields"]["type"] for hit in found) == ["agent", "failed", "user"]
     assert texts(memory.recall("report.py", history=True, type="edited")) == ["report.py"]
-    assert "kiln" not in memory.wake().text + memory.recall("kiln").text + say("the kiln report", "s2")
+    assert "kiln" not in memory.wake().text
     assert "history" not in git(project, "status", "--porcelain", "-uall")
 
 
@@ -84,9 +85,13 @@ def test_the_history_lapses_and_proposals_lapse_later(memory, at):
     at("2026-10-01T10:00")
     assert memory.recall("kiln", history=True).hits == []
     assert "Never push" in told(hook("claude", "start", session_id="s2"))
-    assert not list(memory.root.glob(".local/history/2026-03*"))
+    at("2026-10-09T10:00")
+    hook("claude", "start", session_id="s3")
+    assert "kiln" not in history_text(memory)
     at("2027-04-01T10:00")
-    assert "Never push" not in told(hook("claude", "start", session_id="s3"))
+    assert "Never push" not in told(hook("claude", "start", session_id="s4"))
+    at("2027-04-09T10:00")
+    hook("claude", "start", session_id="s5")
     assert b"kiln" not in local_state(memory)
 
 
@@ -99,7 +104,8 @@ def test_an_erase_reaches_the_history_and_the_inbox(memory, reference):
     assert "from the history" in yamem("forget", "--erase", reference).stderr
     run("yamem forget --erase 4070281012")
     assert b"4070281012" not in local_state(memory)
-    assert texts(memory.recall(history=True)) == ["the kiln is hot"]
+    left = ["remember that their account is <ERASED>"] * (reference != "4070281012")
+    assert texts(memory.recall(history=True)) == ["the kiln is hot", *left]
 
 
 def test_a_crashed_session_gets_a_reconstructed_handoff(memory, at):

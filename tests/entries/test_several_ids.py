@@ -54,7 +54,8 @@ def test_personal_entries_and_another_branchs_among_them(memory, project, ids):
     git(project, "commit", "-m", "notes")
     git(project, "switch", "-c", "feature")
     theirs = memory.remember("Handles are pulled by hand.").id
-    git(project, "commit", "-am", "handles")
+    git(project, "add", "-A")
+    git(project, "commit", "-m", "handles")
     git(project, "switch", "main")
     mine, secret = (memory.remember(text, personal=True).id for text in ("I drink tea.", "My desk is blue."))
 

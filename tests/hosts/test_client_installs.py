@@ -104,7 +104,7 @@ def test_wired_for_the_user_and_then_for_the_project_too(run, project, tmp_path,
     yamem("init", "--host", client)
     [request] = run(client, "Which kiln suits the okapi?")
     assert (request.count(DIGEST), request.count("Glazes need cobalt")) == (1, 1)
-    history = "".join(file.read_text() for file in project.glob(".agents/memory/.local/history/*/*"))
+    history = "".join(file.read_text() for file in project.glob(".git/yamem/*/history/*/*.txt"))
     assert history.count("suits the okapi") == 1
 
 

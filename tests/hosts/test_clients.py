@@ -12,7 +12,7 @@ import uuid
 from pathlib import Path
 
 import pytest
-from conftest import entries, git, yamem
+from conftest import entries, git, history_text, yamem
 
 from yamem import Memory
 
@@ -249,7 +249,7 @@ RULE = "From now on never deploy the kiln on Fridays."
 
 def history(memory):
     """Each record's kind and text, in their order."""
-    text = "".join(file.read_text() for file in sorted(memory.root.glob(".local/history/*/*.txt")))
+    text = history_text(memory)
     return [" ".join(block.split()[1:]) for block in text.strip().split("\n\n")]
 
 

@@ -5,11 +5,16 @@ import json
 import pytest
 from conftest import as_json, hook, write, yamem
 
+from yamem.capture.results import possible_failure
 from yamem.hosts import adapters
 from yamem.hosts.call import HookEvent
 
 ERROR = "ImportError: libglaze.so: cannot open shared object file"
 CURE = "export KILN_HOME=/opt/kiln"
+
+
+def failure_of(call):
+    return possible_failure(call.command, call.result)
 
 
 def after(host, command, output, code):
@@ -69,7 +74,7 @@ def test_the_output_arrives_without_the_hosts_wrapping(host):
     event, payload = after(host, "make", f"\x1b[31m{ERROR}\x1b[0m\nStop.", 2)
     call = adapters.load(host).read(HookEvent(event), payload)
     assert call.command == "make"
-    assert call.failure == (f"{ERROR}\nStop.", None if host == "codex" else True)
+    assert failure_of(call) == (f"{ERROR}\nStop.", None if host == "codex" else True)
 
 
 def test_claude_is_answered_under_the_name_of_the_event(cured):
@@ -98,7 +103,7 @@ def test_an_interrupted_command_needs_no_cure(cured):
 
 def test_both_ends_of_a_huge_output_are_kept():
     event, payload = after("claude", "make", "first\n" + "compiling\n" * 500_000 + "last", 2)
-    output = adapters.load("claude").read(HookEvent(event), payload).failure.output
+    output = failure_of(adapters.load("claude").read(HookEvent(event), payload)).output
     assert (output[:5], output[-4:]) == ("first", "last")
     assert len(output) < 50_000
 

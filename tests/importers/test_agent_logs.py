@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
-from conftest import TOKEN, as_json, git, hook, local_state, texts, user_config, write, yamem
+from conftest import TOKEN, as_json, git, history_text, hook, local_state, texts, user_config, write, yamem
 
 from yamem.capture.past_sessions import BATCH
 
@@ -132,7 +132,7 @@ each_host = pytest.mark.parametrize("log", [claude, codex, gemini, opencode])
 
 
 def history(memory):
-    text = "".join(file.read_text("utf-8") for file in sorted(memory.root.glob(".local/history/*/*.txt")))
+    text = history_text(memory)
     return [" ".join(block.split()[1:]) for block in text.split("\n\n") if block]
 
 

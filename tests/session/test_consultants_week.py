@@ -132,6 +132,7 @@ def test_nothing_comes_back_or_shows_twice_after_a_squash(branched, project):
     git(project, "merge", "--squash", "feat/x")
     assert len(branched.recall("wipe").hits) == 1
     commit(project)
+    branched.tidy(apply=True)
     write(branched, "MEMORY.md", "- Never run `make wipe` on Mondays.\n")
     commit(project)
     assert texts(branched.recall("wipe kiln")) == ["Never run `make wipe` on Mondays."]
@@ -184,7 +185,11 @@ def test_a_write_that_lands_in_the_personal_memory_says_so(memory):
     assert warning not in yamem("remember", "The kiln is blue.").stderr
     assert warning in yamem("remember", "My desk is upstairs.", "--supersedes", saved.stdout.strip()).stderr
     (client := Path.home() / "client").mkdir()
-    assert warning in yamem("remember", "Their router is old.", cwd=client).stderr
+    for command in (["remember"], ["log"], ["sleep"], ["task", "add"]):
+        refusal = yamem(*command, "Their router is old.", cwd=client, code=1).stderr
+        assert ("`yamem init`" in refusal, "`--personal`" in refusal) == (True, True)
+    assert "router" not in memory.recall("router").text
+    assert warning in yamem("remember", "--personal", "I like tea.", cwd=client).stderr
 
 
 def test_git_tells_of_hand_edits_and_versions(memory, project):

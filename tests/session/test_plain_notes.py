@@ -8,8 +8,6 @@ import time
 import pytest
 from conftest import FULL, as_json, git, hook, read, session, told, write, yamem
 
-from yamem.hosts.hook import DEADLINE_SECONDS
-
 _sessions = itertools.count()
 
 
@@ -324,11 +322,12 @@ def test_a_digest_that_the_start_hook_could_not_give_comes_with_the_first_prompt
     memory.remember("Never deploy on Fridays.")
     with monkeypatch.context() as patch:
         patch.setattr("yamem.session.start.wake", lambda *_: os._exit(0))  # as at the deadline
+        patch.setattr("yamem.hosts.hook.DEADLINE_SECONDS", 1)
         assert hook("claude", "start") == {}
         patch.setattr("yamem.hosts.hook.DEADLINE_SECONDS", 600)
         assert hook("claude", "start", session_id="slow") == {}
     assert hook("claude", "prompt", session_id="slow", prompt="hello") == {}  # its start may yet answer
-    time.sleep(DEADLINE_SECONDS)
+    time.sleep(1)
     assert "Fridays" in told(hook("claude", "prompt", prompt="hello"))
     assert hook("claude", "prompt", prompt="hello") == {}
 

@@ -43,8 +43,8 @@ def test_a_failed_hook_and_a_failed_command_are_logged_and_status_points_there(m
 
 def test_a_stalled_hook_leaves_before_its_work_ends_and_says_where_it_was(memory, monkeypatch):
     monkeypatch.setenv("YAMEM_DEBUG", "1")
-    # The work would answer after 4 seconds, so a later deadline would let it print.
-    done = run_broken("time.sleep(4); print('too late', flush=True)", "hook", "claude", "prompt")
+    # The work would answer after the host's 10 seconds, so a later deadline would let it print.
+    done = run_broken("time.sleep(10); print('too late', flush=True)", "hook", "claude", "prompt")
     assert (done.returncode, done.stdout) == (0, b"")
     assert "in fault\nStopped at the deadline" in done.stderr.decode().replace("\r", "")
     assert "Stopped at the deadline" in failure_log.log_file().read_text()

@@ -12,7 +12,7 @@ def adopt(project, files):
     for path, text in files.items():
         write(root, path, text)
     yamem("init", "--no-hosts")
-    assert snapshot(root).keys() - files.keys() == {"config.yaml", ".gitignore"}
+    assert snapshot(root).keys() - files.keys() == {"config.yaml", ".gitattributes", ".gitignore"}
     return Memory.open(root, session="s")
 
 

@@ -170,10 +170,9 @@ def test_what_others_published_does_not_block_us(memory, remote, tmp_path):
 def test_a_url_from_a_cloned_config_waits_for_approval(memory, remote):
     config = f"format: 1 # ours\nbanks:\n    team:\n        url: '{remote}' # agreed\n    ../../x:\n        url: {remote}\n"
     write(memory, "config.yaml", config)
-    assert f"yamem bank add team {shlex.quote(str(remote))}" in yamem("sync", code=1).stderr
+    assert f"yamem bank add team {shlex.quote(str(remote))}" in yamem("sync").stdout
     with pytest.raises(YamemError, match="not fetched"):
         memory.share(memory.remember("A recipe").id, to="team", yes=True)
-    assert "not fetched" in memory.wake().text
     assert not (memory.root / "shared").exists()
     memory.bank_add("team", remote)
     assert [(bank["name"], bank["kind"]) for bank in as_json("bank", "list")] == [("team", "git")]

@@ -75,7 +75,7 @@ def test_sleep_commits_only_if_configured_even_with_no_identity(tracked, project
 
 def diverge(tracked, project):
     git(project, "checkout", "-b", "side")
-    tracked.remember("side fact", scope="a/b")
+    write(tracked, "MEMORY.md", read(tracked, "MEMORY.md") + "- side fact\n  - scope: a/b\n")
     tracked.set("Fix the door", {"owner": "side"})
     commit_all(project)
     git(project, "checkout", "main")

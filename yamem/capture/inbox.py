@@ -31,7 +31,7 @@ def is_known(book: Notebook, proposal: Proposal) -> bool:
 
 def find(book: Notebook, ids: list[str]) -> list[Proposal]:
     """All of them, or an error before anything is settled."""
-    known = {proposal.id: proposal for proposal in proposals.read(book.store, *proposals.LISTED)}
+    known = {proposal.id: proposal for proposal in proposals.read(book.store)}
     ids = list(dict.fromkeys(id.strip("[], ") for id in ids))
     if missing := [id for id in ids if id not in known]:
         raise YamemError(f"No proposal has the id {missing[0]!r}. `yamem inbox` lists them.")

@@ -7,7 +7,7 @@ from itertools import islice
 from yamem.capture.finding import propose_from
 from yamem.capture.recording import compact
 from yamem.entries.notebook import Notebook
-from yamem.store import history, proposals
+from yamem.store import history
 from yamem.store.history import Kind, Record
 from yamem.store.store import Store
 
@@ -28,7 +28,6 @@ def add_past_session(
             # Proposals come first, because a second run does not look at what an interrupted one wrote.
             proposed += propose_from(book, session, new)
             history.append(book.store, session, new)
-            proposals.remove_lapsed(book.store)  # which also keeps the inbox to its size
     return count, proposed
 
 
@@ -42,7 +41,9 @@ def _compared(store: Store, session: str, raw: Iterable[Record]) -> Iterator[tup
         elif record.scope:
             scopes[record.mark] = record.scope
     first_day = history.first_day(store)
-    for record in filter(None, (compact(one) for one in raw if f"{one.at:%Y-%m-%d}" >= first_day)):
+    for record in filter(
+        None, (compact(store, session, one) for one in raw if f"{one.at:%Y-%m-%d}" >= first_day)
+    ):
         if (mark := record.mark) not in erased:
             is_new = not known[mark]
             if not is_new:

@@ -1,7 +1,12 @@
 """How a command ended. This runs after every command, so it decides cheaply whether to search the memory."""
 
 import re
+from datetime import datetime
 from typing import NamedTuple
+
+from yamem.language.errors import sounds_failed
+from yamem.language.shell import only_looks
+from yamem.store.history import Kind, Record
 
 #: Of a longer output, this many characters are kept from each end, where errors usually are.
 KEPT_CHARACTERS = 20_000
@@ -33,11 +38,13 @@ class Result(NamedTuple):
     output: str
     #: None if the host does not say, or if a later step of the command may have hidden a failure.
     failed: bool | None
+    #: The host's id for it, if it has not ended but goes on in the background.
+    task: str = ""
 
 
 def possible_failure(command: str, result: Result) -> Result | None:
     """The result as the memory should see it, or None if the command plainly passed."""
-    output, failed = result
+    output, failed, _ = result
     if failed is False:
         if not re.search(_LATER_STEP, re.sub(_QUOTED, "''", command.replace("\\\n", " "))):
             return None
@@ -45,10 +52,22 @@ def possible_failure(command: str, result: Result) -> Result | None:
     if len(output) > 2 * KEPT_CHARACTERS:
         output = f"{output[:KEPT_CHARACTERS]}\n{output[-KEPT_CHARACTERS:]}"
     output = re.sub(_COLOURS, "", output).strip()
-    lowered = output.lower()
+    lowered, program = output.lower(), command.strip().partition(" ")[0]
+    # A file or a search result that mentions an error is no failure, unless the program itself complains.
+    if not failed and only_looks(command) and not output.startswith(("fatal:", f"{program}:")):
+        return None
     if failed or any(sign in lowered for sign in _SIGNS_OF_TROUBLE):
         return Result(output, failed)
     return None
+
+
+def as_record(at: datetime, command: str, result: Result) -> Record:
+    if result.task:
+        return Record(at, Kind.STARTED, command, result.task)
+    failure = possible_failure(command, result)
+    if failure and (failure.failed or sounds_failed(failure.output)):
+        return Record(at, Kind.FAILED, command, failure.output)
+    return Record(at, Kind.PASSED, command)
 
 
 def failed_by(exit_code: object) -> bool | None:
@@ -57,5 +76,7 @@ def failed_by(exit_code: object) -> bool | None:
 
 def gemini_result(text: str, could_not_run: bool) -> Result:
     """Gemini CLI gives a command's ending only inside its text, both to hooks and in its log."""
+    if moved := re.search(r"(?m)^Command moved to background \(PID: (\d+)", text):
+        return Result("", None, task=moved[1])
     failed = could_not_run or bool(re.search(_GEMINI_BAD_ENDING, text))
     return Result(re.sub(_GEMINI_WRAPPING, "", text), failed)

@@ -72,7 +72,7 @@ def _backs(record: Record, kind: str, text: str, quote: str) -> bool:
     A rule, or any text worded like one, must quote what the user typed.
     """
     if kind != "rule" and not is_plain_instruction(text):
-        return _has(f"{record.text} {record.error}", quote)
+        return _has(f"{record.text} {record.detail}", quote)
     is_typed = record.kind is Kind.USER and _has(" ".join(typed_sentences(record.text)), quote)
     words = subject_words(text)
     return is_typed and len(words & subject_words(quote)) >= RULE_WORDS_IN_QUOTE * len(words)
@@ -91,7 +91,7 @@ def _proposal(
 def is_new(book: Notebook, proposal: Proposal) -> bool:
     """Whether neither the memory nor another proposal already says it."""
     scope = proposal.fields.get("scope")
-    others = [p for p in proposals.read(book.store, *proposals.LISTED) if p.id != proposal.id]
+    others = [p for p in proposals.read(book.store) if p.id != proposal.id]
     is_waiting = "derived-from" not in proposal.fields and any(
         other.fields.get("scope") == scope and gist(proposal.text) == gist(other.text) for other in others
     )

@@ -81,7 +81,7 @@ def unread(book: Notebook, bookmarks: Bookmarks, since: str) -> Iterator[Item]:
         for n, record in enumerate(history.parse(history.text_of(file)), 1):
             is_idle = record.kind is Kind.ERASED or (record.kind is Kind.PASSED and only_looks(record.text))
             if n > bookmarks.get(name, 0) and not is_idle:
-                text = _indented(record.kind, f"{record.text}\n{record.error}")
+                text = _indented(record.kind, f"{record.text}\n{record.detail}")
                 yield Item(f"A session on {day}", text, record.scope, (name, n), record)
 
 

@@ -1,23 +1,17 @@
 """The arguments of the public verbs, in the forms that the other parts take."""
 
 # The checks are imported late: they bring the patterns of secrets, which a read does not need.
-import re
 from collections.abc import Iterable, Mapping
 from functools import partial
 
 from yamem.entries.notebook import Notebook
+from yamem.entries.privacy import privacy_by_words
 from yamem.entries.scopes import scope_of_note, writing_scope
 from yamem.errors import YamemError
 from yamem.markdown import keys
 
 Given = Mapping[str, object] | None
 Words = str | Iterable[str] | None
-_SAYS_PRIVATE = (
-    r"^(?:private(?:ly)?|personal|confidential|лично|личное|приватно|конфиденциально)(?=[:,])"
-    r"|\b(?:(?:just|only) for me|for me only|between (?:us|you and me)|только для меня|между нами)(?=[:,])"
-    r"|\b(?:don't|do not) (?:show|tell) (?:this to )?(?:the team|anyone|the others)"
-    r"|\b(?:никому|коллегам) (?:это )?не (?:показывай|говори)"
-)
 
 
 def as_words(given: Words) -> list[str]:
@@ -68,13 +62,4 @@ def as_fields(
         own["scope"] = writing_scope(book, own["scope"])
     elif default_scope and book.store.session.scope:
         own["scope"] = scope_of_note(book, str(text)[:2000])
-    return own if "private" in own else own | privacy_by_words(book, str(text)[:2000])
-
-
-def privacy_by_words(book: Notebook, text: str) -> keys.Fields:
-    if not (said := re.search(_SAYS_PRIVATE, text.casefold().replace("’", "'"))):
-        return {}
-    book.notices.append(
-        f'It says "{said[0]}", so only you get it. To share it: `yamem set ID private=false`.'
-    )
-    return {"private": "true"}
+    return own if "private" in own or not text else own | privacy_by_words(book, str(text)[:2000])

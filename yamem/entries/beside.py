@@ -6,14 +6,18 @@ writes, tidies or syncs never sees them. Only wake, recall and the hooks look in
 
 import contextlib
 from collections.abc import Iterator
+from functools import cache
 
 from yamem.entries import other_branches
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.search.index import Index, Progress
 from yamem.store import locate
-from yamem.store.side_stores import BRANCHES, DOCS, PERSONAL, DocsStore, SideStore
+from yamem.store.history import COMMITS
+from yamem.store.side_stores import BRANCHES, DOCS, PERSONAL, DocsStore, HistoryStore, SideStore
 from yamem.store.store import Store
+
+COMMITS_PATIENCE = 1.5
 
 
 @contextlib.contextmanager
@@ -26,12 +30,22 @@ def opened(
 ) -> Iterator[Notebook]:
     with contextlib.ExitStack() as stack:
 
-        def notebook(of: Store) -> Notebook:
+        def notebook(of: Store, patience: float | None = patience) -> Notebook:
             return Notebook(
                 of, stack.enter_context(contextlib.closing(Index(of, patience, progress, parallel)))
             )
 
+        @cache
+        def past(folder: str) -> Notebook | None:
+            if not (store.history_folder / folder).is_dir():
+                return None
+            # Nobody asked for the commits, so not even a command waits for many of them.
+            return notebook(
+                HistoryStore(store, folder), patience or (COMMITS_PATIENCE if folder == COMMITS else None)
+            )
+
         book = notebook(store)
+        book.open_past = past
         sides = _other_projects(store) if everywhere else _side_stores(store, patience)
         book.open_beside = lambda: [notebook(side) for side in sides]
         if store.config.unknown:

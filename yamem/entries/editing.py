@@ -73,6 +73,7 @@ def _move_by_privacy(tx: Transaction, edited: Edited, private: bool) -> Entry:
         tx.write(doc.path, None)  # its name alone may tell too much
     entry = moves.shown(moved)
     if private:
+        moves.hide_earlier_versions(tx, entry)
         entry.notices += _what_stays(tx, edited)
         entry.notices.append("If it was ever committed, git history and other clones still have its text.")
     return entry

@@ -19,6 +19,8 @@ from yamem.markdown.places import in_private_folder
 from yamem.markdown.wording import Section
 from yamem.search import where
 from yamem.search.compare import gist
+from yamem.store import locate
+from yamem.store.authors import Authors
 from yamem.store.usage import record_use
 
 MOST_NEAREST = 3
@@ -48,7 +50,7 @@ def remember(
     own = {"created": str(store.today)} | given
     if kind in KNOW_HOW:
         own["session"] = store.session_key
-    doc = moves.open_for_adding(tx, path)
+    doc = moves.open_for_adding(tx, path := store.file_for_adding(path))
     section = ""
     if doc.place.role == Role.FACTS:
         is_rule = kind == EntryType.RULE or (not (kind or old) and is_plain_instruction(text))
@@ -71,6 +73,10 @@ def remember(
         moves.stamp(tx, successor)
         if old.status in UNFINISHED and old.role != Role.ARCHIVE:
             storage_of(old).set_status(tx, old, TaskStatus.DROPPED, {"superseded-by": successor.id})
+        elif successor.private and not old.private:
+            moves.hide_earlier_versions(tx, old)
+            hidden = store.layout.file("archive.md", private=True)
+            moves.move(tx, old, hidden, {"superseded-by": successor.id}, section=f"{store.today:%Y-%m}")
         else:
             moves.archive(tx, old, {"superseded-by": successor.id})
         edited = moves.reread(tx, successor)
@@ -82,18 +88,22 @@ def remember(
     if not twin:
         others = nearest(tx, entry.text, entry.scope)
         entry.similar = [one for one in others if not (old and one.id == old.id)][:MOST_NEAREST]
-    entry.notices = notices + _doubts(entry, edited, given) + ([] if twin else _advice(entry, edited))
+    entry.notices = notices + _doubts(entry, edited, given) + ([] if twin else _advice(tx, entry, edited))
     return entry
 
 
-def _advice(entry: Entry, edited: Edited) -> list[str]:
+def _advice(book: Notebook, entry: Entry, edited: Edited) -> list[str]:
     """What the writer can still tell about the note. yamem would only be guessing."""
     doc, advice = edited[0], []
     if entry.type == EntryType.RULE and "type" not in entry.stored:
         advice.append(
             f"Filed under Rules, which every session gets. If it is none: `yamem set {entry.id} type=fact`."
         )
-    if doc.place.role == Role.TOPIC and len(doc.blocks) == 1 and "description" not in doc.header.fields:
+    is_shared_rule = entry.type == EntryType.RULE and not entry.private
+    if is_shared_rule and (locate.is_team_memory(book.store.root) or Authors(book.store).several):
+        advice.append("This rule binds everyone in the team. For you alone, undo and add `--private`.")
+    is_new_topic = doc.place.role == Role.TOPIC and not book.files_called(doc.place.name)
+    if is_new_topic and "description" not in doc.header.fields:
         command = f"yamem set {shlex.quote(doc.place.name)} description=TEXT"
         advice.append(f"This is a new topic. Say what is in it and when to open it: `{command}`.")
     if "when" not in entry.fields and (commands := commands_in(entry.text)):

@@ -11,6 +11,7 @@ from yamem.errors import YamemError
 from yamem.markdown import edit, keys, links
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Role
+from yamem.markdown.places import without_branch
 from yamem.search import where
 from yamem.store import files
 
@@ -23,7 +24,7 @@ def topic_path(book: Notebook, name: str, private: bool) -> str:
     for path in book.files_called(name):
         place = book.store.place(path)
         if (place.name.casefold(), place.bank, place.private) == (name.casefold(), "", private):
-            return path
+            return without_branch(path)
     return book.store.layout.topic(name, private)
 
 

@@ -3,7 +3,16 @@
 import re
 
 from yamem.entries.notebook import Notebook
-from yamem.entries.scopes import EVERYWHERE, as_pairs, own_scope, reading_scope, scope_named_in
+from yamem.entries.scopes import (
+    EVERYWHERE,
+    as_pairs,
+    clients_resembled,
+    is_spelled_so_under,
+    name_finder,
+    own_scope,
+    reading_scope,
+    scope_named_in,
+)
 from yamem.errors import YamemError
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
@@ -49,15 +58,21 @@ def pop(book: Notebook) -> list[Frame]:
 
 
 def follow_prompt(book: Notebook, prompt: str) -> str:
-    """Move the focus to the entity that a prompt names, and return its scope if it moved."""
+    """Move the focus to the entity that a prompt names. Returns what the agent should know of that."""
+    say, focused = book.store.say, set(keys.items(reading_scope(book, None)))
     scope = scope_named_in(book, prompt)
-    if set(keys.items(scope)) <= set(keys.items(reading_scope(book, None))):
-        return ""
+    resembled = {} if scope else clients_resembled(book, prompt)
+    confirmed = [client for client, word in resembled.items() if is_spelled_so_under(book, client, word)]
+    scope = confirmed[0] if len(confirmed) == 1 else scope
+    if set(keys.items(scope)) <= focused:
+        others = sorted({*name_finder(book)(prompt), *resembled} - focused) if focused else []
+        form = "yamem: this may be about {}, whose notes are out of focus. If so: `yamem focus push SCOPE`."
+        return say(form, ", ".join(others)) if others else ""
     stack = book.store.session.focus
     if stack and "by" in stack[-1]:
         stack, scope = stack[:-1], keys.narrow(stack[-1]["scope"], scope)
     book.store.record(Event.FOCUS, stack=[*stack, {"scope": scope, "by": "prompt"}])
-    return book.store.session.scope
+    return say("yamem: the focus is now {} (`yamem focus pop` goes back).", book.store.session.scope)
 
 
 def _keep(book: Notebook, stack: list[Frame]) -> list[Frame]:

@@ -15,6 +15,12 @@ UNCERTAIN = ("claimed", "assumed", "hypothesis", "unknown")
 MAX_EVIDENCE_BYTES = 20_000_000
 #: What a formatter may add or take away between the words of a quoted text.
 _FORMATTING = r"""[\s"'`,;\\]*"""
+#: A value that is commented out is no longer in force. In prose, the same signs mean something else.
+_COMMENT = re.compile(
+    r"(?m)^[ \t]*(?:#(?!define|include|if|pragma|!)|//|;|--\s|(?i:rem)\s).*|[ \t](?:#|//)[ \t].*"
+    r"|(?<!\S)/\*[\s*][\s\S]*?\*/|<!--[\s\S]*?-->"
+)
+_PROSE = (".md", ".txt", ".rst", ".csv", ".log")
 
 
 #: No other entry can be CHANGED, STALE, HISTORICAL, CONTRADICTED or of doubtful certainty.
@@ -132,7 +138,9 @@ def check_evidence(store: Store, evidence: str) -> str | None:
         text = file.read_text(encoding="utf-8", errors="replace")
     except (OSError, ValueError, RuntimeError):
         return None
-    if _holds(text, quoted):
+    if _holds(
+        text if file.suffix.lower() in _PROSE or _COMMENT.match(quoted) else _COMMENT.sub(" ", text), quoted
+    ):
         return ""
     unread = "\0" in text or ("\ufffd" in text and not quoted.isascii())
     return None if unread else store.say('{} no longer has "{}".', path, quoted)

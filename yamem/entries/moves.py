@@ -13,9 +13,10 @@ from yamem.markdown.document import Block, Document
 from yamem.markdown.edit import Edited, NewEntry
 from yamem.markdown.entry import Entry
 from yamem.markdown.fields import KEY
+from yamem.markdown.front_matter import header_line
 from yamem.markdown.keys import Fields
 from yamem.markdown.kinds import Form, Role
-from yamem.markdown.places import Place, in_private_folder
+from yamem.markdown.places import Place, in_private_folder, without_branch
 from yamem.markdown.wording import Section
 from yamem.search.rows import masked_entry
 from yamem.store.bundled import template
@@ -28,6 +29,15 @@ _FROM_ITS_PLACE = ("type", "section", "session")
 def open_for_adding(tx: Transaction, path: str) -> Document:
     """The file, or the beginning that a new file of its kind gets."""
     place = tx.store.place(path)
+    if (original := without_branch(path)) != path:
+        # What the original passes on to its notes, such as a scope, must hold for these too.
+        passed = (
+            header_line(*pair)
+            for pair in tx.open(original).header.fields.items()
+            if pair[0] in keys.INHERITED
+        )
+        header = ["---", *lines, "---"] if (lines := list(passed)) else []
+        return tx.open(path, "\n".join([*header, f"# {posixpath.basename(original)[:-3]}", ""]))
     if place.role in _TEMPLATES:
         return tx.open(path, template(_TEMPLATES[place.role], tx.store.settings.language))
     title = "Traits" if place.role == Role.TRAITS else place.day or posixpath.basename(place.name)
@@ -199,7 +209,19 @@ def move(
 
 
 def _archive_of(tx: Transaction, entry: Entry) -> str:
-    return tx.store.layout.file("archive.md", in_private_folder(entry.path))
+    return tx.store.file_for_adding(tx.store.layout.file("archive.md", in_private_folder(entry.path)))
+
+
+def hide_earlier_versions(tx: Transaction, entry: Entry) -> None:
+    """Move what a private entry has superseded into the private archive."""
+    ids, shared = [entry.id], list[Entry]()
+    for id in ids:  # it grows by the versions before each one
+        earlier = [one for one in tx.linking_to(id, "superseded-by") if one.id not in ids]
+        ids += (one.id for one in earlier)
+        shared += (one for one in earlier if not in_private_folder(one.path))
+    if shared:
+        path = tx.store.layout.file("archive.md", private=True)
+        move_all(tx, {one: {} for one in shared}, path, section=f"{tx.store.today:%Y-%m}")
 
 
 def archive(tx: Transaction, entry: Entry, fields: Fields, status: str = "") -> Edited:

@@ -10,6 +10,7 @@ from yamem.budget import clip, one_line
 from yamem.errors import YamemError
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
+from yamem.markdown.places import without_branch
 from yamem.search import queries, where
 from yamem.search.filters import Filter
 from yamem.search.index import Index, Order
@@ -32,6 +33,8 @@ class Notebook:
         self.words_only = ""
         #: Opens what is read beside this memory. See `entries/beside.py`.
         self.open_beside: Callable[[], list[Notebook]] = list
+        #: Opens the past sessions or the commits, by their folder's name, if there are any.
+        self.open_past: Callable[[str], Notebook | None] = lambda _: None
 
     @cached_property
     def beside(self) -> list["Notebook"]:
@@ -79,6 +82,7 @@ class Notebook:
             )[-1:]
         if not found and not tasks_only and (paths := self.files_called(reference)):
             paths = [path for path in paths if not self.store.place(path).bank] or paths
+            paths = [path for path in paths if without_branch(path) == path] or paths[:1]
             if len(paths) > 1:
                 raise YamemError(f"{reference!r} names several files: {', '.join(paths)}.")
             return paths[0]

@@ -17,8 +17,9 @@ def gathered(store: Store, patience: float | None) -> Path | None:
         return None
     folder = store.local_folder / BRANCHES
     with contextlib.suppress(OSError, YamemError):
-        inner = store.root.relative_to(checkout)
-        worktrees = _other_worktrees(checkout, inner)
+        worktrees = {
+            locate.branch_of(root) or str(root): root for root in locate.in_every_worktree(store.root)[1:]
+        }
         refs = _ref_files(locate.common_git_folder(checkout))
         if not worktrees and [ref.name for ref in refs] in ([], [store.branch.rpartition("/")[2]]):
             return None  # this is the only branch
@@ -39,8 +40,8 @@ def gathered(store: Store, patience: float | None) -> Path | None:
 
 def _lasting_files(store: Store, root: Path) -> list[str]:
     *core, topics = lasting_paths(store)
-    found = sorted(file.relative_to(root).as_posix() for file in (root / topics).rglob("*.md"))
-    return [path for path in core if (root / path).is_file()] + found
+    found = (file for glob in (*core, f"{topics}**/*.md") for file in root.glob(glob))
+    return sorted(file.relative_to(root).as_posix() for file in found if file.is_file())
 
 
 def _ref_files(common: Path) -> list[Path]:
@@ -48,15 +49,3 @@ def _ref_files(common: Path) -> list[Path]:
     return loose + [
         file for file in (common / "packed-refs", common / "reftable/tables.list") if file.is_file()
     ]
-
-
-def _other_worktrees(checkout: Path, inner: Path) -> dict[str, Path]:
-    """Their memories by branch, or by folder where no branch is checked out."""
-    records = locate.common_git_folder(checkout).glob("worktrees/*/gitdir")
-    tops = [
-        Path(os.path.normpath(file.parent / os.fsdecode(file.read_bytes().strip()))).parent
-        for file in records
-    ]
-    tops += [locate.main_worktree(checkout)] if tops else []
-    others = (top for top in tops if (top / inner).is_dir() and not top.samefile(checkout))
-    return {locate.branch_of(top) or top.name: top / inner for top in others}

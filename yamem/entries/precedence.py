@@ -20,5 +20,6 @@ def is_news(book: Notebook, entry: Entry) -> bool:
 
 
 def usable(book: Notebook, entry: Entry) -> bool:
-    """A handoff in the personal memory is about work in some other folder."""
-    return (entry.side, entry.type) != (PERSONAL, EntryType.HANDOFF) and is_news(book, entry)
+    """Whether it may come unasked. A handoff in the personal memory is about work in some other folder."""
+    is_foreign = (entry.side, entry.type) == (PERSONAL, EntryType.HANDOFF) or "stranger" in entry.fields
+    return not is_foreign and is_news(book, entry)

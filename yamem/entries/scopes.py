@@ -8,7 +8,7 @@ from yamem.errors import YamemError
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType
-from yamem.search import queries, where
+from yamem.search import queries, rank, where
 from yamem.search.terms import sound, stems
 
 #: As a scope, these lift the focus for one call.
@@ -147,6 +147,32 @@ def scope_named_in(book: Notebook, text: str) -> str:
     scopes = name_finder(book)(text)
     kinds = [scope.partition("/")[0] for scope in scopes]
     return ", ".join(scope for scope, kind in zip(scopes, kinds, strict=True) if kinds.count(kind) == 1)
+
+
+def clients_resembled(book: Notebook, text: str) -> dict[str, str]:
+    """The clients whose name has the consonants of a word in the text, each with that word.
+
+    That is what is left of a name in another script and case: «Медлайна» for `client/medline`.
+    """
+    pairs = queries.scopes_in_use(book.index, where.OWN)
+    clients = [pair for pair in pairs if pair.casefold().partition("/")[0] in _CLIENT_DIMENSIONS]
+    names = re.findall(r"\w+", text[:2000]) if clients else []
+    # A short skeleton fits many ordinary words, so it counts only in a word that is written as a name.
+    said = {
+        _consonants(word): word for word in names if len(_consonants(word)) >= (3 if word.istitle() else 4)
+    }
+    return {pair: said[own] for pair in clients if (own := _consonants(pair.rpartition("/")[2])) in said}
+
+
+def _consonants(word: str) -> str:
+    return re.sub(r"[aeiou\W_]", "", sound(word.casefold()))
+
+
+def is_spelled_so_under(book: Notebook, client: str, word: str) -> bool:
+    """Whether this client's notes have the word, and no others do."""
+    within = book.visible()._replace(unasked=True)
+    having = rank.load(book.index, [hit.row for hit in rank.rank(book.index, word, within, 20) if hit.words])
+    return bool(having) and all(client in keys.items(entry.scope) for entry in having.values())
 
 
 def scope_of_query(book: Notebook, query: str) -> str | None:

@@ -25,7 +25,8 @@ class Checkboxes:
     """The box and the section hold the status, and a finished task moves to the archive."""
 
     def add(self, tx: Transaction, text: str, fields: Fields, status: TaskStatus) -> Edited:
-        doc = moves.open_for_adding(tx, tx.store.layout.file("backlog.md", keys.marked_private(fields)))
+        path = tx.store.layout.file("backlog.md", keys.marked_private(fields))
+        doc = moves.open_for_adding(tx, tx.store.file_for_adding(path))
         section = moves.section_name(tx, Section.IDEAS if status is TaskStatus.IDEA else Section.ACTIVE)
         return edit.add(doc, text, fields, section=section, status=TaskStatus.OPEN)
 

@@ -1,12 +1,14 @@
 """The one way to change a memory."""
 
 import contextlib
+import time
 from collections.abc import Mapping
 from typing import Any, Self
 
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.markdown.document import Document
+from yamem.markdown.entry import Entry
 from yamem.markdown.parse import parse
 from yamem.store import files, journal
 from yamem.store.files import FileChange
@@ -33,6 +35,10 @@ class Transaction(Notebook):
         self.erases = False
         #: The ids of entries whose edit leaves no date in the file, so that `review` can still list them.
         self.edited: list[str] = []
+        #: Set this where yamem has seen a command end, or copies an outcome that was recorded so.
+        self.may_observe = False
+        #: Orders the changes of several memories for `undo`. Those that have the same one are one change.
+        self.began = time.time_ns()
         self._lock: contextlib.ExitStack | None = None
         self._clear()
 
@@ -102,16 +108,31 @@ class Transaction(Notebook):
         """Write the pending edits now, for a caller that must see the result while it holds the lock."""
         assert self._lock, "a dry run cannot commit"
         if changes := self.changes():
+            if not self.may_observe:
+                self._refuse_claimed_observations()
             if self.erases:
                 self.index.close()  # Windows cannot delete an open file
             record = journal.Record(
                 self.label, self.store.session_id, changes, self.undoable, erases=self.erases
             )
-            journal.apply(self.store, record, self.edited)
+            journal.apply(self.store, record, self.edited, self.began)
             self.store.just_written.update(self._parsed)
             self.index.outdate(changes)
         self._clear()
         return changes
+
+    def _refuse_claimed_observations(self) -> None:
+        def observation(entry: Entry | None) -> list[str]:
+            fields = entry.fields if entry else {}
+            is_one = "of" in fields and fields.get("certainty", "").lower() == "observed"
+            return [fields.get(key, "") for key in ("of", "result", "session")] if is_one else []
+
+        for doc in (doc for path, doc in self._parsed.items() if path in self._written):
+            for entry in filter(observation, doc.entries):
+                if observation(self.by_id(entry.id)) != observation(entry):
+                    raise YamemError(
+                        "An outcome is observed only if yamem saw its command end. Use `yamem run ID`."
+                    )
 
     def _commit_unless_failed(self, failure: object, *_: object) -> None:
         if not failure:

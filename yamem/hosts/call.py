@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from yamem.capture.agent_logs.codex import paths_in_patch
 from yamem.capture.results import Result
 
 #: What a host sends or takes. Its shape is the host's, and is never relied on.
@@ -64,9 +66,11 @@ class Call(NamedTuple):
     continued: bool
     #: A script reads the agent's last answer, which a reply to the reminder would spoil.
     headless: bool = False
-    #: How the command ended, if it has run and may have failed.
-    failure: Result | None = None
-    #: How it ended, exactly as the host says.
+    #: A script or a schedule wrote the prompt of this turn, and not the user.
+    is_scripted: bool = False
+    #: What the user typed during the turn that has just ended, which no prompt hook may have got.
+    typed_meanwhile: Sequence[str] = ()
+    #: How the command ended, as the host says.
     result: Result | None = None
     #: The agent's last message of the turn that has just ended.
     answer: str = ""
@@ -74,10 +78,27 @@ class Call(NamedTuple):
     deadline: float = 0
     #: The text that an edit writes, and the text that it replaces.
     change: str = ""
+    #: Where the command runs, from `cwd`.
+    command_folder: str = ""
 
     @property
     def edits(self) -> bool:
         return any(verb in self.tool.lower() for verb in _EDITING_VERBS)
+
+
+class Effect(StrEnum):
+    """What a hook's answer does."""
+
+    CONTEXT = "context"
+    REFUSAL = "refusal"
+    #: The host asks the user whether the tool may run, or refuses it if it cannot ask.
+    QUESTION = "question"
+    REMINDER = "reminder"
+
+
+class Answer(NamedTuple):
+    text: str = ""
+    effect: Effect = Effect.CONTEXT
 
 
 def text_at(source: object, *names: str) -> str:
@@ -107,6 +128,7 @@ def read_call(payload: Json, default_event: str) -> Call:
         command=command,
         paths=paths,
         change=change,
+        command_folder=text_at(payload.get("tool_input"), "workdir", "dir_path", "working_directory", "cwd"),
         after=event.lower().startswith(("aftertool", "posttooluse")) or "toolResult" in payload,
         continued=bool(payload.get("stop_hook_active") or payload.get("loop_count")),
         answer=text_at(payload, "last_assistant_message", "prompt_response"),
@@ -130,7 +152,7 @@ def _read_action(payload: Json) -> tuple[str, str, list[str], str]:
     paths = [text_at(edit, *_PATH_KEYS) for edit in edits]
     change = "\n".join(joined(edit, *_CHANGE_KEYS) for edit in edits)
     if "***" in command and (patch := re.search(r"(?s)\*\*\* Begin Patch(?:.*\*\*\* End Patch|.*)", command)):
-        paths += re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", patch[0])
+        paths += paths_in_patch(patch[0])
         tool, command = "patch", command.replace(patch[0], "").strip()
         change = "\n".join(re.findall(r"(?m)^[-+](.*)", patch[0]))
     return tool, command, list(filter(None, paths)), change

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from yamem.capture.results import Result, possible_failure
-from yamem.hosts.call import Call, HookEvent, Json, read_call, text_at
+from yamem.capture.results import Result
+from yamem.hosts.call import Answer, Call, Effect, HookEvent, Json, read_call, text_at
 
 BEGIN, END = "<!-- yamem:begin -->", "<!-- yamem:end -->"
 MCP_SERVER: Json = {"command": "yamem", "args": ["mcp"]}
@@ -93,8 +93,7 @@ class Host:
         """None if the call can be ignored without opening the memory."""
         call = read_call(payload, next((name for name, ours in self.events.items() if ours is event), event))
         if call.command and (call.after or event is HookEvent.RESULT):
-            result = self.result(payload)
-            call = call._replace(result=result, failure=possible_failure(call.command, result))
+            call = call._replace(result=self.result(payload))
         return None if event is HookEvent.RESULT and not call.command else call
 
     def result(self, payload: Json) -> Result:
@@ -104,6 +103,15 @@ class Host:
     def before_start(self, cwd: Path) -> None:
         """Runs at the start of a session, even where there is no memory."""
 
+    def reply(self, event: str, answer: Answer) -> Json | None:
+        """An answer in the host's own form."""
+        if not answer.text:
+            return None
+        forms = {Effect.REFUSAL: self.refusal, Effect.QUESTION: self.question, Effect.REMINDER: self.reminder}
+        return (
+            forms[answer.effect](answer.text) if answer.effect in forms else self.context(event, answer.text)
+        )
+
     def context(self, event: str, text: str) -> Json:
         """The answer that shows a text to the model."""
         return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
@@ -112,6 +120,10 @@ class Host:
         """The answer that keeps a tool from running."""
         decision = {"permissionDecision": "deny", "permissionDecisionReason": text}
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
+
+    def question(self, text: str) -> Json:
+        """The answer that has the user decide whether a tool runs."""
+        return self.refusal(text)
 
     def reminder(self, text: str) -> Json:
         """The answer that makes an agent go on when it was about to stop."""

@@ -1,28 +1,30 @@
-"""A session in a project that has no memory: it gets the personal notes, and leaves nothing for others.
+"""Sessions that work outside the memory of the folder where they began.
 
-The hooks open an empty stand-in for the project's memory, with the personal one read beside it as in any
-project. Each project has its own stand-in, so one's sessions are never told to another.
+In a project that has no memory, the hooks open an empty stand-in, with the personal one read beside it as
+in any project. Each project has its own stand-in, so one's sessions are never told to another.
+
+A session that began in a folder above a project gets that project's memory when it touches its files.
 """
 
 import os
 from hashlib import sha256
 from pathlib import Path
 
+from yamem.entries.notebook import Notebook
+from yamem.entries.scopes import reading_scope
+from yamem.hosts.call import Call
+from yamem.language import shell
+from yamem.session.moment import Cause
+from yamem.session.wake import wake
 from yamem.store import files, locate
+from yamem.store.sessions import Event
 from yamem.store.settings import read_config
 from yamem.store.store import Store
 
+INNER_BUDGET, MOST_WORDS = 3500, 20
 HOW_TO_SAVE = """## This project has no memory
 Save only what holds in all the user's projects, with yamem remember --personal "A RULE OR A TASTE".
 If the user wants notes or handoffs kept for this project, first run `yamem init --no-hosts`."""
-
-
-def is_visit(found: tuple[Path, Path] | None, cwd: Path) -> bool:
-    """`found` is the nearest memory. The personal one is a session's own only in the home folder itself."""
-    if not found:
-        return True
-    is_personal = os.path.realpath(found[0]) == os.path.realpath(locate.personal_folder())
-    return is_personal and not os.environ.get("YAMEM_DIR") and cwd.resolve() != Path.home().resolve()
 
 
 def stand_in(cwd: Path, session: str, agent: str) -> Store | None:
@@ -38,5 +40,29 @@ def stand_in(cwd: Path, session: str, agent: str) -> Store | None:
     store = Store(root, project, session, agent)
     # No command could reach a history or a proposal in here, and a handoff has nowhere to go.
     settings = read_config(personal).settings._replace(capture=False, remind=False, commit=False, include=())
-    store.config, store.how_to_save = store.config._replace(settings=settings), HOW_TO_SAVE
+    store.config = store.config._replace(settings=settings)
+    store.how_to_save = store.say(HOW_TO_SAVE)
     return store
+
+
+def inner_memories(cwd: Path, call: Call) -> list[tuple[Path, Path]]:
+    """The memories of the projects below `cwd` whose files or folders a tool names."""
+    words = (word for step in shell.steps(call.command) for word in step[:MOST_WORDS] if word[:1] not in "-/")
+    named = {Path(os.path.normpath(cwd / path)) for path in (*call.paths, call.command_folder, *words)}
+    inside = (path for path in named if path != cwd and path.is_relative_to(cwd))
+    folders = {path if os.path.isdir(path) else path.parent for path in inside}
+    found = filter(None, (locate.find_memory(folder) for folder in folders - {cwd} if os.path.isdir(folder)))
+    return sorted(
+        {one for one in found if one[1] != cwd and one[1].is_relative_to(cwd) and locate.has_files(one[0])}
+    )
+
+
+def first_digest(book: Notebook) -> str:
+    """An inner project's rules and map, once in a session."""
+    store = book.store
+    if any(event.get("cause") == Cause.WAKE for event in store.session.deliveries):
+        return ""
+    store.how_to_save = store.say("To read or save its notes, run yamem in {}.", str(store.project))
+    digest = wake(book, INNER_BUDGET, reading_scope(book, None))
+    store.record(Event.SHOWN, ids=digest.ids, cause=Cause.WAKE)
+    return digest.text

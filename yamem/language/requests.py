@@ -16,6 +16,15 @@ _PASTED_LINE = (
     r"|(?i:error|warn(?:ing)?|info|debug|fatal|hint|notice|from|to|subject|remote)\W*:"
     r"|[A-Z]{4,}:? +\[?[a-z\d]"
 )
+_REMINDER = "yamem: this session has "
+#: A prompt that begins like this is in the user's role, but the host or yamem wrote it.
+_NOTICES = ("<local-command-", "<bash-", "<task-notification", "<teammate-", "[Request interrupted",
+            "This session is being continued from", _REMINDER)  # fmt: skip
+#: Codex in an editor lists the open files first, and OpenClaw describes the chat.
+_PREAMBLES = (
+    r"(?s)\A(?:# [^\n]*\n.*?\n## My request for Codex:"
+    r"|(?:\s*[^\n]*\(untrusted[^\n]*\):\n```json\n.*?\n```)+)"
+)
 _LEAD_IN = r"(?i)(?:(?:please|pls|and|also|btw|oh|ok|и|ещ[её]|кстати|пожалуйста),? )*"
 _REMEMBER = (
     _LEAD_IN
@@ -37,10 +46,20 @@ class Request(NamedTuple):
 
 
 def without_injected(prompt: str) -> str:
-    """Hosts put their own text, attached files and fetched pages into a prompt between tags."""
-    return re.sub(
-        r"(?s)<([a-zA-Z][\w-]*[-_][\w-]+|document|file|attachment)\b[^>]*>.*?</\1>", "", prompt
-    ).strip()
+    """What a person typed, without what the host has put around it. Empty for a host's own notice."""
+    if prompt.lstrip().startswith(_NOTICES):
+        return ""
+    if "<command-name>" in prompt:
+        prompt = " ".join(re.findall(r"(?s)<command-(?:name|args)>(.*?)</command-", prompt))
+    prompt = re.sub(_PREAMBLES, "", prompt)
+    # Hosts put their own text, attached files and fetched pages between tags.
+    prompt = re.sub(r"(?s)<([a-zA-Z][\w-]*[-_][\w-]+|document|file|attachment)\b[^>]*>.*?</\1>", "", prompt)
+    return "" if re.fullmatch(r"/[\w:.-]+", prompt.strip()) else prompt.strip()
+
+
+def is_reminder(prompt: str) -> bool:
+    """Some hosts pass the reminder on as if the user had typed it."""
+    return prompt.lstrip().startswith(_REMINDER)
 
 
 def typed_sentences(prompt: str) -> list[str]:
@@ -61,7 +80,12 @@ def typed_sentences(prompt: str) -> list[str]:
 
 
 def requests_in(prompt: str) -> Iterator[Request]:
-    said = typed_sentences(prompt)
+    """Where a paste begins cannot be told. So a later line counts only while each before it lays down too."""
+    said: list[str] = []
+    for line in filter(str.strip, prompt.splitlines()[:MOST_SENTENCES]):
+        said += (own := typed_sentences(line))
+        if not any(map(_lays_down, own)):
+            break
     for n, sentence in enumerate(said):
         if len(sentence) <= LONGEST_SENTENCE and not sentence.endswith((":", "?")) and _lays_down(sentence):
             near = " ".join(said[max(n - 1, 0) : n + 2])

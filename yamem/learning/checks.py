@@ -21,8 +21,6 @@ from yamem.store.sessions import Event
 from yamem.store.signals import Signal
 from yamem.store.store import Store
 
-TAIL_CHARACTERS = 600
-
 
 def _pass_file(entry: Entry) -> str:
     """The file in `.local` that holds the time of the last pass.
@@ -33,14 +31,16 @@ def _pass_file(entry: Entry) -> str:
     return f"passed-{zlib.crc32(f'{entry.id} {check}'.encode()):08x}"
 
 
-def observe(
-    tx: Transaction, entry: Entry, result: Result, summary: str, output: str, begun: Entry | None = None
-) -> Entry:
-    """Record how the entry's commands ended. `begun` is the `unknown` outcome that was written before."""
+def observe(tx: Transaction, entry: Entry, result: Result, summary: str, begun: Entry | None = None) -> Entry:
+    """Record how the entry's commands ended. `begun` is the `unknown` outcome that was written before.
+
+    What they printed is left out, because the diary goes to git.
+    """
+    tx.may_observe = True
     if begun:
         moves.remove(tx, [begun])
     moves.stamp(tx, entry)
-    fields = {"certainty": "observed", "output": output.strip()[-TAIL_CHARACTERS:]}
+    fields = {"certainty": "observed"}
     # An agent may run the tests twenty times in a session. The diary needs only each change of result.
     same_session = (
         e for e in events_about(tx, [entry.id])[entry.id] if session_of(e) == tx.store.session_key

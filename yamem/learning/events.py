@@ -24,8 +24,6 @@ def outcome(tx: Transaction, reference: str, result: str, text: str, fields: Fie
         raise YamemError(f"A result is one of {', '.join(Result)}.")
     if fields.keys() & {"of", "result"}:
         raise YamemError("An outcome's `of` and `result` cannot be given as fields.")
-    if fields.get("certainty", "").lower() == "observed":
-        raise YamemError("An outcome is observed only if yamem saw its command end. Use `yamem run ID`.")
     return record(tx, tx.find(reference), result, text, fields)
 
 

@@ -15,6 +15,7 @@ from yamem.entries import declared, moves
 from yamem.entries.notebook import Notebook
 from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
+from yamem.language import shell
 from yamem.learning import checks, events
 from yamem.learning.skills import Result
 from yamem.markdown import keys
@@ -23,7 +24,7 @@ from yamem.markdown.kinds import Role
 from yamem.store.git import kill_tree
 from yamem.store.settings import user_folder
 
-TIME_LIMIT_SECONDS = 300
+TIME_LIMIT_SECONDS, TAIL_CHARACTERS = 300, 600
 _APPROVED = "approved-commands.txt"
 #: Takes and returns what `_execute` does. The loop passes one that uses its sandbox.
 Execute = Callable[[str, Path, dict[str, str], float], tuple[int | None, str]]
@@ -48,10 +49,20 @@ def as_shown(entry: Entry) -> str:
 
 
 def _approval(book: Notebook, entry: Entry) -> str:
-    """A hash of the commands and the project's folder: `./deploy.sh` is another script in another project."""
+    """A hash of the commands, the project's folder, and the project's files that they name."""
+    project = book.store.project.resolve()
+    words = (
+        word for key in keys.COMMANDS for step in shell.steps(entry.fields.get(key, "")) for word in step
+    )
+    named = (project / word.rpartition("=")[2] for word in words)
     covered = [
-        str(book.store.project.resolve()),
+        str(project),
         *(entry.fields.get(key) for key in (*keys.COMMANDS, "secret")),
+        *(
+            hashlib.sha256(file.read_bytes()).hexdigest()
+            for file in named
+            if os.path.isfile(file) and Path(os.path.normpath(file)).is_relative_to(project)
+        ),
     ]
     return hashlib.sha256(json.dumps(covered).encode()).hexdigest()
 
@@ -71,12 +82,14 @@ def run(book: Notebook, entry: Entry, seconds: float, execute: Execute | None = 
     """Runs `run` and then `check`. Returns the outcome, which stays `unknown` if yamem is killed."""
     if not is_approved(book, entry):
         raise YamemError(
-            f"Not run: you have not approved this text here.\n{secrets.mask(as_shown(entry))}\n"
+            f"Not run: you have not approved this text here, or a file that it names has changed.\n"
+            f"{secrets.mask(as_shown(entry))}\n"
             f"If the user agrees to it: `yamem run {entry.id} --approve`."
         )
     hidden = _secrets_of(entry)
     environment = os.environ | declared.environment(book, entry.scope) | hidden
     with Transaction(book, "run") as tx:
+        tx.may_observe = True
         begun = events.record(tx, entry, Result.UNKNOWN, "A run was interrupted", {"certainty": "observed"})
     result, summary, output = Result.OK, "", ""
     for key in (key for key in keys.COMMANDS if key in entry.fields and result is Result.OK):
@@ -87,7 +100,9 @@ def run(book: Notebook, entry: Entry, seconds: float, execute: Execute | None = 
     for value in sorted(hidden.values(), key=len, reverse=True):
         output = output.replace(value, secrets.MASK)
     with Transaction(book, "run") as tx:
-        return checks.observe(tx, entry, result, summary, secrets.wary_masker(output)(output), begun)
+        outcome = checks.observe(tx, entry, result, summary, begun)
+    outcome.derive({"output": secrets.wary_masker(output)(output).strip()[-TAIL_CHARACTERS:]})
+    return outcome
 
 
 def _secrets_of(entry: Entry) -> dict[str, str]:

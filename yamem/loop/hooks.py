@@ -3,9 +3,9 @@
 from typing import Any
 
 from yamem.capture.recording import capture
-from yamem.capture.results import Result, possible_failure
+from yamem.capture.results import Result
 from yamem.errors import YamemError
-from yamem.hosts.call import HookEvent, Json, read_call
+from yamem.hosts.call import Effect, HookEvent, read_call
 from yamem.hosts.handlers import respond
 from yamem.hosts.host import Host
 from yamem.memory import Memory
@@ -13,25 +13,14 @@ from yamem.session import reminders
 from yamem.store.history import Kind
 
 
-class _Loop(Host):
-    def context(self, event: str, text: str) -> Json:
-        return {"text": text}
-
-    def refusal(self, text: str) -> Json:
-        return {"refusal": text}
-
-    def reminder(self, text: str) -> Json:
-        return {"text": text}
-
-
 def _fire(memory: Memory, event: HookEvent, **details: Any) -> list[str]:
     """What the memory has to tell the agent, if anything."""
     call = read_call({"cwd": str(memory.project)}, event)._replace(**details)
     with memory.notebook() as book:
-        answer = respond(book, _Loop(), event, call) or {}
-    if "refusal" in answer:
-        raise YamemError(answer["refusal"])
-    return [answer["text"]] if answer else []
+        answer = respond(book, Host(), event, call)
+    if answer.effect in (Effect.REFUSAL, Effect.QUESTION):
+        raise YamemError(answer.text)
+    return [answer.text] if answer.text else []
 
 
 def on_prompt(memory: Memory, text: str, from_owner: bool) -> list[str]:
@@ -45,9 +34,7 @@ def before_command(memory: Memory, command: str) -> list[str]:
 
 
 def after_command(memory: Memory, command: str, output: str, failed: bool) -> list[str]:
-    result = Result(output, failed)
-    failure = possible_failure(command, result)
-    return _fire(memory, HookEvent.RESULT, command=command, result=result, failure=failure)
+    return _fire(memory, HookEvent.RESULT, command=command, result=Result(output, failed))
 
 
 def on_answer(memory: Memory, text: str) -> None:

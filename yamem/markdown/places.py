@@ -45,11 +45,21 @@ def stays_local(path: str) -> bool:
     return path.partition("/")[0].lower() in LOCAL_FOLDERS
 
 
+def without_branch(path: str) -> str:
+    """The file that a branch's own file, such as `MEMORY.on-refunds.md`, adds to."""
+    return re.sub(r"\.on-[\w-]+\.md$", ".md", path) if ".on-" in path else path
+
+
+def on_branch(path: str, branch: str) -> str:
+    name = re.sub(r"\W+", "-", branch).strip("-")[-60:]
+    return f"{without_branch(path)[:-3]}.on-{name}.md"
+
+
 @lru_cache(maxsize=20_000)
 def place_of(path: str, home: str = "local") -> Place:
     """`home` is the folder in which an older layout keeps the core files."""
     private = in_private_folder(path)
-    parts = path.removeprefix(PRIVATE_FOLDER if private else f"{home}/").split("/")
+    parts = without_branch(path).removeprefix(PRIVATE_FOLDER if private else f"{home}/").split("/")
     bank = ""
     if parts[0] in ("shared", "banks") and len(parts) > 1 and not private:
         own = parts[:2] == ["banks", "local"] or parts == ["banks", parts[-1]]

@@ -65,10 +65,11 @@ def after_write(db: sqlite3.Connection, store: Store, paths: list[str]) -> Chang
 
 
 def likeliest(db: sqlite3.Connection, store: Store) -> Changes:
-    """The core files, those that changed last, and what came to or left a folder whose time has changed."""
+    """The core files, those with triggers or changed last, and what came to or left a changed folder."""
     core = "SELECT path FROM files WHERE folder IN ('', 'private/') LIMIT ?"
     recent = "SELECT path FROM files ORDER BY mtime DESC LIMIT ?"
-    paths = [row[0] for sql in (core, recent) for row in db.execute(sql, [RECENT_FILES])]
+    triggers = "SELECT DISTINCT path FROM entries CROSS JOIN files USING (file) WHERE triggered LIMIT ?"
+    paths = [row[0] for sql in (core, recent, triggers) for row in db.execute(sql, [RECENT_FILES])]
     times = {}
     for folder, time in db.execute(
         "SELECT * FROM folders ORDER BY mtime DESC LIMIT ?", [RECENT_FOLDERS]

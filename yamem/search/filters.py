@@ -29,9 +29,10 @@ class Filter(NamedTuple):
     #: A hook is looking, so it must be quick, and dates in the query mean nothing.
     unasked: bool = False
     roles: tuple[Role, ...] = ()
+    also: Condition = where.ANY
 
     def condition(self, with_superseded: bool = False) -> Condition:
-        found = where.ANY
+        found = self.also
         if self.scope:
             found &= ~where.in_scope(self.scope) if self.outside else where.in_scope(self.scope)
         if self.outside is Outside.KNOW_HOW:

@@ -16,14 +16,14 @@ from yamem.search import changes
 from yamem.search.stamps import TICK_SECONDS, stamp_of, stat_of
 from yamem.search.where import FIRST_PASSAGE, Condition, register_functions
 from yamem.store import files
-from yamem.store.side_stores import BRANCHES
+from yamem.store.side_stores import BRANCHES, HistoryStore
 from yamem.store.store import Store
 from yamem.version import VERSION
 
 Progress = Callable[[int, int], None]
 
 #: Raise this when a change to the parser or to the terms outdates existing indexes.
-REVISION = 18
+REVISION = 19
 _SCHEMA = """
 CREATE TABLE files (
     file INTEGER PRIMARY KEY, path TEXT UNIQUE, folder TEXT, stamp INTEGER, role TEXT, name TEXT,
@@ -115,7 +115,8 @@ class Index:
 
     def sees_all_files(self) -> bool:
         """False for a hook in a large memory."""
-        return self._patience is None or self._in_memory or self._file_count() <= MANY_FILES
+        is_history = isinstance(self.store, HistoryStore)  # `history_days` limits its size
+        return self._patience is None or self._in_memory or is_history or self._file_count() <= MANY_FILES
 
     def select(self, sql: str, *values: Any) -> list[Any]:
         """For `search/` only. Other parts use `entries`, `where` and `queries`."""
@@ -147,7 +148,7 @@ class Index:
                 continue
             stored, derived = json.loads(fields)
             found[row] = Entry(id, path, line, title, text, date, stored, Role(role), parts > 1, derived)
-            if side := self.store.side:
+            if (side := self.store.side) and not isinstance(self.store, HistoryStore):
                 found[row].side = side
                 found[row].derive({"origin": stored.get("origin", side) if side == BRANCHES else side})
         return found
@@ -269,6 +270,8 @@ class Index:
             found, self._saw_all_files = changes.likeliest(db, self.store), False
         else:
             found = changes.everywhere(db, self.store)
+        for path in [p for p in found.changed if self._patience and self.store.is_still_growing(p)]:
+            del found.changed[path]
         self._unread, self._fresh_stamps = set(found.changed), dict(found.changed)
         if found.changed or found.gone:
             self._read_files(db, found)
@@ -288,15 +291,18 @@ class Index:
         urgency = {Role.DIARY: 1, Role.TOPIC: 2, Role.ARTEFACT: 3}
         paths = sorted(found.changed, reverse=True)
         paths.sort(key=lambda path: urgency.get(self.store.place(path).role, 0))
-        if deadline:
-            paths = [p for p in paths if getattr(stat_of(self.store.root / p), "st_size", 0) < _QUICK_BYTES]
+        guarded: list[str] = []
+        if deadline:  # a guard must not fail open, so its file is read however long that takes
+            guarded = [path for path in paths if self._may_have_a_guard(path)]
+            quick = [p for p in paths if getattr(stat_of(self.store.root / p), "st_size", 0) < _QUICK_BYTES]
+            paths = list(dict.fromkeys([*guarded, *quick]))
         # Each commit rewrites pages all over the indexes, so a large build commits less often.
         batch, batch_size = [], min(max(_BATCH, len(paths) // 20), 10 * _BATCH)
         for done, read in enumerate(filling.read_all(db, self.store, paths, self._parallel), 1):
             batch.append((read, found.changed[read.path]))
             if read.settled:
                 del self._fresh_stamps[read.path]
-            late = deadline is not None and time.monotonic() > deadline
+            late = deadline is not None and time.monotonic() > deadline and done >= len(guarded)
             if late or len(batch) == batch_size or done == len(paths):
                 filling.replace(db, self.store, [], batch)
                 self._unread.difference_update(one.path for one, _ in batch)
@@ -307,6 +313,12 @@ class Index:
                 break
         if self.behind and not self._in_memory:
             self._sweep_in_background(60)
+
+    def _may_have_a_guard(self, path: str) -> bool:
+        with contextlib.suppress(YamemError):
+            is_lasting = self.store.place(path).role in (Role.FACTS, Role.TOPIC, Role.TRAITS)
+            return is_lasting and b"guard:" in (files.read_bytes(self.store.root, path) or b"").lower()
+        return False
 
     def _sweep_in_background(self, unless_within_seconds: float) -> None:
         from yamem.store import background

@@ -3,20 +3,22 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from yamem import secrets
 from yamem.language.instructions import urgency
 from yamem.markdown import keys, links, wording
-from yamem.markdown.document import Block, Document
+from yamem.markdown.document import Document
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
 from yamem.markdown.lessons import LONGEST_LESSON
 from yamem.search.compare import gist
 from yamem.search.latin import extra_terms
 from yamem.search.terms import terms
+from yamem.store import history
 from yamem.store.files import Unreadable
+from yamem.store.side_stores import HistoryStore
 from yamem.store.store import Store
 
 #: In a file with this many entries, an edit leaves the rows of the others in the index.
@@ -71,6 +73,8 @@ def masked_entry(doc: Document, e: Entry, hide: Callable[[str], str]) -> Entry:
 
 def read_rows(store: Store, path: str, known: Collection[int] = ()) -> FileRows:
     """`known` are the digests of the file's rows in the index. Those that still hold are not made again."""
+    if isinstance(store, HistoryStore):  # its records were masked before they were written
+        return _record_rows(history.entries_in(store.root, path), known)
     try:
         doc = store.read(path)
     except Unreadable as error:
@@ -90,24 +94,53 @@ def read_rows(store: Store, path: str, known: Collection[int] = ()) -> FileRows:
     for block in doc.blocks:
         e = block.entry
         is_short = may_keep and len(e.text) <= LONGEST_LESSON // 4
-        whole = (e.id, e.title, e.text, e.date, e.stored, e.derived, block.under, title, shared)
-        digest = int.from_bytes(hashlib.sha256(repr(whole).encode()).digest()[:7]) if is_short else None
+        digest = _digest(e, block.under, title, shared) if is_short else None
         if digest and digest in known and digest not in kept:
             kept[digest] = e.line
         else:
-            passages += _passages(doc, block, masked_entry(doc, e, hide), shared, digest)
+            entry = masked_entry(doc, e, hide)
+            is_page = (
+                block.is_preamble
+                and entry.title == doc.title != ""
+                and not entry.text.startswith(entry.title)
+            )
+            passages += _passages(entry, shared, digest, block.under[1:], block.body, is_page)
     return FileRows(title, about, "", passages, kept)
 
 
+def _record_rows(records: list[Entry], known: Collection[int]) -> FileRows:
+    """A session's file grows at each step, and only its new records need reading."""
+    passages, kept = list[Passage](), dict[int, int]()
+    for record in records:
+        for part, (text, _) in enumerate(list(_divide(record.text))):
+            record.text = text
+            if (digest := _digest(record, record.line, part)) in known:
+                kept[digest] = record.line
+            else:
+                passages += _passages(record, "", digest)
+    return FileRows("", "", "", passages, kept)
+
+
+def _digest(e: Entry, *context: object) -> int:
+    whole = (e.id, e.title, e.text, e.date, e.stored, e.derived, *context)
+    return int.from_bytes(hashlib.sha256(repr(whole).encode()).digest()[:7])
+
+
 def _passages(
-    doc: Document, block: Block, entry: Entry, shared: str, digest: int | None
+    entry: Entry,
+    shared: str,
+    digest: int | None,
+    headings: Sequence[str] = (),
+    lines: Sequence[int] = (),
+    is_page: bool = False,
 ) -> Iterator[Passage]:
+    """`shared` are the terms of its file. A page is a file's opening text, which the file's title names."""
     fields = entry.fields
     own = not entry.bank
     searched = [value for key, value in fields.items() if key not in _UNSEARCHED]
     searched += entry.shadowed.values()
-    if doc.place.role in (Role.FACTS, Role.TOPIC):
-        searched += (secrets.mask(t) for t in block.under[1:] if not wording.section_kind(t))
+    if entry.role in (Role.FACTS, Role.TOPIC):
+        searched += (secrets.mask(t) for t in headings if not wording.section_kind(t))
     if not entry.text.startswith(entry.title.removesuffix("…")) and not shared:
         searched.append(entry.title)
     context = " ".join([terms("\n".join(searched)), shared])
@@ -125,9 +158,8 @@ def _passages(
         urgency(entry.text) if is_unfiled else 0,
         links.index_line(entry.path, entry.text)[0] or None if is_unfiled else None,
     )
-    is_page = block.is_preamble and entry.title == doc.title != "" and not entry.text.startswith(entry.title)
     for part, (text, lines_below) in enumerate(pieces):
-        line = block.body[-lines_below - 1 :][0] + 1 if part and block.body else entry.line
+        line = lines[-lines_below - 1 :][0] + 1 if part and lines else entry.line
         first, _, rest = (f"{entry.title}\n{text}" if part or is_page else text).partition("\n")
         words = f"{terms(first)} | {terms(rest)}"  # FTS5 skips the bar; ranking reads it
         columns = (

@@ -50,3 +50,12 @@ ACTION_MARGIN, ERROR_MARGIN = 1.5, 2.25
 LEAD_SHARE, WHOLE_SHARE = 0.5, 0.9
 #: Two notes are near if this share of their words is in both.
 NEAR_SHARE = 0.6
+
+# sde-bench, and real sessions' logs
+
+#: The strength from which a past conversation or a commit gets a lead.
+PAST = 2.5
+#: The share of the best one's score that another needs.
+PAST_SHARE = 0.6
+#: The share that is enough for a later conversation, if no other is nearer to the best one's own words.
+SEQUEL_SHARE = 0.4

@@ -78,6 +78,10 @@ def path(name: str) -> Condition:
     return Condition("e.file = (SELECT file FROM files WHERE path = ?)", name)
 
 
+def of_session(name: str) -> Condition:
+    return Condition("instr(e.fields, ?)", f'"session": {json.dumps(name)}')
+
+
 def describes(*topic_paths: str) -> Condition:
     return _one_of("e.describes", topic_paths)
 

@@ -7,7 +7,9 @@ from yamem.secrets.find import (
     is_random,
     mask,
     masker,
+    masker_of,
     refuse_secrets,
+    secret_values,
     table_cells,
     wary_masker,
 )
@@ -19,7 +21,9 @@ __all__ = [
     "is_random",
     "mask",
     "masker",
+    "masker_of",
     "refuse_secrets",
+    "secret_values",
     "table_cells",
     "wary_masker",
 ]

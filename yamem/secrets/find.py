@@ -23,9 +23,10 @@ _COMMAND_CUES = (
     "mysql|mariadb|7z|rar |sshpass| login|mongo|sqlcmd|bcp |osql|ipmitool|zip|mosquitto|redis-cli|ldap|snmp"
     "|curl|wget|http |smbclient|rpcclient|1cv8|/p:|/rp:|net us|-secures|identified by|identified with"
     "|pass:|password '|<password>|passwd|requirepass|masterauth|authorization:|enable secret"
+    "|secret set|password-stdin|sudo -s|config set|configure set|--from-literal"
 ).split("|")
 _SIGN_NEARBY = patterns.Lazy(r"""[\w"'*\]-]{1,26} ?[=:,]""")
-_LONG_WORD = patterns.Lazy(r"(?<![\w/\\.-])[\w!@#$%^&*+][\w!@#$%^&*+.-]{5,}+(?![/\\(])")
+_LONG_WORD = patterns.Lazy(r"(?<![\w/\\.!@#$%^&*+-])[\w!@#$%^&*+]{6,}+(?![/\\(]|[.-]\w)")
 _SHORTEST_TOKEN = 15
 _PASSWORD_CUES = (
     "passw",
@@ -75,6 +76,9 @@ def find_secrets(text: str) -> list[Secret]:
         _lines_at(_positions(["://"], text), text),
         lambda value, _: len(value) > 2,
     )
+    found += _accepted(patterns.URL_TOKEN, text, _lines_at(_positions(["://"], text), text), _is_token)
+    for header in patterns.COOKIES.regex.finditer(text) if "cookie" in lowered or " -b " in text else ():
+        found += _accepted(patterns.COOKIE, text, [header.span("pairs")], _is_token)
     found += _accepted(patterns.COMMANDS, text, commands, _is_argument)
     found += _accepted(
         patterns.FLAG, text, _lines_at(names, text), lambda value, match: _fits(match["name"], value)
@@ -131,8 +135,13 @@ def _accepted(
             yield Secret(start, start + len(value), "password or key")
 
 
+def _is_token(value: str, _: re.Match[str]) -> bool:
+    return len(value) >= 12 and bool(re.search(r"\d", value) and re.search("[A-Za-z]", value))
+
+
 def _is_harmless(value: str) -> bool:
-    return bool(
+    # Chinese and Japanese have no spaces, so what looks like one word is half a sentence.
+    return max(value) >= "\u2e80" or bool(
         patterns.PLACEHOLDER.regex.match(value[:200]) or patterns.ORDINARY.regex.fullmatch(value[:200])
     )
 
@@ -272,8 +281,15 @@ def _in_tables(text: str) -> Iterator[Secret]:
 
 def masker(text: str) -> Callable[[str], str]:
     """A function that hides the secrets of `text` in any piece of it, even out of context."""
-    found = sorted({text[s.start : s.end] for s in find_secrets(text)}, key=len, reverse=True)
-    if not found:
+    return masker_of(secret_values(text))
+
+
+def secret_values(text: str) -> set[str]:
+    return {text[secret.start : secret.end] for secret in find_secrets(text)}
+
+
+def masker_of(values: Iterable[str]) -> Callable[[str], str]:
+    if not (found := sorted(values, key=len, reverse=True)):
         return str
     # A title may be cut in the middle of a token.
     forms = (
@@ -289,20 +305,27 @@ def mask(text: str) -> str:
     return masker(text)(text)
 
 
-def wary_masker(text: str) -> Callable[[str], str]:
-    """Like `masker`, but it also hides what might be a secret. It is for text that is stored unread."""
-    sure, lowered = masker(text), text.lower()
-    is_announced = len(text.split()) == 1 or any(cue in lowered for cue in _PASSWORD_CUES)
+def wary_masker(text: str, values: set[str] | None = None) -> Callable[[str], str]:
+    """Like `masker`, for text that is stored unread. It also hides cards, and words made like passwords."""
+    values = secret_values(text) if values is None else values
+    is_announced = len(text.split()) == 1 or any(cue in text.lower() for cue in _PASSWORD_CUES)
+    shape = patterns.HOME_MADE if is_announced else patterns.PLAINLY_HOME_MADE
+    words = {word for word in _LONG_WORD.regex.findall(text) if not word.isalpha()}
+    guessed = {
+        word
+        for word in words
+        if not (patterns.NAME_OR_HASH.regex.fullmatch(word) or _is_harmless(word))
+        and (shape.regex.fullmatch(word) or (len(word) >= 20 and word.isalnum() and is_random(word)))
+    }
+    if cards := set(filter(_is_a_card, patterns.CARD.regex.findall(text))):
+        cards.update(re.findall(r"(?i)\bcv[vc]2?\W{0,3}(\d{3,4})\b", text))
+    return masker_of(values | (guessed | cards) - _declared_harmless)
 
-    def hidden(word: re.Match[str]) -> str:
-        value = word[0].rstrip(".")
-        is_name = re.search(r"\.[a-z]+$", value) or value.lower() == "1password"
-        if is_name or not (re.search(r"\d", value) and re.search(r"[^\W\d_]{3}", value)):
-            return word[0]
-        is_mixed = value not in (value.lower(), value.upper()) or re.search(r"[!@#%^&*]", value)
-        return MASK + word[0][len(value) :] if is_announced or (is_mixed and len(value) >= 8) else word[0]
 
-    return lambda piece: _LONG_WORD.regex.sub(hidden, sure(piece))
+def _is_a_card(number: str) -> bool:
+    from stdnum import luhn  # importing it takes three bare starts, and few texts have such a number
+
+    return bool(luhn.is_valid(re.sub(r"\D", "", number)))
 
 
 def refuse_secrets(text: str) -> None:

@@ -48,10 +48,18 @@ _NAME = (
     r"[ _-]?key|(?<=[_-])key|(?<![a-z])sig|[_-]auth|ключ|секрет)(?:[_-]?(?:base|data|hash|id|\d))?"
 )
 ASSIGNED = Lazy(
-    rf"""(?P<name>{_NAME})["'*\]]{{0,2}} ?(?P<sign>=>|:=|[=:]|(?<=['"]),(?= ?['"]))\**[ \t]*{_VALUE}""", re.I
+    rf"""(?<!--- )(?P<name>{_NAME})["'*\]]{{0,2}} ?(?P<sign>=>|:=|[=:]|(?<=['"]),(?= ?['"]))\**[ \t]*{_VALUE}""",
+    re.I,
 )
 FLAG = Lazy(rf"(?<![\w-])--?[a-z-]{{0,30}}?(?P<name>{_NAME}) +(?!-){_VALUE}", re.I)
 URL_PASSWORD = Lazy(r"://[^\s/:@]{0,100}:(?P<value>[^\s/]{1,200})@(?=[\w\[<${])")
+URL_TOKEN = Lazy(
+    r"(?:://(?=[\w-]{16,}@)|[?&](?:code|key|auth|session|sid|jwt|signature|X-[\w-]*Signature)=)"
+    r"(?P<value>[\w%.~+-]{12,2000})"
+)
+COOKIES = Lazy(r"""(?i:cookie:|--cookie|\bcurl\b[^\n|;]{0,200}? -b) *["']?(?P<pairs>[^\n"']{1,4000})""")
+COOKIE = Lazy(r"=(?P<value>[^\s;]{12,2000})")
+CARD = Lazy(r"(?<![\w.+-])(?:[2-6]\d{3}(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5})(?![\w-]|\.\d)")
 #: What stands before a password in a command or a configuration line.
 COMMANDS = Lazy(
     r"""(?:\b(?:mysql\w*|mariadb[\w-]*|7za?|rar|unrar)\b[^\n|;]{0,200}?\ -p(?=\S)
@@ -68,6 +76,9 @@ COMMANDS = Lazy(
           | snmp-server\ (?:community|host\ \S+\ (?:\w+\ )?version\ (?:1|2c))\ +
           | \br[ow]community6?\ +|enable\ secret\ (?:\d\ )?(?=\S+$)|-pass(?:in|out)?\ pass:
           | authorization:\ *(?:bearer|basic|token|oauth|api-key)\ +|<password>(?=[^<\s]+</))
+      | \b(?:echo|printf)\ (?:-n\ )?(?=\S+\ ?\|[^\n|;]{0,200}?(?:--password-stdin|sudo\ -S|passwd\ --stdin))
+      | \bsecret\ set\ [^\n|;]{0,200}?\ (?:--body|-b|--value)[ =] | --from-literal[ =][\w.-]+=
+      | \bconfig(?:ure)?\ set\ \S{0,100}(?i:secret|token|password|_key|_auth)\ +
       | \becho\ ["']?[\w.-]+:(?=\S+\ ?\|\ ?(?:sudo\ )?chpasswd)
     )"""
     + _VALUE,
@@ -130,4 +141,8 @@ TOLD = (
 HOME_MADE = Lazy(
     r"(?!(?i:office|microsoft|windows|ubuntu|utf|latin|sql)\w*$)(?=.{8})(?=(?:[\W\d_]*+[^\W\d_]){4})(?=.*[A-ZА-Я!@#%*]|[^\W\d_]+_?\d{3,}$)(?=.*\d)[^\W_][\w!@#$%^&*+]+"
 )
+#: The same, so plainly that it needs no word such as "password" near it.
+PLAINLY_HOME_MADE = Lazy(r"[A-ZА-Я][a-zа-я]{3,}(?:(?:19|20)\d\d[!@#$%*]*|\d{2,}[!@#$%*]+|[!@#$%*]+\d{2,})")
+#: A commit or a checksum, an id of the kind that ULIDs are, an error's code, or a name from a program.
+NAME_OR_HASH = Lazy(r"[\da-f]+|[\dA-Z_]+|0x\w+|(?:[A-Z]?[a-z]++\d{0,3}+_?+){2,}+(?<!\d)|\w+@v?\d+|Test\w+")
 WEAK_PASSWORD = Lazy(r"[^\W\d_]{4,}(?!0\d$)\d{2,}\W?|\d{6,}|.*\w[!@#%*^+]\w.*")

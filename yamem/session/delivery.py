@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from yamem.budget import clip, clip_characters, one_line, size
+from yamem.budget import clip, clip_characters, fitting, one_line, size
 from yamem.entries import display
 from yamem.entries.authorship import name_authors
 from yamem.entries.freshness import assess
@@ -14,7 +14,9 @@ from yamem.markdown import links
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
 from yamem.session.moment import Cause
+from yamem.session.past import Lead
 from yamem.store.sessions import Event, SessionLog
+from yamem.store.store import Store
 
 #: How much of the session's budget may be spent before each cause falls silent. The surer ones last longer,
 #: so that a talkative morning cannot keep the cure of an error from the afternoon.
@@ -51,10 +53,7 @@ def deliver(book: Notebook, offers: list[Offer], cause: Cause, heading: str = ""
     lines = [store.say(heading or (_FAILURE_HEADING if cause is Cause.FAILURE else _HEADING))]
     given, used = [], size(lines[0])
     for offer in offers:
-        left = (
-            store.settings.session_budget * _BUDGET_SHARES.get(offer.cause, 1) - store.session.unasked_bytes
-        )
-        room = int(min(store.settings.prompt_budget, left)) - used - 1
+        room = _room(store, offer.cause) - used - 1
         if offer.cause is Cause.GUARD:
             room = max(room // len(offers), _LEAST_GUARD_BYTES)
         elif offer.is_whole and offer is not offers[-1]:
@@ -78,6 +77,27 @@ def deliver(book: Notebook, offers: list[Offer], cause: Cause, heading: str = ""
         bytes=used,
     )
     return "\n".join(lines)
+
+
+def deliver_leads(store: Store, leads: list[Lead], cause: Cause) -> str:
+    """The same for leads to past conversations and commits."""
+    heading = store.say(
+        "yamem: this came up before. If it may have been decided there, read it before you act."
+    )
+    new = [lead for lead in leads if lead.key not in store.session.led]
+    given = [new[n] for n in fitting([lead.text for lead in new], _room(store, cause) - size(heading))]
+    text = "\n".join([heading, *(lead.text for lead in given)]) if given else ""
+    if given:
+        reasons = {lead.record.id: [cause, []] for lead in given}
+        store.record(
+            Event.SHOWN, ids=[], leads=[lead.key for lead in given], reasons=reasons, bytes=size(text)
+        )
+    return text
+
+
+def _room(store: Store, cause: Cause) -> int:
+    left = store.settings.session_budget * _BUDGET_SHARES.get(cause, 1) - store.session.unasked_bytes
+    return int(min(store.settings.prompt_budget, left))
 
 
 def _key(entry: Entry) -> str:

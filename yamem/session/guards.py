@@ -1,6 +1,7 @@
 """What refuses an action once: a note with `guard: true`, or in a `careful` scope a doubtful note."""
 
 import re
+from typing import NamedTuple
 
 from yamem.entries.freshness import assess
 from yamem.entries.notebook import Notebook
@@ -19,6 +20,10 @@ DOUBTS = frozenset({"STALE", "CHANGED", "ASSUMED", "HYPOTHESIS", "CLAIMED", "UNC
 _GUARD_HEADING = (
     "yamem stopped this once, so that you read the note below. If it is still right, run it again."
 )
+_UNNOTED_HEADING = (
+    "yamem cannot write to its memory, so it cannot let this through on a retry. "
+    "The user must decide, in view of the note below."
+)
 _CAREFUL_HEADING = (
     "yamem stopped this once: it relies on a doubtful note, and this scope is careful. Check the note "
     "(`yamem run ID`, if it has a `check`), then `yamem verify ID` or supersede it, and try again."
@@ -29,8 +34,13 @@ _QUERY = r"(?i)(?:-[ce]|--command) ['\"]\s*(?:select|show|explain)\b[^;]*;?['\"]
 _READING_VERBS = frozenset({"get", "describe", "plan", "list", "show", "status", "logs", "ps"})
 
 
-def objection(book: Notebook, moment: Moment) -> str:
-    """The reason to refuse this action, if there is one."""
+class Objection(NamedTuple):
+    reason: str
+    #: False if the session's log cannot be written, so that a retry would be refused again.
+    is_noted: bool
+
+
+def objection(book: Notebook, moment: Moment) -> Objection | None:
     store = book.store
     # A guard on a path is against changing the file, and not against reading it.
     found = offers.triggered(book, moment._replace(paths=()) if moment.cause is Cause.READ else moment)
@@ -43,10 +53,11 @@ def objection(book: Notebook, moment: Moment) -> str:
     if is_careful and not guards and moment.cause is Cause.COMMAND and not _only_asks(moment.command):
         guards = [e for e in _doubtful_notes(book, moment, found) if e.id not in store.session.guarded]
         heading = _CAREFUL_HEADING
-    # A refusal that cannot be noted would be repeated for ever.
-    if not guards or not store.record(Event.GUARDED, ids=[entry.id for entry in guards]):
-        return ""
-    return deliver(book, [Offer(entry, Cause.GUARD) for entry in guards], Cause.GUARD, heading)
+    if not guards:
+        return None
+    if not (is_noted := store.record(Event.GUARDED, ids=[entry.id for entry in guards])):
+        heading = _UNNOTED_HEADING
+    return Objection(deliver(book, [Offer(e, Cause.GUARD) for e in guards], Cause.GUARD, heading), is_noted)
 
 
 def _only_asks(command: str) -> bool:

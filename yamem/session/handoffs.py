@@ -1,18 +1,24 @@
 """Where work stopped: the handoffs, as parts of wake."""
 
+import contextlib
+import json
+import zlib
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
 from yamem.budget import clip, clip_characters, one_line
 from yamem.entries import display
 from yamem.entries.notebook import Notebook
+from yamem.errors import YamemError
+from yamem.markdown import keys
 from yamem.markdown.dates import days_before
 from yamem.markdown.entry import Entry
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import EntryType
+from yamem.markdown.kinds import EntryType, Role
 from yamem.search import where
 from yamem.search.index import Order
 from yamem.session.digest import Line, Part
+from yamem.store import files, history, locate
 from yamem.store.branches import Branches
 from yamem.store.store import Store
 
@@ -25,7 +31,8 @@ def latest_handoffs(book: Notebook, scope: str) -> list[Entry]:
     handoffs = where.type(EntryType.HANDOFF) & where.OWN & book.visible(scope).condition()
     branches = Branches(store.project)
     latest: dict[tuple[str, str, str], Entry] = {}
-    for entry in _last_written_first(store, book.index.entries(handoffs, Order.NEWEST_FIRST, 400)):
+    found = _kept_aside(book, scope) + book.index.entries(handoffs, Order.NEWEST_FIRST, 400)
+    for entry in _last_written_first(store, found):
         writer = (entry.fields.get("author", ""), entry.fields.get("branch", ""), entry.scope)
         latest.setdefault(writer, entry)
     latest = {writer: entry for writer, entry in latest.items() if not _is_retired(store, entry, branches)}
@@ -33,6 +40,39 @@ def latest_handoffs(book: Notebook, scope: str) -> list[Entry]:
         return list(latest.values())
     writers = sorted(latest, key=lambda w: (w[0] not in ("", store.author), w[1] not in ("", store.branch)))
     return [latest[writer] for writer in writers]
+
+
+def copy_of_handoff(store: Store) -> str:
+    """In the history's folder, the copy of this branch's last handoff."""
+    return f"{history.HANDOFFS}/{zlib.crc32(store.branch.encode(errors='replace')):08x}.json"
+
+
+def keep_aside(store: Store, handoff: Entry) -> None:
+    """A handoff comes after the last commit, so a stash, a switch or a removed worktree may take it away."""
+    parts = [
+        handoff.id,
+        handoff.path,
+        handoff.line,
+        handoff.title,
+        handoff.text,
+        handoff.date,
+        handoff.fields,
+    ]
+    if store.branch and not locate.is_team_memory(store.root):
+        with contextlib.suppress(OSError, YamemError):
+            files.replace(history.private_file(store, copy_of_handoff(store)), json.dumps(parts).encode())
+
+
+def _kept_aside(book: Notebook, scope: str) -> list[Entry]:
+    """This branch's last handoff, if this checkout does not have it."""
+    try:
+        id, path, line, title, text, day, fields = json.loads(
+            history.text_of(book.store.history_folder / copy_of_handoff(book.store))
+        )
+    except ValueError:
+        return []
+    is_missing = not book.by_id(id) and keys.in_scope(fields.get("scope"), keys.dimensions(scope))
+    return [Entry(id, path, line, title, text, day, fields, Role.DIARY)] if is_missing else []
 
 
 def _is_retired(store: Store, handoff: Entry, branches: Branches) -> bool:

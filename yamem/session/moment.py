@@ -5,7 +5,6 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from yamem.language import errors, patterns, shell
-from yamem.language.requests import without_injected
 
 #: Of the text that an edit writes, and of the text that it replaces, this much is read.
 LONGEST_CHANGE = 4000
@@ -42,10 +41,6 @@ class Moment(NamedTuple):
             return True
         named = patterns.paths_in(note) if self.paths else []
         return any(patterns.is_at(path, spelled) for path in self.paths for spelled in named)
-
-
-def of_prompt(prompt: str) -> Moment:
-    return Moment(Cause.PROMPT, without_injected(prompt))
 
 
 def of_action(command: str, paths: Sequence[str], change: str | None = None) -> Moment:

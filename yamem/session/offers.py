@@ -13,7 +13,8 @@ from yamem.markdown.kinds import EntryType, Role
 from yamem.search import thresholds, where
 from yamem.search.filters import Outside
 from yamem.search.terms import stems
-from yamem.session.delivery import Offer, deliver
+from yamem.session import past
+from yamem.session.delivery import Offer, deliver, deliver_leads
 from yamem.session.matches import Match, search
 from yamem.session.moment import Cause, Moment
 from yamem.store import history
@@ -35,7 +36,9 @@ def notes_for(book: Notebook, moment: Moment) -> str:
     if moment.cause is not Cause.PROMPT:
         record_use(book.store, {offer.entry.id for offer in offers if offer.is_whole})
     told = deliver(book, _with_companions(book, offers), moment.cause)
-    return "\n".join(filter(None, [told, "" if offers else _in_another_scope(book, moment)]))
+    return "\n".join(
+        filter(None, [told, _from_the_past(book, moment), "" if offers else _in_another_scope(book, moment)])
+    )
 
 
 def triggered(book: Notebook, moment: Moment) -> list[Entry]:
@@ -76,7 +79,7 @@ def _may_come(entry: Entry, moment: Moment) -> bool:
     is_action = moment.cause not in (Cause.PROMPT, Cause.FAILURE)
     if is_action and ("when" in entry.fields or entry.bank):  # a `when` line says by itself when it fires
         return False
-    return entry.type not in _RECORDS and entry.fields.keys().isdisjoint(("sample", "retired"))
+    return entry.type not in _RECORDS and entry.fields.keys().isdisjoint(("sample", "retired", "stranger"))
 
 
 def _fitted(matches: list[Match], moment: Moment) -> list[Offer]:
@@ -115,7 +118,7 @@ def _with_companions(book: Notebook, offers: list[Offer]) -> list[Offer]:
         entry = offer.entry
         others = [*filter(None, map(book.by_id, contradictions(book).get(entry.id, ())))]
         others = [e for e in others if book.current(where.id(e.id), scopes.reading_scope(book, None))]
-        for rival in [] if others else rivals(book, entry)[:1]:
+        for rival in [] if others else [one for one in rivals(book, entry) if usable(book, one)][:1]:
             remark(entry, offered.get(rival.id, rival))
             others.append(rival)
         if offer.cause is Cause.FAILURE and entry.role in (Role.DIARY, Role.ARTEFACT) and offer.is_whole:
@@ -124,6 +127,17 @@ def _with_companions(book: Notebook, offers: list[Offer]) -> list[Offer]:
             others += book.current(later, scopes.reading_scope(book, None))[:1]
         found += (Offer(other, offer.cause, is_whole=False) for other in others if other.id not in offered)
     return found
+
+
+def _from_the_past(book: Notebook, moment: Moment) -> str:
+    """Leads to conversations and commits. They say that something is there, and claim nothing."""
+    is_error = moment.cause is Cause.FAILURE
+    if not (is_error or moment.cause is Cause.PROMPT) or len(set(stems(moment.words))) < 2:
+        return ""
+    within = book.visible(scopes.reading_scope(book, None))._replace(unasked=True)
+    return deliver_leads(
+        book.store, past.leads(book, moment.words, within, thresholds.PAST, is_error), moment.cause
+    )
 
 
 def _in_another_scope(book: Notebook, moment: Moment) -> str:

@@ -1,8 +1,8 @@
 """When the agent runs a note's very command in its own shell, that is an observed outcome too."""
 
 import contextlib
+from pathlib import Path
 
-from yamem import secrets
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.markdown import keys
@@ -13,7 +13,9 @@ from yamem.search import where
 PATIENCE = 0.5
 
 
-def observe_own_run(book: Notebook, command: str, output: str, failed: bool) -> None:
+def observe_own_run(book: Notebook, command: str, folder: Path, failed: bool) -> None:
+    if folder.resolve() != book.store.project.resolve():
+        return  # there the same words are another command
     command = " ".join(command.split())
     having = where.links_to([command], keys.Lookup.COMMAND) & ~where.status(*FINISHED)
     for entry in book.current(having, book.store.session.scope):
@@ -25,9 +27,8 @@ def observe_own_run(book: Notebook, command: str, output: str, failed: bool) -> 
         from yamem.learning.skills import Result
 
         summary = f"Its `{key}` {'failed' if failed else 'passed'} in the agent's shell"
-        tail = secrets.wary_masker(output[-10_000:])(output[-10_000:])
         with (
             contextlib.suppress(YamemError),
             Transaction(book, "run", patience=PATIENCE, undoable=False) as tx,
         ):
-            observe(tx, entry, Result.FAILED if failed else Result.OK, summary, tail)
+            observe(tx, entry, Result.FAILED if failed else Result.OK, summary)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from yamem.budget import clip, size
+from yamem.budget import clip, fitting, size
+from yamem.capture import commits
 from yamem.entries import display
 from yamem.entries.authorship import name_authors
 from yamem.entries.freshness import assess, contradictions
@@ -17,7 +18,9 @@ from yamem.markdown.kinds import EntryType, Role
 from yamem.search import queries, rank, where
 from yamem.search.filters import Filter, Outside
 from yamem.search.index import Order
+from yamem.session import past
 from yamem.session.matches import Match, search
+from yamem.store import history
 from yamem.store.side_stores import DOCS
 
 #: This many of the best hits come with what they should not be read without.
@@ -28,13 +31,16 @@ _FOOTER_BYTES = 150
 class Recalled:
     """What `recall` found: `hits` in order, and how many more were `omitted`."""
 
-    def __init__(self, hits: list[Entry], omitted: int, text: str, notice: str = "") -> None:
+    def __init__(self, hits: list[Entry], omitted: int, text: str, notice: str, past: list[Entry]) -> None:
         self.hits, self.omitted, self.text = hits, omitted, text
+        #: The best record of each conversation and commit that is listed under the notes.
+        self.past = past
         #: Why the `semantic` setting had no effect on this search, if it had none.
         self.notice = notice
 
     def to_json(self) -> dict[str, Any]:
         found = {"hits": [hit.to_json() for hit in self.hits], "omitted": self.omitted}
+        found |= {"past": [record.to_json() for record in self.past]} if self.past else {}
         return found | ({"notice": self.notice} if self.notice else {})
 
 
@@ -76,6 +82,8 @@ def recall(book: Notebook, request: Request) -> Recalled:
         trusted = [entry for entry in found if not entry.labels.keys() - {"ANALOGY"}]
         found, doubtful = trusted, len(found) - len(trusted)
 
+    leads = _leads(book, request)
+    request = request._replace(budget=request.budget - sum(size(lead.text) + 1 for lead in leads))
     hits: list[Entry] = []
     passed = 0
     for _ in range(request.page):
@@ -85,21 +93,33 @@ def recall(book: Notebook, request: Request) -> Recalled:
         if not hits:
             break
     omitted = max(total - doubtful - passed - len(hits), 0)
-    lines = [display.hit(entry) for entry in hits] or [display.nothing("Nothing found", request.within.scope)]
+    nothing = display.nothing("No note found" if leads else "Nothing found", request.within.scope)
+    lines = [display.hit(entry) for entry in hits] or [nothing]
     notes = [f"{omitted} more (`--page {request.page + 1}`)"] if omitted else []
     notes += [f"all but the best {_depth(request)} matches (add words or a filter)"] if is_cut else []
     notes += [f"{doubtful} in doubt (leave out `--fresh`)"] if doubtful else []
     footer = [f"Not shown: {', '.join(notes)}."] if notes else []
-    if (
-        not hits
-        and request.query
-        and not request.history
-        and _in_history(book, request, request.within).total
-    ):
-        footer.append("Past sessions have some of these words: add `--history`.")
     footer += [book.words_only] if book.words_only else []
     text = clip("\n".join(lines + footer), request.budget - 1)
-    return Recalled(hits, omitted + doubtful, text, book.words_only)
+    text = "\n".join([text, *(lead.text for lead in leads)])
+    return Recalled(hits, omitted + doubtful, text, book.words_only, [lead.record for lead in leads])
+
+
+def _leads(book: Notebook, request: Request) -> list[past.Lead]:
+    """The conversations and commits that are listed under the first page of a plain search."""
+    within = request.within
+    if (
+        not request.query
+        or request.history
+        or request.page > 1
+        or within.types
+        or within.tags
+        or within.roles
+    ):
+        return []
+    commits.catch_up(book.store, commits.MOST_FOR_A_COMMAND)
+    found = past.leads(book, request.query, within, least=0)
+    return [found[n] for n in fitting([lead.text for lead in found], request.budget // 4)]
 
 
 def _fill(book: Notebook, found: list[Entry], request: Request) -> list[Entry]:
@@ -142,13 +162,21 @@ def _newest(book: Notebook, request: Request, within: Filter) -> _Found:
 
 
 def _in_history(book: Notebook, request: Request, within: Filter) -> _Found:
-    from yamem.capture.search import search as search_history
-
-    found = [] if within.outside else search_history(book.store, request.query, within)
-    found = [entry for entry in found if entry.type in within.types or not within.types]
-    for entry in found:
-        display.shorten(entry, request.budget // 4)
-    return _Found(found, len(found))
+    source = None if within.outside else book.open_past(history.FOLDER)
+    if source and request.query:
+        found = [
+            record for record, _ in past.records(book, history.FOLDER, request.query, within, _depth(request))
+        ]
+    else:
+        found = (
+            source.index.entries(within.condition(), Order.NEWEST_FIRST, _depth(request)) if source else []
+        )
+    distinct: dict[str, Entry] = {}
+    for record in found:
+        if distinct.setdefault(record.text, record) is not record:
+            distinct[record.text].repeats += 1
+        display.shorten(record, request.budget // 4)
+    return _Found(list(distinct.values()), len(distinct))
 
 
 def _search(book: Notebook, request: Request, within: Filter) -> _Found:

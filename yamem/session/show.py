@@ -17,6 +17,7 @@ from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
 from yamem.search import queries, where
 from yamem.search.rows import masked
+from yamem.session import past
 from yamem.session.topic_map import folder_map
 from yamem.store import files
 from yamem.store.sessions import Event
@@ -60,6 +61,8 @@ def _subject(book: Notebook, reference: str) -> tuple[Entry, str]:
     if path := _artefact(book, reference):
         return _file(book, path)
     holder = book.holder_of(reference)
+    if not holder.by_id(name) and (conversation := past.shown(book, name.strip("[]"), scope, PAGE_BYTES)):
+        return conversation, ""
     named = [(one, path) for one in (book, *book.beside) for path in queries.topics_named(one.index, name)]
     if named and not holder.by_id(name):
         return _topic(

@@ -12,7 +12,7 @@ from yamem.markdown.entry import Entry
 from yamem.markdown.keys import Fields
 from yamem.markdown.kinds import EntryType
 from yamem.session.autosync import sync_briefly
-from yamem.session.handoffs import ordering_fields
+from yamem.session.handoffs import keep_aside, ordering_fields
 from yamem.store.sessions import Event
 
 SYNC_PATIENCE = 8
@@ -37,6 +37,8 @@ def sleep(book: Notebook, summary: str, fields: Fields, outcomes: dict[str, str]
             text = summary or (f"Edited {edited}" if edited else "No summary was left")
             handoff = diary.log(tx, text, {"type": EntryType.HANDOFF} | fields | ordering_fields(tx))
     store.record_save()
+    if handoff:
+        keep_aside(store, handoff)
     # A change of its own: rules must count the handoff, and a fault here must not lose it.
     notices = derive(book, store.session_key)
     store.record(Event.SLEPT)

@@ -4,6 +4,8 @@ import contextlib
 from datetime import date
 
 from yamem.budget import size
+from yamem.capture import commits
+from yamem.capture.keeping import remove_lapsed
 from yamem.entries.authorship import teammates_changes
 from yamem.entries.notebook import Notebook
 from yamem.entries.scopes import reading_scope
@@ -18,7 +20,6 @@ from yamem.session.digest import Measure
 from yamem.session.moment import Cause
 from yamem.session.presence import other_sessions
 from yamem.session.standing_notes import TIDY_STAMP
-from yamem.session.unsaved import remove_lapsed
 from yamem.session.wake import Digest, wake
 from yamem.store.known_memories import note_opened
 from yamem.store.sessions import Event
@@ -33,6 +34,7 @@ def begin(
     store = book.store
     remove_lapsed(store)
     note_opened(store.root)
+    commits.catch_up(store, commits.MOST_FOR_A_HOOK)
     notices = store.take_notices() + sync_briefly(book, patience, banks=True) + _catch_up(book)
     news = teammates_changes(book)
     budget = budget or store.settings.wake_budget

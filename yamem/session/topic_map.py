@@ -6,6 +6,7 @@ from typing import NamedTuple
 from yamem.budget import clip_characters, one_line
 from yamem.entries.notebook import Notebook
 from yamem.markdown import links
+from yamem.markdown.places import without_branch
 from yamem.search import queries, where
 from yamem.session.digest import Line, Measure, Part
 from yamem.store.side_stores import PERSONAL
@@ -73,7 +74,7 @@ def _lines(places: list[_Place], scope: str) -> list[Line]:
         store, paths = source.store, [place.path for place in places if place.source is source]
         indexed = source.current(where.describes(*paths), scope)
         described = dict(links.index_line(entry.path, entry.text) for entry in indexed)
-        topics = queries.topics(source.index, paths, source.visible(scope).condition())
+        topics = _joined(queries.topics(source.index, paths, source.visible(scope).condition()))
         # A topic that has only rules is in the digest already. The larger a topic, the likelier it is needed.
         for topic in sorted((one for one in topics if one.notes > one.rules), key=lambda one: -one.notes):
             place = store.place(topic.path)
@@ -90,6 +91,21 @@ def _lines(places: list[_Place], scope: str) -> list[Line]:
                 Line(one_line(text), rank=rank, short=one_line(f"- {topic.name}"), is_needed=not place.bank)
             )
     return lines
+
+
+def _joined(topics: list[queries.Topic]) -> list[queries.Topic]:
+    """A topic and the files that branches have added to it are one."""
+    found: dict[str, queries.Topic] = {}
+    for topic in topics:
+        path = without_branch(topic.path)
+        if same := found.get(path):
+            topic = same._replace(
+                about=same.about or topic.about,
+                notes=same.notes + topic.notes,
+                rules=same.rules + topic.rules,
+            )
+        found[path] = topic._replace(path=path)
+    return list(found.values())
 
 
 def _first_titles(topic: queries.Topic) -> str:

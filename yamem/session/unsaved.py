@@ -1,18 +1,15 @@
 """The digest's parts that come from the history: a handoff that nobody wrote, and proposed rules."""
 
-import contextlib
 from datetime import datetime
 
 from yamem.budget import clip, clip_characters, one_line
 from yamem.capture.inbox import is_known
 from yamem.entries.display import day_name
 from yamem.entries.notebook import Notebook
-from yamem.errors import YamemError
 from yamem.language import shell
 from yamem.markdown import keys
 from yamem.markdown.kinds import UNCONFIRMED
 from yamem.session.digest import Line, Part
-from yamem.session.handoffs import RECENT_DAYS
 from yamem.session.presence import other_sessions
 from yamem.store import history, proposals
 from yamem.store.history import Kind, Record
@@ -23,38 +20,33 @@ from yamem.store.store import Store
 MOST_PROPOSALS = 5
 
 
-def remove_lapsed(store: Store) -> None:
-    if store.read_local("lapsed") != (mark := f"{store.today} {store.config.settings.history_days}"):
-        with contextlib.suppress(OSError, YamemError):
-            history.remove_lapsed(store)
-            proposals.remove_lapsed(store)
-            store.local("lapsed").write_text(mark)
-
-
 def proposed_part(book: Notebook, scope: str) -> Part:
     say, waiting = book.store.say, proposals.waiting(book.store, scope, ProposalKind.RULE, ProposalKind.NOTE)
-    found, lines = [proposal for proposal in waiting if not is_known(book, proposal)], []
+    waiting = [proposal for proposal in waiting if not is_known(book, proposal)]
+    found = [one for one in waiting if history.may_come_unasked(one.fields.get("scope", ""), scope)]
+    lines = []
     for proposal in found[:MOST_PROPOSALS]:
         aside = " · ".join(filter(None, [proposal.fields.get("scope"), proposal.date]))
         lines.append(
             Line(f"- {say(UNCONFIRMED)}: {one_line(proposal.text)} ({aside}) [{proposal.id}]", proposal.id)
         )
     heading = say("## The user said (`yamem inbox keep|drop ID`)")
-    return Part(heading, lines, 0.15, "proposals", "yamem inbox", len(found) - len(lines))
+    return Part(heading, lines, 0.15, "proposals", "yamem inbox", len(waiting) - len(lines))
 
 
 def reconstructed_part(store: Store, scope: str) -> Part:
     """Tells of this session after a compaction, and otherwise of the last that worked and never slept."""
     session = store.session if Event.COMPACTED in store.session.last and store.session_id else _unslept(store)
     records = history.of_session(store, session.name) if session else []
-    wanted = keys.dimensions(scope)
-    records = [
-        r
-        for r in records
-        if session and r.at.timestamp() >= int(session.slept) and keys.in_scope(r.scope, wanted)
-    ]
-    if not (session and records):
+    records = [record for record in records if session and record.at.timestamp() >= int(session.slept)]
+    # A session that has turned to a client has said what it was about, and its start belongs there too.
+    about_scope = next((record.scope for record in reversed(records) if record.scope), "")
+    if not (session and records and keys.in_scope(about_scope, keys.dimensions(scope))):
         return Part("", [], 0)
+    if not history.may_come_unasked(about_scope, scope):
+        how = store.say("- It was under {0}: `yamem wake --scope {0}`.", about_scope.replace(" ", ""))
+        return Part(store.say("## Work with no handoff ({})", store.say("reconstructed")), [Line(how)], 0.05)
+    records = [record for record in records if history.may_come_unasked(record.scope, scope)]
     when = datetime.fromtimestamp(session.seen, store.now.tzinfo)
     about = [
         store.say("reconstructed"),
@@ -76,10 +68,7 @@ def reconstructed_part(store: Store, scope: str) -> Part:
 
 def _unslept(store: Store) -> SessionLog | None:
     for session in other_sessions(store):
-        if (
-            session.branch not in ("", store.branch)
-            or store.now.timestamp() - session.seen > RECENT_DAYS * 86400
-        ):
+        if session.branch not in ("", store.branch):
             continue
         if session.latest(Event.EDIT, Event.COMMAND, Event.FAILED) > session.latest(Event.SLEPT):
             return session
@@ -93,7 +82,8 @@ def _story(records: list[Record]) -> dict[str, str]:
         return [record.text for record in records if record.kind is kind]
 
     # The last prompt is often only "yes" or "go on".
-    requests = [text for text in texts(Kind.USER) if len(text.split()) > 2] or texts(Kind.USER)
+    prompts = texts(Kind.USER) or texts(Kind.SCRIPT)
+    requests = [text for text in prompts if len(text.split()) > 2] or prompts
     failing: list[Record] = []
     for record in records:
         if record.kind is Kind.PASSED:
@@ -105,5 +95,5 @@ def _story(records: list[Record]) -> dict[str, str]:
         "Asked": "".join(requests[-1:]),
         "The agent last said": "".join(texts(Kind.AGENT)[-1:]),
         "Edited": ", ".join(list(dict.fromkeys(texts(Kind.EDITED)))[-10:]),
-        "Still failing": "".join(f"`{clip(r.text, 150)}`: {r.error}" for r in failing[-1:]),
+        "Still failing": "".join(f"`{clip(r.text, 150)}`: {r.detail}" for r in failing[-1:]),
     }

@@ -78,7 +78,7 @@ def wake(
 
 
 def footer(store: Store) -> str:
-    return store.say(store.how_to_save or _HOW_TO_SAVE)
+    return store.how_to_save or store.say(_HOW_TO_SAVE)
 
 
 def _top(book: Notebook, scope: str) -> str:

@@ -21,7 +21,7 @@ from yamem.search.terms import stem
 from yamem.session.delivery import mark
 from yamem.session.moment import Cause
 from yamem.session.wake import wake
-from yamem.store import proposals
+from yamem.store import history, proposals
 from yamem.store.sessions import Event, SessionLog, short_id
 from yamem.store.usage import days_of_use
 
@@ -94,9 +94,10 @@ def _told(book: Notebook, event: dict[str, Any]) -> Iterator[_Told]:
     time = f"{datetime.fromtimestamp(event['at'], book.store.now.tzinfo):%H:%M}"
     reasons = event.get("reasons") or {id: [Cause.WAKE, []] for id in event["ids"]}
     proposed = {proposal.id: proposal.text for proposal in proposals.read(book.store)}
+    sources = [book, *book.beside, *filter(None, map(book.open_past, (history.FOLDER, history.COMMITS)))]
     for key, (cause, marks) in reasons.items():
         id = re.sub(r"#\d+$", "", key)
-        parts = (part for one in (book, *book.beside) for part in one.index.passages(where.id(id)).values())
+        parts = (part for one in sources for part in one.index.passages(where.id(id)).values())
         text = "\n".join(part.text for part in parts) or proposed.get(id, "")
         spelled = {mark(stem(word)): word for word in re.findall(r"[^\W_]+", text)}
         words, opening = [spelled[one] for one in marks if one in spelled], clip(one_line(text), 120)

@@ -39,9 +39,7 @@ class Authors:
         """The cached answers. They are asked again after a commit or a checkout."""
         if not self._checkout:
             return {"head": "", "several": False, "files": {}}
-        own, common = locate.git_folder(self._checkout), locate.common_git_folder(self._checkout)
-        refs = (own / "HEAD", common / "refs/heads" / locate.branch_of(self._checkout), common / "reftable")
-        state = [ref.stat().st_mtime_ns for ref in refs if ref.exists()]
+        state = locate.head_state(self._checkout)
         with contextlib.suppress(ValueError, LookupError, TypeError):
             if (known := json.loads(self._store.read_local(_CACHE)))["state"] == state:
                 return dict(known)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import subprocess
 
 
-def start(root: Path, *command: str) -> "subprocess.Popen[bytes]":
+def start(root: Path, *command: str, cwd: Path | None = None) -> "subprocess.Popen[bytes]":
     """Start a detached yamem command. If it inherited the hook's output, the host would wait for it."""
     import subprocess
 
@@ -21,6 +21,7 @@ def start(root: Path, *command: str) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
         # Without -P, a folder called `yamem` in the current directory would be run instead.
         [sys.executable, "-P", "-m", "yamem", "--dir", str(root), *command],
+        cwd=cwd,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -34,4 +35,4 @@ def start_once(store: Store, command: str, seconds: float) -> None:
     marker = store.main.local(f"{command}-started")
     if not marker.exists() or abs(time.time() - marker.stat().st_mtime) > seconds:
         marker.touch()
-        start(store.main.root, command)
+        start(store.main.root, command, cwd=store.main.cwd)

@@ -3,7 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
-_TRUNKS = ("main", "master", "trunk", "develop")
+from yamem.store.locate import TRUNKS
 
 
 class Branches:
@@ -22,7 +22,7 @@ class Branches:
 
     def is_merged(self, branch: str) -> bool:
         own = self._refs_of(branch)[:1]
-        if branch in _TRUNKS or not own or own[0] not in self._merged:
+        if branch in TRUNKS or not own or own[0] not in self._merged:
             return False
         # A branch with no commit of its own yet is inside the trunk too, but its work is still ahead.
         is_local = own[0].startswith("refs/heads/")
@@ -44,5 +44,5 @@ class Branches:
 
     @cached_property
     def _merged(self) -> set[str]:
-        trunks = next(filter(None, map(self._refs_of, _TRUNKS)), ["HEAD"])
+        trunks = next(filter(None, map(self._refs_of, TRUNKS)), ["HEAD"])
         return {ref for trunk in trunks[:2] for ref in self._list(f"--merged={trunk}")}

@@ -53,12 +53,12 @@ def _unpack(text: str | None) -> bytes | None:
     return None if text is None else base64.b64decode(text)
 
 
-def apply(store: Store, record: Record, edited: Sequence[str] = ()) -> None:
+def apply(store: Store, record: Record, edited: Sequence[str] = (), began: int = 0) -> None:
     """Write every step, or none. The caller holds the lock. `edited` has entry ids for `review`."""
     # All the new bytes go to the disk first, so that a full disk stops us before any file changes.
     staged = [_stage(store, step) for step in record.steps]
     if record.undoable and not record.erases:
-        undo.prepare(store, record.label, record.steps, edited)
+        undo.prepare(store, record.label, record.steps, edited, began)
     files.replace(store.local(PENDING), record.dump())
     done: list[FileChange] = []
     try:

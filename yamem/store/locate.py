@@ -15,6 +15,7 @@ TEAM_BRANCH = "yamem"
 TEAM_MARKER = ".git/yamem-team"
 #: In the safety folder, the file that describes a team memory's copy. Its first line is the folder's name.
 TEAM_COPY_RECORD = "team.txt"
+TRUNKS = ("main", "master", "trunk", "develop")
 
 
 def find_memory(start: Path) -> tuple[Path, Path] | None:
@@ -23,22 +24,36 @@ def find_memory(start: Path) -> tuple[Path, Path] | None:
         return named_memory(Path(named))
     start = start.absolute()
     checkout = checkout_of(start)
-    main = main_worktree(checkout) if checkout else None
     empty = None
     for folder in (start, *start.parents):
-        homes = [folder]
-        if checkout and main and main != checkout and folder.is_relative_to(checkout):
-            homes.append(main / folder.relative_to(checkout))
+        homes = _homes(folder, checkout)
         for name in (TEAM_FOLDER, MEMORY_FOLDER):
             for home in homes:
                 if has_files(home / name):
                     return home / name, folder
-        if checkout and main and folder.is_relative_to(checkout) and (lost := _lost_team_memory(homes[-1])):
+        if checkout and folder.is_relative_to(checkout) and (lost := _lost_team_memory(homes[-1])):
             return lost, folder
         # An empty folder may be there only because Codex's sandbox cannot start without it.
         if not empty and (folder / MEMORY_FOLDER).is_dir() and (folder == start or folder != Path.home()):
             empty = folder / MEMORY_FOLDER, folder
     return empty
+
+
+def _homes(folder: Path, checkout: Path | None) -> list[Path]:
+    """A folder, and the same folder in the worktrees whose memory this one may share."""
+    if not (checkout and folder.is_relative_to(checkout)) or (main := main_worktree(checkout)) == checkout:
+        return [folder]
+    # A bare clone has no first checkout, so the worktree of its trunk comes before the others.
+    others = [main] if (main / ".git").exists() else worktrees(checkout)
+    others.sort(key=lambda top: branch_of(top) not in TRUNKS)
+    return [folder, *(top / folder.relative_to(checkout) for top in others)]
+
+
+def is_borrowed(root: Path, cwd: Path) -> bool:
+    """Whether this is the personal memory, found only because a folder under the home has none."""
+    is_personal = os.path.realpath(root) == os.path.realpath(personal_folder())
+    is_at_home = cwd.resolve() == Path.home().resolve() or cwd.resolve().is_relative_to(root.resolve())
+    return is_personal and not is_at_home and not os.environ.get("YAMEM_DIR")
 
 
 def personal_folder() -> Path:
@@ -68,6 +83,15 @@ def safety_folder(root: Path) -> Path | None:
         return None
     path = root.relative_to(checkout).as_posix().replace(TEAM_FOLDER, MEMORY_FOLDER)
     return common_git_folder(checkout) / "yamem" / path.replace("/", "%")
+
+
+def inner_repository(root: Path, project: Path, cwd: Path) -> Path | None:
+    """The git folder of another repository inside the project, if `cwd` is in one. Submodules are none."""
+    inner, own = checkout_of(cwd), checkout_of(root.parent)
+    if not inner or inner == own or not inner.is_relative_to(project) or inner.is_relative_to(root):
+        return None
+    found = common_git_folder(inner)
+    return None if own and found.is_relative_to(common_git_folder(own)) else found
 
 
 def has_files(folder: Path) -> bool:
@@ -116,6 +140,20 @@ def main_worktree(checkout: Path) -> Path:
     return common.parent if common.name == ".git" else common
 
 
+def worktrees(checkout: Path) -> list[Path]:
+    """The top folder of each checkout of this repository."""
+    records = sorted(common_git_folder(checkout).glob("worktrees/*/gitdir"))
+    linked = (Path(os.path.normpath(file.parent / _first_line(file))).parent for file in records)
+    return [top for top in (main_worktree(checkout), *linked) if (top / ".git").exists()]
+
+
+def in_every_worktree(root: Path) -> list[Path]:
+    """A memory's folder, and the same folder in each other worktree that has it."""
+    checkout = checkout_of(root.parent)
+    twins = (top / root.relative_to(checkout) for top in worktrees(checkout)) if checkout else ()
+    return [root, *(twin for twin in twins if twin.is_dir() and not (root.is_dir() and twin.samefile(root)))]
+
+
 def branch_of(project: Path) -> str:
     checkout = checkout_of(project)
     head = _first_line(git_folder(checkout) / "HEAD") if checkout else ""
@@ -124,6 +162,13 @@ def branch_of(project: Path) -> str:
 
         head = "ref: " + Git(checkout, timeout=1).ask("symbolic-ref", "--quiet", "HEAD")
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else ""
+
+
+def head_state(checkout: Path) -> list[int]:
+    """Changes with each commit and each checkout, and needs no run of git."""
+    own, common = git_folder(checkout), common_git_folder(checkout)
+    refs = (own / "HEAD", common / "refs/heads" / branch_of(checkout), common / "reftable")
+    return [ref.stat().st_mtime_ns for ref in refs if ref.exists()]
 
 
 def is_team_memory(root: Path) -> bool:

@@ -18,8 +18,7 @@ class Repository:
         self.folder, self.checkout = folder, locate.checkout_of(folder)
 
     def worktrees(self) -> list[Path]:
-        listed = self._ask("worktree", "list", "--porcelain").splitlines()
-        return [Path(line.removeprefix("worktree ")) for line in listed if line.startswith("worktree ")]
+        return locate.worktrees(self.checkout) if self.checkout else []
 
     def first_commit(self) -> str:
         return self._ask("rev-list", "--max-parents=0", "HEAD").rpartition("\n")[2]

@@ -84,6 +84,24 @@ _NOTICES = {
     "Last sync of {}: {}": "Прошлая синхронизация {}: {}",
 }
 _HOOKS = {
+    "yamem: this came up before. If it may have been decided there, read it before you act.": (
+        "yamem: об этом уже шла речь. Если там могли что-то решить, прочтите, прежде чем действовать."
+    ),
+    ", later": ", позже",
+    "- Commit, {}: {} (`yamem show {}`)": "- Коммит, {}: {} (`yamem show {}`)",
+    '- Conversation, {}: "{}" (`yamem show {}`)': "- Разговор, {}: «{}» (`yamem show {}`)",
+    '- A like error came in a conversation, {}: "{}" (what followed: `yamem show {}`)': (
+        "- Похожая ошибка была в разговоре, {}: «{}» (что было дальше: `yamem show {}`)"
+    ),
+    "yamem: this may be about {}, whose notes are out of focus. If so: `yamem focus push SCOPE`.": (
+        "yamem: возможно, речь о {}, а эти заметки вне фокуса. Если так: `yamem focus push ОБЛАСТЬ`."
+    ),
+    "To read or save its notes, run yamem in {}.": "Для работы с этими заметками запускайте yamem в {}.",
+    "- It was under {0}: `yamem wake --scope {0}`.": "- Она шла в области {0}: `yamem wake --scope {0}`.",
+    (
+        "yamem cannot write to its memory, so it cannot let this through on a retry. "
+        "The user must decide, in view of the note below."
+    ): "yamem не может писать в память и не пропустит повтор. Пусть решит человек, с учётом заметки ниже.",
     "yamem: notes that may bear on this (`yamem show ID` opens one). The user's words win.": (
         "yamem: может пригодиться (целиком: `yamem show ID`). Слова пользователя важнее."
     ),

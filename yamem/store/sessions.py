@@ -107,6 +107,8 @@ class SessionLog:
         self.reminded = False
         #: The proposals that it has made, and that no reminder has named yet.
         self.proposed: list[str] = []
+        #: The `word_marks` of each prompt that asked to be kept private.
+        self.private_prompts: list[set[int]] = []
         #: When each MCP server last wrote, by its session id.
         self.mcp_writes: dict[str, Moment] = {}
         #: The latest event of each kind.
@@ -158,6 +160,8 @@ class SessionLog:
             case Event.COMPACTED:
                 self.shown, self.fired, self.led, self.opened = set(), set(), set(), set()
                 self.unasked_bytes = 0
+            case Event.PROMPT if event.get("private"):
+                self.private_prompts.append(set(event["private"]))
             case Event.OPENED:
                 self.opened.update(event["ids"])
             case Event.GUARDED:

@@ -3,6 +3,8 @@
 import contextlib
 import json
 import os
+import re
+from difflib import get_close_matches
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +16,7 @@ from yamem.markdown.entry import Problem
 from yamem.markdown.kinds import Level
 from yamem.store import files
 from yamem.store.old_settings import OLD_CONFIGS, translated
+from yamem.version import VERSION
 
 FORMAT = 1
 LANGUAGES = ("en", "ru")
@@ -70,6 +73,13 @@ class Config(NamedTuple):
     layers: list[tuple[str, str, dict[str, Any]]]
     unknown: list[Unknown]
 
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether a fault or a misspelled key may have cost it a setting that protects the user."""
+        return any(problem.level is Level.ERROR for problem in self.problems) or any(
+            get_close_matches(one.key, (*_USER_LIMITS, "scopes"), cutoff=0.8) for one in self.unknown
+        )
+
     def for_scope(self, scope: str) -> Settings:
         settings = self.settings
         for name in self.overrides_for(scope):
@@ -114,9 +124,12 @@ def read_config(root: Path | None) -> Config:
     parsed = _cached(root, sources) if root else {name: _load(data) for name, data in sources.items()}
     for name, loaded in parsed.items():
         if "error" in loaded:
-            remedy = "Correct it; until then the defaults apply"
+            remedy = "Correct it; until then only its simple lines apply, and no history is kept"
             config.problems.append(Problem(name, loaded["line"], Level.ERROR, loaded["error"], remedy))
-            continue
+            simple = re.findall(
+                r"(?m)^(\w+): +(\w+)\s*(?:#.*)?$", sources[name].decode("utf-8-sig", "replace")
+            )
+            loaded = {"data": dict(simple)}
         data = translated(loaded["data"]) if name in OLD_CONFIGS else dict(loaded["data"])
         if name == str(user_file):
             with contextlib.suppress(ValueError):  # a list that cannot be read lets nothing through
@@ -132,6 +145,8 @@ def read_config(root: Path | None) -> Config:
         _overlay(values, typed)
         if name == str(user_file):
             limits = {key: values[key] for key in _USER_LIMITS if key in values}
+    if config.is_doubtful:
+        values["capture"] = limits["capture"] = False
     for table in (values, *config.scopes.values()):
         table |= {key: min(table[key], limit) for key, limit in limits.items() if key in table}
     secrets.declare_harmless(not_secrets)
@@ -146,7 +161,7 @@ def _overlay(values: dict[str, Any], later: dict[str, Any]) -> None:
 
 def _cached(root: Path, sources: dict[str, bytes]) -> dict[str, dict[str, Any]]:
     """Parsed configs. Importing a YAML parser would cost a hook a third of its time."""
-    key = sha256(repr(sources).encode()).hexdigest()
+    key = sha256(repr((VERSION, sources)).encode()).hexdigest()
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError, YamemError):
         return dict(json.loads(files.inside(root, ".local/settings.json").read_bytes())[key])
     loaded = {name: _load(data) for name, data in sources.items()}
@@ -156,14 +171,17 @@ def _cached(root: Path, sources: dict[str, bytes]) -> dict[str, dict[str, Any]]:
     return loaded
 
 
-def _load(data: bytes) -> dict[str, Any]:
+def _load(data: bytes, tab_width: int = 4) -> dict[str, Any]:
+    """A tab is as wide as most editors show it, unless only a narrower one makes the file valid."""
     from yamem.markdown import yaml_text
 
     try:
-        loaded = yaml_text.load(data.decode("utf-8-sig").expandtabs(2).replace("\xa0", " ")) or {}
+        loaded = yaml_text.load(data.decode("utf-8-sig").expandtabs(tab_width).replace("\xa0", " ")) or {}
     except UnicodeDecodeError:
         return {"error": "Not UTF-8 text", "line": 1}
     except yaml_text.BadYaml as error:
+        if b"\t" in data and tab_width > 2:
+            return _load(data, 2)
         return {"error": f"Not valid YAML ({error})", "line": error.line}
     if not isinstance(loaded, dict):
         return {"error": "Expected `key: value` lines", "line": 1}

@@ -1,4 +1,4 @@
-"""Folders that are read beside a project's memory: the personal memory, other branches' notes, the docs."""
+"""Folders that are read beside a project's memory: the personal one, branches, docs and the history."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from yamem.errors import YamemError
 from yamem.markdown.entry import Problem
 from yamem.markdown.kinds import Level, Role
 from yamem.markdown.places import Place
-from yamem.store import files
+from yamem.store import files, history
 from yamem.store.settings import CONFIG, read_config
 from yamem.store.store import Store
 
@@ -26,7 +26,9 @@ class SideStore(Store):
     def __init__(self, main: Store, root: Path, side: str) -> None:
         self.main, self.root, self.side, self.project = main, root, side, main.project
         self.now, self.today, self.agent = main.now, main.today, main.agent
-        self.config = main.config if side in (BRANCHES, DOCS) else read_config(root)
+        self.config = (
+            main.config if side in (BRANCHES, DOCS, history.FOLDER, history.COMMITS) else read_config(root)
+        )
         self.session_id, self.session = main.session_id, main.session
 
 
@@ -73,6 +75,35 @@ class DocsStore(SideStore):
         return b""
 
 
+class HistoryStore(SideStore):
+    """The past sessions, or the commits' messages. `side` is their folder in `Store.history_folder`."""
+
+    def __init__(self, main: Store, side: str) -> None:
+        super().__init__(main, main.history_folder, side)
+
+    def walk(self) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
+        first_day = history.first_day(self.main)
+        days = (f"{self.side}/{day.name}/" for day in history.day_folders(self.root) if day.name >= first_day)
+        for folder in days if self.side == history.FOLDER else [f"{self.side}/"]:
+            yield folder, [file for file in os.scandir(f"{self.root}/{folder}") if file.name.endswith(".txt")]
+
+    def place(self, path: str) -> Place:
+        return Place(Role.DIARY)
+
+    def is_still_growing(self, path: str) -> bool:
+        return path.endswith(f"/{self.session.name}.txt")
+
+    @property
+    def local_folder(self) -> Path:
+        return self.root / self.side / ".index"
+
+    def local(self, name: str) -> Path:
+        return history.private_file(self.main, f"{self.side}/.index/{name}")
+
+    def last_write(self) -> bytes:
+        return b""
+
+
 def outside_globs(store: Store) -> list[Problem]:
     message, remedy = "leads out of the project, so it is ignored", "Give a path from the project's top"
     refused = (glob for glob in store.config.settings.include if _leaves_project(store, glob))
@@ -80,11 +111,11 @@ def outside_globs(store: Store) -> list[Problem]:
 
 
 def lasting_paths(store: Store) -> list[str]:
-    """The files that are read from other branches, and last the folder of topics.
+    """Globs for the files that are read from other branches, and last the folder of topics.
 
     The diary stays with its branch, and private notes are already the same in every worktree.
     """
-    return [*map(store.layout.file, ("MEMORY.md", "backlog.md", "archive.md")), store.layout.topics]
+    return [*map(store.layout.file, ("MEMORY.*md", "backlog.*md", "archive.*md")), store.layout.topics]
 
 
 def _as_glob(typed: str) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from yamem.errors import YamemError
-from yamem.markdown.places import Place, place_of
+from yamem.markdown.places import Place, in_private_folder, on_branch, place_of
 from yamem.store import files, locate, sessions
 from yamem.store.russian import RUSSIAN
 from yamem.store.sessions import Event
@@ -42,9 +42,17 @@ class Store:
     how_to_save = ""
 
     def __init__(
-        self, root: Path, project: Path, session: str = "", agent: str = "", clock: Clock = wall_clock
+        self,
+        root: Path,
+        project: Path,
+        session: str = "",
+        agent: str = "",
+        clock: Clock = wall_clock,
+        cwd: Path | None = None,
     ) -> None:
         self.root, self.project = root, project
+        #: Where the session works.
+        self.cwd = cwd or project
         #: The memory that was opened.
         self.main: Store = self
         self.now = clock()
@@ -99,6 +107,31 @@ class Store:
     def place(self, path: str) -> Place:
         return place_of(path, self.config.settings.home)
 
+    def file_for_adding(self, path: str) -> str:
+        """On a branch, new notes go into files of the branch's own.
+
+        A server's merge runs no merge driver, and two branches that add to one file would conflict there.
+        """
+        return on_branch(path, self.branch) if not in_private_folder(path) and self._will_be_merged else path
+
+    @cached_property
+    def _will_be_merged(self) -> bool:
+        """Whether this is a branch of a repository whose trunk has the memory."""
+        if self.branch in ("", *locate.TRUNKS) or locate.checkout_of(self.root) != locate.checkout_of(
+            self.project
+        ):
+            return False
+        from yamem.store.git import Git
+
+        git, patterns = (
+            Git(self.root),
+            (f"refs/{where}/{name}" for where in ("heads", "remotes/*") for name in locate.TRUNKS),
+        )
+        return any(
+            git.ask("ls-tree", trunk)
+            for trunk in git.ask("for-each-ref", "--format=%(refname)", *patterns).split()
+        )
+
     def contains(self, path: str) -> bool:
         """Whether a path from the project's top lies in the memory's folder."""
         return (self.project / path).is_relative_to(self.root)
@@ -107,9 +140,20 @@ class Store:
     def local_folder(self) -> Path:
         return self.root / ".local"
 
+    @cached_property
+    def history_folder(self) -> Path:
+        """Holds the history and the inbox. In git's own folder, they serve all worktrees and outlive each."""
+        root = self.main.root
+        inner = locate.inner_repository(root, self.main.project, self.main.cwd)
+        return inner / "yamem" if inner else locate.safety_folder(root) or root / ".local"
+
     def walk(self) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
         """Each folder and its notes, as `files.walk` gives them."""
         return files.walk(self.root)
+
+    def is_still_growing(self, path: str) -> bool:
+        """Whether a hook may leave this file out of the index, because it never needs it."""
+        return False
 
     def read(self, path: str) -> "Document | None":
         from yamem.markdown.parse import parse
@@ -123,9 +167,9 @@ class Store:
         """Add an event to this session's log."""
         return self.session.record(kind, self.now.timestamp(), **details)
 
-    def record_save(self, personal: bool = False) -> None:
+    def record_save(self) -> None:
         """Note that this session has saved something, so that it needs no reminder."""
-        self.record(Event.SAVED, agent=self.agent, branch=self.branch, personal=personal)
+        self.record(Event.SAVED, agent=self.agent, branch=self.branch)
 
     def reload_settings(self) -> None:
         self.config = read_config(self.root)

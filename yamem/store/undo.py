@@ -70,6 +70,10 @@ class Undo(NamedTuple):
     #: The ids of the entries that `set` changed.
     edited: list[str]
     patches: list[Patch]
+    #: See `Transaction.began`.
+    began: int
+    #: The folder in which the command ran. The personal memory is changed from many.
+    project: str
 
     def changes(self, store: Store) -> list[FileChange]:
         found = []
@@ -88,10 +92,16 @@ def _digest(data: bytes | None) -> str | None:
     return None if data is None else hashlib.sha256(data).hexdigest()
 
 
-def prepare(store: Store, label: str, changes: list[FileChange], edited: Sequence[str]) -> None:
+def prepare(store: Store, label: str, changes: list[FileChange], edited: Sequence[str], began: int) -> None:
     """Write the undo record before the change, so that a full disk stops the change too."""
-    record = {"label": label, "session": store.session_id, "day": str(store.today), "edited": list(edited)}
-    files.replace(store.local(_NEXT), json.dumps(record | {"patches": list(map(Patch.of, changes))}).encode())
+    record: dict[str, object] = {
+        "label": label,
+        "session": store.session_id,
+        "day": str(store.today),
+        "edited": list(edited),
+    }
+    record |= {"began": began, "project": str(store.project), "patches": list(map(Patch.of, changes))}
+    files.replace(store.local(_NEXT), json.dumps(record).encode())
 
 
 def abandon(store: Store) -> None:
@@ -129,7 +139,14 @@ def history(store: Store) -> Iterator[Undo]:
                 before, after = (None if text is None else base64.b64decode(text) for text in versions)
                 patches.append(Patch.of(FileChange(path, before, after)))
             yield Undo(
-                file.name, saved["label"], saved["session"], saved["day"], saved.get("edited", []), patches
+                file.name,
+                saved["label"],
+                saved["session"],
+                saved["day"],
+                saved.get("edited", []),
+                patches,
+                saved.get("began", 0),
+                saved.get("project", ""),
             )
         except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
             continue

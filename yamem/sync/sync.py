@@ -34,7 +34,9 @@ def sync(book: Notebook, allow_deletions: bool = False, automatic: bool = False)
     store = book.store
     steps: dict[str, Callable[[], str]] = {"memory": partial(_sync_memory, book, allow_deletions, automatic)}
     for bank in banks.list_banks(store):
-        if bank.kind != BankKind.PLAIN:
+        if bank.kind == BankKind.UNAPPROVED:  # not to trust a teammate's bank is a choice, and no failure
+            steps[f"bank {bank.name}"] = partial("skipped. {}".format, banks.not_approved(bank))
+        elif bank.kind != BankKind.PLAIN:
             steps[f"bank {bank.name}"] = partial(sync_bank, book, bank, not automatic, allow_deletions)
     with one_at_a_time(store):
         results = [_attempt(name, step) for name, step in steps.items()]

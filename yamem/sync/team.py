@@ -4,19 +4,25 @@ import contextlib
 import os
 import re
 import zlib
+from collections import defaultdict
 from pathlib import Path
 
 from yamem import merge
+from yamem.entries import branch_notes, moves
 from yamem.entries.notebook import Notebook
 from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
 from yamem.markdown import edit
 from yamem.markdown.parse import parse
+from yamem.markdown.places import without_branch
 from yamem.search import queries
 from yamem.store import files, locate
 from yamem.store.git import Git
 from yamem.store.repository import Repository
 from yamem.sync import clone, git_objects
+
+#: In `.local`: the ids of the notes that were taken from branches.
+_TAKEN = "taken-from-branches"
 
 
 def read_pointer(project: Path) -> dict[str, str]:
@@ -80,9 +86,10 @@ def _write_pointer(project: Path, url: str, folder: str) -> None:
     files.replace(project / ".agents/.gitignore", files.with_line(ignored, f"/{folder.rpartition('/')[2]}/"))
 
 
-def take_in_leftovers(book: Notebook) -> None:
-    """Add entries that exist only in the old tracked memory of this checkout or of a worktree."""
+def take_in_leftovers(book: Notebook) -> list[str]:
+    """Add entries that exist only in the old tracked memory of a worktree or a branch. Returns notices."""
     store = book.store
+    notices = _take_in_branches(book) if Repository(store.project).ever_tracked(locate.MEMORY_FOLDER) else []
     projects = {store.project, *Repository(store.project).worktrees()}
     for old in sorted(project / locate.MEMORY_FOLDER for project in projects):
         done = store.local(f"taken-{zlib.crc32(os.fsencode(old.resolve()))}")
@@ -90,6 +97,28 @@ def take_in_leftovers(book: Notebook) -> None:
             with Transaction(book, "init") as tx:
                 _take_in(tx, old)
             done.touch()
+    return notices
+
+
+def _take_in_branches(book: Notebook) -> list[str]:
+    """The user's own notes from unmerged branches. Each is taken once, so that an erased one stays away."""
+    store, new, strangers = book.store, defaultdict(list), set()
+    taken = {*store.read_local(_TAKEN).split(), *queries.tally(book.index, "id")}
+    found = branch_notes.added_elsewhere(store, Git(store.project), f"{locate.MEMORY_FOLDER}/", {}, {})
+    for branch, note in found:
+        if "stranger" in note.fields:
+            strangers.add(branch)
+        elif note.id not in taken:
+            taken.add(note.id)
+            new[without_branch(note.path)].append(note)
+    with Transaction(book, "init") as tx:
+        for path, notes in new.items():
+            entries = [
+                edit.NewEntry(one.text, one.fields | {"id": one.id}, status=one.status) for one in notes
+            ]
+            tx.save(edit.add_all(moves.open_for_adding(tx, path), entries)[0])
+    store.write_local(_TAKEN, " ".join({*store.read_local(_TAKEN).split(), *(note.id for _, note in found)}))
+    return [f"Other people's notes stay on the branch {branch}." for branch in sorted(strangers)]
 
 
 def _take_in(tx: Transaction, old: Path) -> None:
@@ -100,4 +129,5 @@ def _take_in(tx: Transaction, old: Path) -> None:
             stale = [n for block in doc.blocks if block.entry.id in known for n in block.lines]
             if not doc.place.bank and any(entry.id not in known for entry in doc.entries):
                 news = edit.splice(doc, stale, {}).text.encode()
+                path = without_branch(path)
                 tx.write(path, merge.merge({}, {path: news}, {path: tx.read(path)})[path])

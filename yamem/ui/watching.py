@@ -14,8 +14,8 @@ routes = flask.Blueprint("watching", __name__)
 
 @routes.get("/revision")
 def revision() -> str:
-    root = memory().root
-    folders = (root, root / ".local/inbox", root / ".local/sessions")
+    store = memory().store()
+    folders = (store.root, store.history_folder / "inbox", store.local_folder / "sessions")
     return fingerprint("\n".join(stamp for folder in folders for stamp in _stamps(str(folder))))
 
 

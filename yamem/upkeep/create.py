@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
+from yamem.capture import commits
 from yamem.entries.notebook import Notebook
 from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
 from yamem.markdown import edit
 from yamem.store import files, locate
 from yamem.store.bundled import template
+from yamem.store.history import COMMITS
 from yamem.store.repository import Repository
 from yamem.store.settings import CONFIG, LANGUAGES
 from yamem.sync import team, tracked
@@ -30,16 +32,19 @@ def make_folder(folder: Path, remote: str) -> tuple[Path, Path]:
 def fill(book: Notebook, language: str, with_traits: bool) -> list[str]:
     """Returns what is left for the user to do."""
     store = book.store
+    commits.catch_up(store, commits.MOST_FOR_A_COMMAND)
+    if messages := book.open_past(COMMITS):
+        messages.index.unreadable()  # so that the first prompt can find them
     if not locate.is_team_memory(store.root):
         _add_templates(book, language, with_traits)
         tracked.register_driver(store)
         return []
     # The team's files come first, so that only what they lack is added.
     [first, *_] = sync(book, automatic=True)
-    team.take_in_leftovers(book)
+    left = team.take_in_leftovers(book)
     _add_templates(book, language, with_traits)
     results = sync(book, automatic=True) if first.state == SyncState.OK else [first]
-    left = [f"Sync of {result.name}: {result.message}" for result in results if result.state != SyncState.OK]
+    left += [f"Sync of {result.name}: {result.message}" for result in results if result.state != SyncState.OK]
     if Repository(store.project).has_uncommitted(locate.POINTER):
         left.append(
             f"Commit {locate.POINTER} and the rest of .agents/; teammates then join with `yamem init`."
@@ -57,7 +62,9 @@ def _add_templates(book: Notebook, language: str, with_traits: bool) -> None:
     names = (["MEMORY.md", "backlog.md", "archive.md"] if is_new else []) + (
         ["SOUL.md", "TRAITS.md"] if with_traits else []
     )
-    paths = {store.layout.file(name): name for name in names} | {n: n for n in (CONFIG, ".gitignore")}
+    paths = {store.layout.file(name): name for name in names} | {
+        n: n for n in (CONFIG, ".gitattributes", ".gitignore")
+    }
     with Transaction(book, "init", undoable=False) as tx:
         for path in (path for path in paths if not (store.root / path).exists()):
             text = template(paths[path], language)

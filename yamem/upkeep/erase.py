@@ -3,7 +3,7 @@
 import contextlib
 from pathlib import Path
 
-from yamem.capture.settling import erase_traces, find_trace
+from yamem.capture.erasing import Erased, erase_traces, find_trace
 from yamem.entries import editing
 from yamem.entries.branch_notes import forget_gathered
 from yamem.entries.display import counted
@@ -14,7 +14,7 @@ from yamem.markdown.entry import Entry
 from yamem.markdown.places import PRIVATE_FOLDER
 from yamem.search.index import Index
 from yamem.store import locate, undo
-from yamem.store.repository import Repository
+from yamem.store.known_memories import HISTORIES, known_memories, listed
 from yamem.store.store import Store
 from yamem.sync.private_copy import exchange
 from yamem.sync.private_state import VERSION
@@ -37,7 +37,8 @@ def erase_everywhere(book: Notebook, reference: str, project: Store) -> Entry:
         store.record_save()
         erased.notices += erase_in_worktrees(store)
     erased.notices += _erase_branch_copies(store, erased.text)
-    if count := erase_traces(project, erased.text, erased.fields.get("quote", "")):
+    words = Erased(erased.text, erased.fields.get("quote", ""))
+    if count := sum(erase_traces(top, words) for top in _histories(store, project)):
         erased.notices.append(
             f"Erased {counted(count, 'trace')} from the history and the inbox. "
             "Your agent's own logs are not touched."
@@ -45,17 +46,20 @@ def erase_everywhere(book: Notebook, reference: str, project: Store) -> Entry:
     return erased
 
 
-def _in_every_worktree(store: Store) -> list[Path]:
-    """This memory's folder, and the same folder in each other worktree that has it."""
-    inner = store.root.relative_to(locate.checkout_of(store.root.parent) or store.root)
-    roots = dict.fromkeys([store.root, *(top / inner for top in Repository(store.root.parent).worktrees())])
-    return [root for root in roots if root.is_dir()]
+def _histories(store: Store, project: Store) -> set[Path]:
+    """Those that may have a note's words. A personal note may have been typed in any project."""
+    is_personal = store.root == locate.personal_folder()
+    roots = [store.root, project.root, *(root for root, _ in known_memories() if is_personal)]
+    checkouts = [twin for root in roots for twin in locate.in_every_worktree(root)]
+    inner = [top for top in listed(HISTORIES) if is_personal or top.is_relative_to(project.project)]
+    lasting = filter(None, map(locate.safety_folder, roots))
+    return {project.history_folder, *lasting, *inner, *(root / ".local" for root in checkouts)}
 
 
 def _erase_branch_copies(store: Store, text: str) -> list[str]:
     """Each worktree keeps a copy of the other branches' notes. Returns a notice for each failure."""
     notices = []
-    for root in _in_every_worktree(store):
+    for root in locate.in_every_worktree(store.root):
         try:
             forget_gathered(Store(*locate.named_memory(root)), text)
         except (OSError, YamemError):
@@ -69,7 +73,7 @@ def erase_in_worktrees(store: Store) -> list[str]:
     if not copy or not (copy / VERSION).exists():
         return []
     notices = []
-    for root in (root for root in _in_every_worktree(store) if (root / PRIVATE_FOLDER).is_dir()):
+    for root in (root for root in locate.in_every_worktree(store.root) if (root / PRIVATE_FOLDER).is_dir()):
         there = Store(*locate.named_memory(root))
         try:
             with contextlib.closing(Index(there)) as index:

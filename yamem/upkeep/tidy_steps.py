@@ -8,10 +8,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from enum import StrEnum
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 from yamem import merge, secrets
-from yamem.entries import moves
+from yamem.entries import filing, moves
 from yamem.entries.conflict_copies import ConflictCopy, mergeable_copies
 from yamem.entries.freshness import is_pinned
 from yamem.entries.notebook import Notebook
@@ -24,6 +25,7 @@ from yamem.markdown.entry import Entry
 from yamem.markdown.fields import KEY
 from yamem.markdown.kinds import FINISHED, Role, TaskStatus
 from yamem.markdown.parse import parse
+from yamem.markdown.places import on_branch, without_branch
 from yamem.search import queries, where
 from yamem.search.compare import gist
 from yamem.store import files
@@ -37,6 +39,7 @@ class StepKind(StrEnum):
     EXPIRED = "expired"
     TICKED = "ticked"
     CONFLICT_COPY = "conflict-copy"
+    BRANCH_FILES = "branch-files"
     FILING = "filing"
     DIARIES = "diaries"
     CONTRADICTION = "contradiction"
@@ -91,6 +94,9 @@ def automatic_steps(book: Notebook) -> Iterator[Proposal]:
             )
         return
     claimed: set[str] = set()
+    for proposal in _branch_files(book):
+        claimed.update(entry.id for entry in proposal.entries)
+        yield proposal
     texts = queries.texts_with_links(book.index)
     anchored = _files_with_anchors(book, texts)
     for kind, find in (
@@ -131,6 +137,26 @@ def _merge_copy(copy: ConflictCopy, tx: Transaction) -> None:
         merge.merge({}, {copy.original: news.text.encode()}, {copy.original: tx.read(copy.original)})
     )
     tx.write(copy.path, None)
+
+
+def _branch_files(book: Notebook) -> Iterator[Proposal]:
+    """Another branch's files are here only because it was merged."""
+    store = book.store
+    for path in queries.paths_with(book.index, [".on-"]):
+        if path not in (without_branch(path), on_branch(path, store.branch)) and not store.place(path).bank:
+            summary = f"Join the notes of a merged branch: {path} to {without_branch(path)}"
+            entries = book.index.entries(where.path(path))
+            yield Proposal(StepKind.BRANCH_FILES, summary, entries, partial(_join_branch_file, path))
+
+
+def _join_branch_file(path: str, tx: Transaction) -> None:
+    original = without_branch(path)
+    if description := tx.open(path).header.fields.get("description"):
+        filing.describe(tx, original, description)
+    for under, blocks in groupby(tx.open(path).blocks, lambda block: block.under[1:]):
+        moves.move_all(tx, {block.entry: {} for block in blocks}, original, section="".join(under[-1:]))
+    if not tx.open(path).outline.hidden:
+        tx.write(path, None)
 
 
 def _files_with_anchors(book: Notebook, texts: list[tuple[str, str, str]]) -> set[str]:

@@ -4,6 +4,8 @@ import os
 import re
 from typing import TYPE_CHECKING
 
+from yamem.capture.agent_logs.claude import task_ending, typed_in_mid_turn
+from yamem.capture.agent_logs.json_lines import last_lines, parsed
 from yamem.capture.results import Result
 from yamem.hosts.call import Call, HookEvent, Json, joined, text_at
 from yamem.hosts.host import (
@@ -26,6 +28,9 @@ EVERYDAY = ("wake", "recall", "sleep", "remember", "log", "show", "task", "set",
 _INSTRUCTION_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _SHELLS = "Bash|PowerShell"
 _LOCAL_SETTINGS = ".claude/settings.local.json"
+_SCHEDULES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
+#: How much of the transcript's end is read for a prompt, and for a whole turn.
+_PROMPT_BYTES, _TURN_BYTES = 50_000, 2_000_000
 _PERMISSIONS = {
     "permissions": {"allow": [f"Bash(yamem {name}{rest})" for name in EVERYDAY for rest in ("", " *")]}
 }
@@ -60,12 +65,30 @@ class Claude(Host):
         call = super().read(event, payload)
         by_default = "0" if os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli" else "1"
         attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED", by_default) != "0"
-        return call and call._replace(headless=not attended)
+        if not call or event not in (HookEvent.PROMPT, HookEvent.STOP):
+            return call
+        lines = last_lines(
+            text_at(payload, "transcript_path"), _PROMPT_BYTES if event is HookEvent.PROMPT else _TURN_BYTES
+        )
+        is_scheduled = payload.get("source") in _SCHEDULES or _is_scheduled(
+            lines, text_at(payload, "prompt_id")
+        )
+        return call._replace(
+            headless=not attended,
+            is_scripted=is_scheduled or not attended,
+            typed_meanwhile=typed_in_mid_turn(lines) if event is HookEvent.STOP else (),
+            result=task_ending(call.prompt),
+        )
 
     def result(self, payload: Json) -> Result:
         if error := text_at(payload, "error"):
             return Result(re.sub(r"\AExit code \d+", "", error), failed=True)
-        return Result(joined(payload.get("tool_response"), "stdout", "stderr"), failed=False)
+        response = payload.get("tool_response")
+        return Result(joined(response, "stdout", "stderr"), False, text_at(response, "backgroundTaskId"))
+
+    def question(self, text: str) -> Json:
+        decision = {"permissionDecision": "ask", "permissionDecisionReason": text}
+        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
 
     def reminder(self, text: str) -> Json:
         # With `decision: block`, the user would read "Stop hook reported a problem".
@@ -92,6 +115,13 @@ class Claude(Host):
     def project_hook_files(self, cwd: "Path", top: "Path") -> list["Path"]:
         started = cwd / os.environ.get("CLAUDE_PROJECT_DIR", "")  # `cwd` follows the agent's `cd`
         return [started / self.hook_file, started / _LOCAL_SETTINGS, top / _LOCAL_SETTINGS]
+
+
+def _is_scheduled(lines: list[bytes], prompt_id: str) -> bool:
+    """Only the transcript marks a prompt that the model has scheduled for itself."""
+    rows = (parsed([line]) for line in lines if prompt_id and b'"promptSource"' in line)
+    own = (row for row in rows if row.get("promptId") == prompt_id)
+    return any(row.get("promptSource") == "system" and row.get("isMeta") for row in own)
 
 
 HOST = Claude()

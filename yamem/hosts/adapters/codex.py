@@ -5,6 +5,9 @@ import os
 import re
 from typing import TYPE_CHECKING
 
+from yamem.capture.agent_logs.codex import exit_code_in
+from yamem.capture.agent_logs.json_lines import last_lines
+from yamem.capture.results import Result, failed_by
 from yamem.hosts.call import Call, HookEvent, Json, text_at
 from yamem.hosts.host import FOR_USER, MCP_SERVER, Edit, Host, Settings
 
@@ -13,6 +16,8 @@ if TYPE_CHECKING:
 
 _CONFIG = ".codex/config.toml"
 _PERSONAL = "~/.agents/memory"
+#: How much of the transcript's end is read for the record of one command.
+_COMMAND_BYTES = 500_000
 
 
 class Codex(Host):
@@ -40,9 +45,15 @@ class Codex(Host):
 
     def read(self, event: HookEvent, payload: Json) -> Call | None:
         call = super().read(event, payload)
-        if call and event is HookEvent.STOP:
-            return call._replace(headless=_is_exec(text_at(payload, "transcript_path")))
+        if call and event in (HookEvent.PROMPT, HookEvent.STOP):
+            is_exec = _is_exec(text_at(payload, "transcript_path"))
+            return call._replace(headless=is_exec, is_scripted=is_exec)
         return call
+
+    def result(self, payload: Json) -> Result:
+        lines = last_lines(text_at(payload, "transcript_path"), _COMMAND_BYTES)
+        code = exit_code_in(lines, text_at(payload, "tool_use_id"))
+        return Result(text_at(payload, "tool_response"), failed_by(code))
 
     def before_start(self, cwd: "Path") -> None:
         """Creates the writable root, because every shell command of Codex fails while it is missing."""

@@ -41,6 +41,7 @@ class Gemini(Host):
         return call and call._replace(
             prompt=call.prompt.rpartition("</hook_context>")[2],
             headless=call.prompt.startswith("<hook_context>"),
+            is_scripted=call.prompt.startswith("<hook_context>"),
         )
 
     def result(self, payload: Json) -> Result:

@@ -2,37 +2,41 @@
 
 import time
 
-from yamem.capture.recording import capture, is_reminder
+from yamem.capture.recording import capture, started_command
+from yamem.capture.results import as_record
 from yamem.entries import focus
 from yamem.entries.notebook import Notebook
-from yamem.hosts.call import Call, Json, Start
+from yamem.entries.privacy import private_words, word_marks
+from yamem.hosts.call import Answer, Call, Start
+from yamem.hosts.events import start
 from yamem.hosts.host import Host
-from yamem.session import moment
+from yamem.language.requests import without_injected
+from yamem.session.moment import Cause, Moment
 from yamem.session.offers import notes_for
 from yamem.store.history import Kind
-from yamem.store.sessions import Event
+from yamem.store.sessions import Event, SessionLog
 
 
-def respond(book: Notebook, host: Host, call: Call) -> Json | None:
+def respond(book: Notebook, host: Host, call: Call) -> Answer:
     store = book.store
-    if is_reminder(call.prompt):
-        return None
+    if call.result and (command := started_command(store, call.result.task)):
+        ended = as_record(store.now, command, call.result._replace(task=""))
+        capture(book, ended.kind, command, ended.detail)
+    if not (typed := without_injected(call.prompt)) and not _lacks_its_digest(store.session):
+        return Answer()
+    private = word_marks(typed) if private_words(typed) else []
+    store.record(Event.PROMPT, agent=store.agent, branch=store.branch, private=private)
+    notice = focus.follow_prompt(book, typed)
+    if not call.subagent:  # a subagent's prompt is written by a model
+        capture(book, Kind.SCRIPT if call.is_scripted else Kind.USER, typed)
+    if _lacks_its_digest(store.session):
+        return start.respond(book, host, call._replace(start=Start.COMPACTION))
+    return Answer("\n".join(filter(None, [notice, notes_for(book, Moment(Cause.PROMPT, typed))])))
+
+
+def _lacks_its_digest(session: SessionLog) -> bool:
     # On a busy machine, the start hook may have met its deadline. Before that it may still be at work,
     # because Copilot runs the two hooks side by side.
-    is_unfinished = store.session.latest(Event.STARTING) > store.session.latest(Event.START)
-    is_unfinished = is_unfinished and store.session.last[Event.STARTING].get("deadline", 0) < time.time()
-    if store.session.last.get(Event.COMPACTED, {}).get("digest_lost") or (
-        is_unfinished and not call.subagent
-    ):
-        from yamem.hosts.events import start
-
-        digest = start.respond(book, host, call._replace(start=Start.COMPACTION))
-        capture(book, Kind.USER, call.prompt)
-        return digest
-    store.record(Event.PROMPT, agent=store.agent, branch=store.branch)
-    moved = focus.follow_prompt(book, call.prompt)
-    notice = store.say("yamem: the focus is now {} (`yamem focus pop` goes back).", moved) if moved else ""
-    text = "\n".join(filter(None, [notice, notes_for(book, moment.of_prompt(call.prompt))]))
-    if not call.subagent:  # a subagent's prompt is written by a model
-        capture(book, Kind.USER, call.prompt)
-    return host.context(call.event, text) if text else None
+    is_unfinished = session.latest(Event.STARTING) > session.latest(Event.START) and not session.subagent
+    was_stopped = is_unfinished and session.last[Event.STARTING].get("deadline", 0) < time.time()
+    return was_stopped or bool(session.last.get(Event.COMPACTED, {}).get("digest_lost"))

@@ -6,7 +6,7 @@ import zlib
 from yamem.entries.notebook import Notebook
 from yamem.entries.scopes import reading_scope
 from yamem.errors import YamemError
-from yamem.hosts.call import Call, Json, Start
+from yamem.hosts.call import Answer, Call, Start
 from yamem.hosts.host import Host, how_to_run
 from yamem.session.moment import Cause
 from yamem.session.start import begin
@@ -21,11 +21,11 @@ DOUBLE_START_SECONDS = 1.7
 SUBAGENT_BUDGET = 4000
 
 
-def respond(book: Notebook, host: Host, call: Call) -> Json | None:
+def respond(book: Notebook, host: Host, call: Call) -> Answer:
     store = book.store
     if call.start is Start.SILENT_COMPACTION:
         store.record(Event.COMPACTED, digest_lost=True)
-        return None
+        return Answer()
     # With no session id, nothing but this hook tells one session from the next.
     has_forgotten = call.start is Start.COMPACTION or not call.session
     if has_forgotten:
@@ -35,12 +35,12 @@ def respond(book: Notebook, host: Host, call: Call) -> Json | None:
     if call.subagent:
         digest = wake(book, min(SUBAGENT_BUDGET, budget), reading_scope(book, None), measure=host.measure)
         store.record(Event.SHOWN, ids=digest.ids, cause=Cause.WAKE)
-        return host.context(call.event, digest.text + end)
+        return Answer(digest.text + end)
     if call.session:
         store.record(Event.STARTING, deadline=call.deadline)
     digest = begin(book, budget, patience=SYNC_PATIENCE, measure=host.measure)
     text = digest.text + end
-    return host.context(call.event, text) if has_forgotten or not _just_told(store, text) else None
+    return Answer(text if has_forgotten or not _just_told(store, text) else "")
 
 
 def _just_told(store: Store, digest: str) -> bool:

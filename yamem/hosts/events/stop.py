@@ -1,17 +1,20 @@
 """The agent ends its turn: it is reminded of work that it has not saved."""
 
-from yamem.capture.recording import capture
+from yamem.capture.recording import capture, capture_missed, disown_last_prompt
 from yamem.entries.notebook import Notebook
-from yamem.hosts.call import Call, Json
+from yamem.hosts.call import Answer, Call, Effect
 from yamem.hosts.host import Host
 from yamem.session import reminders
 from yamem.store.history import Kind
 
 
-def respond(book: Notebook, host: Host, call: Call) -> Json | None:
+def respond(book: Notebook, host: Host, call: Call) -> Answer:
     if call.subagent:
-        return None  # a reminder would restart it; the main agent gets one for its work
+        return Answer()  # a reminder would restart it; the main agent gets one for its work
+    if call.is_scripted:
+        disown_last_prompt(book.store)
+    capture_missed(book, call.typed_meanwhile)
     if not call.continued:  # else the message answers our reminder
         capture(book, Kind.AGENT, call.answer)
     text = reminders.reminder(book, attended=not (call.headless or call.continued))
-    return host.reminder(text) if text else None
+    return Answer(text, Effect.REMINDER)

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TypedDict
 
+from yamem.capture.agent_logs import claude, codex, gemini, opencode
+from yamem.capture.agent_logs.log import Log, Project
 from yamem.capture.past_sessions import add_past_session
-from yamem.capture.recording import is_reminder
 from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
-from yamem.importers.agent_logs import claude, codex, gemini, opencode
-from yamem.importers.agent_logs.log import Log, Project
+from yamem.language.requests import is_reminder
 from yamem.search.index import Progress
-from yamem.store import history, proposals, sessions
+from yamem.store import history, sessions
 from yamem.store.history import Kind, Record
 from yamem.store.store import Store
 
@@ -57,9 +57,8 @@ def import_history(book: Notebook, dry_run: bool, progress: Progress | None) -> 
             found["sessions"][host] = found["sessions"].get(host, 0) + 1
         found["records"] += count
         found["proposals"] += proposed
-    # When the inbox is full, its oldest proposals are dropped, so some of the new ones may be gone already.
-    left = {proposal.id for proposal in proposals.read(store)}
-    found["proposals"] = [id for id in dict.fromkeys(found["proposals"]) if id in left]
+    if not dry_run and (added := book.open_past(history.FOLDER)):
+        added.index.unreadable()  # a hook would have no time to index them
     return found
 
 
@@ -116,11 +115,11 @@ def _last_answers(records: Iterable[Record]) -> Iterator[Record]:
         if record.kind is Kind.AGENT:
             answer = [record] if record.text.strip() and not is_reminded else answer
             continue
-        if record.kind is Kind.USER:
+        if is_prompt := record.kind in (Kind.USER, Kind.SCRIPT):
             yield from answer
             is_reminded = is_reminder(record.text)
         answer = []
-        if not (record.kind is Kind.USER and is_reminded):
+        if not (is_prompt and is_reminded):
             yield record
     yield from answer
 

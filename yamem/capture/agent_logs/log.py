@@ -6,13 +6,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from yamem.capture.results import Result, possible_failure
-from yamem.importers.agent_logs.json_lines import Advance
-from yamem.language.errors import sounds_failed
-from yamem.language.shell import only_looks
+from yamem.capture.agent_logs.json_lines import Advance
 from yamem.store import history, locate
 from yamem.store.history import Kind, Record
-from yamem.store.repository import Repository
 from yamem.store.store import Store
 
 #: The time of a record that has none. It is too old for any history.
@@ -37,8 +33,8 @@ class Project:
 
     def __init__(self, store: Store) -> None:
         top = store.project.resolve()
-        inner = top.relative_to(locate.checkout_of(top) or top)
-        worktrees = [(checkout / inner).resolve() for checkout in Repository(top).worktrees()]
+        inner = top.relative_to((own := locate.checkout_of(top)) or top)
+        worktrees = [(checkout / inner).resolve() for checkout in (locate.worktrees(own) if own else ())]
         #: The project's folder in each worktree, as it is spelled and with links resolved.
         self.tops = list(dict.fromkeys([top, store.project, *worktrees]))
         self.first_day = history.first_day(store)
@@ -79,14 +75,6 @@ def local_time(given: object) -> datetime:
         return datetime.fromisoformat(str(given)).astimezone()
     except (ValueError, OverflowError, OSError):
         return UNDATED
-
-
-def ran(at: datetime, command: str, result: Result) -> Record:
-    """A command's record, judged as the hooks judge it."""
-    output, failed = possible_failure(command, result) or ("", False)
-    if failed is None:
-        failed = not only_looks(command) and sounds_failed(output)
-    return Record(at, Kind.FAILED, command, output) if failed else Record(at, Kind.PASSED, command)
 
 
 def end_of_turn(at: datetime) -> Record:

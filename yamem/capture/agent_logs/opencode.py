@@ -8,9 +8,9 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from yamem.capture.results import Result, failed_by
-from yamem.importers.agent_logs.json_lines import PIECE_BYTES, Advance, Json, parsed, table, tables, text
-from yamem.importers.agent_logs.log import Log, Project, folder_in, local_time, ran
+from yamem.capture.agent_logs.json_lines import PIECE_BYTES, Advance, Json, parsed, table, tables, text
+from yamem.capture.agent_logs.log import Log, Project, folder_in, local_time
+from yamem.capture.results import Result, as_record, failed_by
 from yamem.store.history import Kind, Record
 
 #: For the progress bar, each part counts as this many bytes.
@@ -74,7 +74,7 @@ def _outcome(at: datetime, tool: str, state: Json) -> Iterator[Record]:
     if tool == "bash":
         # The metadata has only what the command printed. In `state.output`, plugins may have added to it.
         output = text(details.get("output", state.get("output"))).removeprefix("(no output)")
-        yield ran(at, text(given.get("command")), Result(output, failed_by(details.get("exit"))))
+        yield as_record(at, text(given.get("command")), Result(output, failed_by(details.get("exit"))))
     elif tool in ("edit", "write", "multiedit", "apply_patch"):
         for edit in tables(details.get("files")) or [given]:
             yield Record(at, Kind.EDITED, text(edit.get("filePath")))

@@ -1,6 +1,7 @@
 """Reads JSON of any length in little memory. A value of an unexpected shape counts as empty."""
 
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -18,6 +19,16 @@ def rows_of(file: Path, advance: Advance = lambda _: None) -> Iterator[Json]:
     with file.open("rb") as log:
         while log.peek(1):
             yield parsed(_pieces_of_line(log, advance))
+
+
+def last_lines(file: str, most_bytes: int) -> list[bytes]:
+    """The end of a log that a host has named to a hook. The first line may be cut."""
+    try:
+        with open(file, "rb") as log:
+            log.seek(max(log.seek(0, os.SEEK_END) - most_bytes, 0))
+            return log.read().splitlines()
+    except OSError:
+        return []
 
 
 def _pieces_of_line(log: BinaryIO, advance: Advance) -> Iterator[bytes]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from yamem.capture.results import gemini_result
-from yamem.importers.agent_logs.json_lines import Advance, Json, rows_of, table, tables, text
-from yamem.importers.agent_logs.log import Log, Project, folder_in, local_time, ran
+from yamem.capture.agent_logs.json_lines import Advance, Json, rows_of, table, tables, text
+from yamem.capture.agent_logs.log import Log, Project, folder_in, local_time
+from yamem.capture.results import as_record, gemini_result
 from yamem.store.history import Kind, Record
 
 #: A message that begins like this is in the user's role, but the host wrote it.
@@ -62,4 +62,4 @@ def _outcome(call: Json) -> Iterator[Record]:
         responses = (table(part, "functionResponse", "response") for part in tables(call.get("result")))
         output = "\n".join(text(response.get("output")) for response in responses)
         result = gemini_result(output.partition("<hook_context>")[0], could_not_run=False)
-        yield ran(at, text(given.get("command")), result)
+        yield as_record(at, text(given.get("command")), result)
