@@ -74,7 +74,7 @@ def test_the_output_arrives_without_the_hosts_wrapping(host):
     event, payload = after(host, "make", f"\x1b[31m{ERROR}\x1b[0m\nStop.", 2)
     call = adapters.load(host).read(HookEvent(event), payload)
     assert call.command == "make"
-    assert failure_of(call) == (f"{ERROR}\nStop.", None if host == "codex" else True)
+    assert failure_of(call)[:2] == (f"{ERROR}\nStop.", None if host == "codex" else True)
 
 
 def test_claude_is_answered_under_the_name_of_the_event(cured):
