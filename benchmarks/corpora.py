@@ -1,10 +1,9 @@
 """The public data sets as memories, read from their own formats."""
 
 import json
-import random
 import re
 from collections.abc import Iterator
-from datetime import date, datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -88,29 +87,6 @@ def technical(file: Path, scratch: Path) -> tuple[Corpus, list[str]]:
         (root / paths[note["id"]]).write_text(f"# {note['title']}\n\n{note['text']}\n", encoding="utf-8")
     questions = [Question(query["text"], {(paths[query["answer"]], 1)}) for query in data["queries"]]
     return Corpus(Memory.open(root), questions, {}), [query["kind"] for query in data["queries"]]
-
-
-def many_files(data: Path, project: Path, count: int) -> Path:
-    """Files of 2 KB with four sections of XQuAD's sentences; half are sessions' diaries, half are topics."""
-    articles = json.loads((data / "xquad/xquad.en.json").read_text(encoding="utf-8"))["data"]
-    paragraphs = (paragraph["context"] for article in articles for paragraph in article["paragraphs"])
-    sentences = [one for text in paragraphs for one in re.split(r"(?<=\.) ", " ".join(text.split()))]
-    rng = random.Random(0)
-    memory = Memory.init(project / ".agents/memory")
-    for folder in ("diary", "topics"):
-        (memory.root / folder).mkdir()
-    for n in range(count):
-        day = date.today() - timedelta(n // 20)
-        path = f"diary/{day}.{n:08x}.md" if n % 2 else f"topics/t{n}.md"
-        sections = (
-            f"## {'10:00 ' * (n % 2)}{rng.choice(sentences)[:40]}\n\n- tags: t{rng.randrange(50)}\n\n"
-            + " ".join(rng.sample(sentences, 4))[:440]
-            for _ in range(4)
-        )
-        (memory.root / path).write_text("\n\n".join(sections) + "\n", encoding="utf-8")
-    facts = "".join(f"- {sentence}\n" for sentence in rng.sample(sentences, 30))
-    (memory.root / "MEMORY.md").write_text(f"## Facts\n\n{facts}", encoding="utf-8")
-    return memory.root
 
 
 def spot_of(path: str, line: int) -> Spot:

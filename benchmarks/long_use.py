@@ -1,4 +1,4 @@
-"""A year of lazy use, through the hooks: python benchmarks/long_use.py [--released CHECKOUT] [YEAR...]
+"""A year of lazy use, through the hooks: python benchmarks/long_use.py [YEAR...]
 
 Each file in years/ has one person's plain saves, ordinary sessions, and the moments that need a note.
 A moment is met if the note's key words are in what the hooks told that session. Needs Linux or macOS.
@@ -174,9 +174,8 @@ def warm_up(folder: Path, year: Json) -> None:
                 hooks.answer("claude", event, given | {"session_id": "warm-up"})
 
 
-def replay(checkout: Path, year: Json, saves: bool, folder: Path) -> Json:
-    sys.path.insert(0, str(checkout))
-    for module in sorted(checkout.glob("yamem/*/*.py")):  # once, instead of in each forked command
+def replay(year: Json, saves: bool, folder: Path) -> Json:
+    for module in sorted(Path(__file__).parents[1].glob("yamem/*/*.py")):  # once, not in each fork
         if module.parent.name not in ("loop", "ui", "sanitizer") and "mcp" not in module.stem:
             importlib.import_module(f"yamem.{module.parent.name}.{module.stem}".removesuffix(".__init__"))
     warm_up(folder / "warm-up", year)
@@ -249,31 +248,23 @@ def report(name: str, result: Json, show_misses: bool) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("years", nargs="*", type=Path, default=sorted(YEARS.glob("*.json")))
-    parser.add_argument("--released", type=Path, help="a checkout of the release, to replay beside this one")
     parser.add_argument("--never-saves", action="store_true", help="the agent saves nothing")
     parser.add_argument("--misses", action="store_true", help="print misses and noise; not for unseen years")
     parser.add_argument("--keep", type=Path, help="leave the projects in this folder")
     options = parser.parse_args()
-    checkouts = {"yamem": Path(__file__).resolve().parents[1]}
-    checkouts |= {"released": options.released.resolve()} if options.released else {}
     with tempfile.TemporaryDirectory() as scratch, multiprocessing.Pool(maxtasksperchild=1) as pool:
-        top = (options.keep or Path(scratch)).resolve()
+        top, saves = (options.keep or Path(scratch)).resolve(), not options.never_saves
         runs = {
-            (file.stem, name): pool.apply_async(
-                replay,
-                (checkout, json.loads(file.read_bytes()), not options.never_saves, top / name / file.stem),
-            )
+            file.stem: pool.apply_async(replay, (json.loads(file.read_bytes()), saves, top / file.stem))
             for file in options.years
-            for name, checkout in checkouts.items()
         }
-        for (year, name), run in runs.items():
+        for year, run in runs.items():
             result = run.get()
-            if name == "yamem":
-                print(year)
-            if name == "yamem" and not options.never_saves:
+            print(year)
+            if saves:
                 plain = share([moment["plain"] for moment in result["moments"]])
                 print(f"  {'plain file':12} met {plain}, {result['plain bytes']:,.0f} bytes a session")
-            report(name, result, options.misses and name == "yamem" and "unseen" not in year)
+            report("yamem", result, options.misses and "unseen" not in year)
 
 
 if __name__ == "__main__":

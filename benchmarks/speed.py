@@ -1,141 +1,170 @@
-"""Whole processes, timed in turns: python benchmarks/speed.py DATA [FILES...] [--released CHECKOUT]
+"""Times each feature through each interface: python benchmarks/speed.py DATA [YEARS...] [--keep FOLDER]
 
-The files are those of `corpora.many_files`.
-`rg` and `qmd` are timed too if they are on PATH. Needs Linux or macOS.
+A year's memory has 24 topics of 11 notes, 250 diary files and 100 sessions, in git. Its words are XQuAD's
+sentences in English and Russian. Every time is also given as a multiple of `python -c pass` in the same run.
 """
 
 import argparse
+import asyncio
 import compileall
 import json
 import os
 import random
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 
-from corpora import many_files
+from mcp import Client, StdioServerParameters
 
 import yamem
+from yamem import Memory
+from yamem.store import history
+from yamem.store.history import Kind, Record
+from yamem.ui.server import application
 
-#: A larger memory gets fewer rounds, but at least the second number.
-ROUNDS, FEWEST_ROUNDS = 30, 9
-#: Run through this script, so that each checkout starts as an installed `yamem` does.
-LAUNCHER = "import sys; sys.path.insert(0, {!r}); from yamem.__main__ import main; main()"
-#: What is timed: its name, its arguments and its input.
-Call = tuple[str, list[str], str]
-
-
-def run(command: list[str], project: Path, stdin: str = "") -> float:
-    env = os.environ | {"XDG_CACHE_HOME": str(project / "cache"), "XDG_CONFIG_HOME": str(project / "config")}
-    start = time.perf_counter()
-    done = subprocess.run(command, cwd=project, env=env, input=stdin.encode(), capture_output=True)
-    if done.returncode or ("hook" in command and done.stderr):
-        raise SystemExit(done.stderr.decode())
-    return time.perf_counter() - start
+ROUNDS = 7
+YAMEM = [sys.executable, "-m", "yamem"]
+VIEWS = ("", "findings", "notes?q=university+research", "tasks", "sessions", "learning")
+Works = dict[str, Callable[[], object]]
 
 
-def first_build(yamem: list[str], project: Path) -> tuple[float, float]:
-    """Seconds on the wall, and the peak megabytes of the largest process."""
-    start = time.perf_counter()
-    child = subprocess.Popen([*yamem, "status"], cwd=project, stdout=subprocess.DEVNULL)
-    usage = os.wait4(child.pid, 0)[2]
-    return time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+def sentences_of(data: Path) -> list[str]:
+    files = (data / f"xquad/xquad.{language}.json" for language in ("en", "ru"))
+    articles = (article for file in files for article in json.loads(file.read_bytes())["data"])
+    texts = (" ".join(one["context"].split()) for article in articles for one in article["paragraphs"])
+    return [one[:300] for text in texts for one in re.split(r"(?<=\.) ", text) if one[0].isalpha()]
 
 
-def hook_calls(session: str, prompt: str, command: str, error: str) -> list[Call]:
-    """One short session of Claude Code."""
-    ran = {"tool_name": "Bash", "tool_input": {"command": command}}
-    hooks = {
-        "start hook": ("start", {}),
-        "prompt hook": ("prompt", {"prompt": prompt}),
-        "tool hook": ("tool", ran),
-        "result hook, failed": ("result", ran | {"error": f"Exit code 1\n{error}"}),
-        "result hook, passed": ("result", {"tool_name": "Bash", "tool_input": {"command": "ls -l"}}),
-        "stop hook": ("stop", {"last_assistant_message": "Done."}),
+def lived_in(project: Path, years: int, say: Callable[[int], str]) -> None:
+    subprocess.run(["git", "init", "-q", project], check=True)
+    memory, now = Memory.init(project / ".agents/memory"), datetime.now().astimezone()
+    facts = "".join(f"- {say(1)}\n  - created: {now.date()}\n" for _ in range(30 * years))
+    files = {
+        "MEMORY.md": "## Rules\n\n" + "".join(f"- {say(1)}\n" for _ in range(20)) + f"\n## Facts\n\n{facts}",
+        "backlog.md": "".join(f"- [ ] {say(1)[:80]}\n" for _ in range(20 * years)),
     }
-    return [
-        (name, ["hook", "claude", event], json.dumps({"session_id": session} | payload))
-        for name, (event, payload) in hooks.items()
-    ]
+    for n in range(24 * years):
+        notes = "".join(f"- {say(2)}\n  - created: {now.date()}\n" for _ in range(11))
+        files[f"topics/subject-{n}.md"] = f"---\ndescription: Subject {n}\n---\n{notes}"
+    for n in range(250 * years):
+        entries = (f"## 1{hour}:00 {say(1)[:60]}\n\n{say(2)}\n" for hour in range(3))
+        files[f"diary/{(now - timedelta(n * 1.4)).date()}.{n:08x}.md"] = "\n".join(entries)
+    for path, text in files.items():
+        (memory.root / path).parent.mkdir(exist_ok=True)
+        (memory.root / path).write_text(text, encoding="utf-8")
+    for n in range(100 * years):
+        at, kinds = now - timedelta(1 + n % 170), (Kind.USER, Kind.PASSED, Kind.PASSED, Kind.AGENT) * 5
+        history.append(memory.store(), f"{n:08x}", [Record(at, kind, say(2)) for kind in kinds])
+    for command in (
+        ["add", "."],
+        ["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-qmAll"],
+    ):
+        subprocess.run(["git", "-C", project, *command], check=True)
 
 
-def launchers(checkouts: dict[str, Path]) -> dict[str, list[str]]:
-    for top in checkouts.values():
-        compileall.compile_dir(top / "yamem", quiet=1)
-    return {name: [sys.executable, "-P", "-c", LAUNCHER.format(str(top))] for name, top in checkouts.items()}
+def run(*arguments: str, stdin: str = "") -> None:
+    done = subprocess.run([*YAMEM, *arguments], input=stdin.encode(), capture_output=True)
+    if done.returncode or ("hook" in arguments and done.stderr):
+        raise SystemExit((done.stdout + done.stderr).decode())
 
 
-def compare(commands: dict[str, list[str]], projects: dict[str, Path], rounds: list[list[Call]]) -> float:
-    """Prints each call's mean time as a multiple of a bare start, and returns that start's seconds.
+def one_round(n: int, words: str, memory: Memory, page: Callable[[str], object]) -> Works:
+    command = {"tool_name": "Bash", "tool_input": {"command": f"make deploy TARGET=web{n}"}}
+    hooks = {
+        "start": ("start", {}),
+        "prompt": ("prompt", {"prompt": words}),
+        "tool": ("tool", command),
+        "result, failed": ("result", command | {"error": f"Exit code 1\nError: {words}"}),
+        "result, passed": ("result", command),
+        "stop": ("stop", {"last_assistant_message": "Done."}),
+    }
+    commands = {
+        "wake": ["wake"],
+        "recall": ["recall", words],
+        "recall --history": ["recall", "--history", words],
+        "show": ["show", "subject-3"],
+        "task list": ["task", "list"],
+        "check": ["check"],
+        "tidy": ["tidy"],
+        "log": ["log", f"Entry {n}"],
+        "remember --topic": ["remember", f"{words} {n}", "--topic", "subject-1"],
+        "remember": ["remember", words],
+    }
+    works: Works = {
+        f"hook {name}": partial(
+            run, "hook", "claude", event, stdin=json.dumps({"session_id": str(n)} | given)
+        )
+        for name, (event, given) in hooks.items()
+    }
+    works |= {name: partial(run, *arguments) for name, arguments in commands.items()}
+    works |= {"API wake": memory.wake, "API recall": partial(memory.recall, words)}
+    works |= {"API remember": partial(memory.remember, f"{n} {words}")}
+    return works | {f"page /{view.partition('?')[0]}": partial(page, view) for view in VIEWS}
 
-    A shared core swings between two speeds. A median jumps from one to the other, and a mean does not.
-    """
-    times: dict[str, dict[str, list[float]]] = {}
-    bare = []
-    for calls in rounds:
-        for what, arguments, stdin in calls:
-            for name, project in projects.items():
-                if name != "released" or arguments[2:] != ["result"]:  # the release has no such hook
-                    bare.append(run([sys.executable, "-c", "pass"], project))
-                    seconds = run([*commands[name], *arguments], project, stdin)
-                    times.setdefault(what, {}).setdefault(name, []).append(seconds)
+
+async def through_mcp(questions: list[str], times: dict[str, list[float]]) -> None:
+    server = StdioServerParameters(command=YAMEM[0], args=[*YAMEM[1:], "mcp"], env=dict(os.environ))
+    async with Client(server) as client:
+        for words in questions:
+            for tool, arguments in (("recall", {"query": words}), ("remember", {"text": f"Also: {words}"})):
+                start = time.perf_counter()
+                await client.call_tool(tool, arguments)
+                times[f"MCP {tool}"].append(time.perf_counter() - start)
+
+
+def measure(project: Path, questions: list[str]) -> dict[str, float]:
+    """Mean seconds. A shared core swings between two speeds, and a median would jump between them."""
+    os.chdir(project)
+    times, memory = defaultdict[str, list[float]](list), Memory.open()
+    client = application(memory).test_client()
+
+    def page(view: str) -> None:
+        if (response := client.get(f"/{view}", base_url="http://localhost:8000")).status_code != 200:
+            raise SystemExit(response.text)
+
+    def timed(name: str, work: Callable[[], object]) -> None:
+        start = time.perf_counter()
+        work()
+        times[name].append(time.perf_counter() - start)
+
+    timed("first index", partial(run, "index"))
+    for n, words in enumerate(questions):
+        for name, work in one_round(n, words, memory, page).items():
+            timed("bare start", partial(subprocess.run, [sys.executable, "-c", "pass"]))
+            timed(name, work)
         time.sleep(0.05)
-        for name, project in projects.items():
-            run([*commands[name], "status"], project)  # reads are timed on an index that has seen the writes
-    for what, by_name in times.items():
-        print(f"  {what:22}", *(f"{mean(seconds) / mean(bare):6.1f}" for seconds in by_name.values()))
-    return mean(bare)
+        run("status")  # reads are timed on an index that has seen the writes
+    asyncio.run(through_mcp(questions, times))
+    return {name: mean(seconds) for name, seconds in times.items()}
 
 
-def one_round(n: int, question: str) -> list[Call]:
-    verbs = (["wake"], ["recall", question], ["log", f"Entry {n}"], ["remember", question])
-    hooks = hook_calls(str(n), question, f"make deploy TARGET=web{n}", f"Error: {question}")
-    return hooks + [(verb[0], verb, "") for verb in verbs]
-
-
-def others(project: Path, root: Path, questions: list[str]) -> dict[str, float]:
-    times = {}
-    if shutil.which("rg"):
-        patterns = ("|".join(sorted(re.findall(r"\w+", question), key=len)[-5:]) for question in questions)
-        times["ripgrep"] = median(run(["rg", "-il", pattern, str(root)], project) for pattern in patterns)
-    if shutil.which("qmd") and len(list(root.glob("topics/*"))) <= 5000:
-        run(["qmd", "collection", "add", str(root), "--name", "notes"], project)
-        times["qmd search"] = median(run(["qmd", "search", question], project) for question in questions)
-    return times
-
-
-def main(data: Path, counts: list[int], checkouts: dict[str, Path], scratch: Path) -> None:
-    articles = json.loads((data / "xquad/xquad.en.json").read_text(encoding="utf-8"))["data"]
-    paragraphs = [paragraph for article in articles for paragraph in article["paragraphs"]]
-    questions = [p["qas"][0]["question"] for p in random.Random(0).sample(paragraphs, ROUNDS)]
-    os.environ["HOME"] = str(scratch)  # so that no personal memory is read
-    commands = launchers(checkouts)
-    for count in counts:
-        projects = {name: scratch / f"{name}-{count}" for name in commands}
-        print(f"\n{count:,} files, as multiples of `python -c pass`:", *commands)
-        for name, project in projects.items():
-            root = many_files(data, project, count)
-            print(
-                "  first index, {}: {:.1f} s, {:.0f} MB".format(name, *first_build(commands[name], project))
-            )
-        asked = questions[: max(ROUNDS * 1000 // count, FEWEST_ROUNDS)]
-        bare = compare(commands, projects, [one_round(n, question) for n, question in enumerate(asked)])
-        for what, seconds in others(root.parents[1], root, asked).items():
-            print(f"  {what:22}{seconds / bare:7.1f}")
+def main(data: Path, sizes: list[int], scratch: Path) -> None:
+    sentences, rng = sentences_of(data), random.Random(0)
+    os.environ["HOME"] = os.environ["XDG_CONFIG_HOME"] = str(scratch)  # so that no personal memory is read
+    compileall.compile_dir(Path(yamem.__file__).parent, quiet=1)
+    columns = []
+    for years in sizes:
+        lived_in(scratch / f"{years}", years, lambda count: " ".join(rng.sample(sentences, count)))
+        columns.append(measure(scratch / f"{years}", [one[:120] for one in rng.sample(sentences, ROUNDS)]))
+    print(f"{'Years':20}", *(f"{years:18}" for years in sizes))
+    for name in columns[0]:
+        cells = (f"{one[name] * 1000:7.0f} ms {one[name] / one['bare start']:6.1f}x" for one in columns)
+        print(f"{name:20}", *cells)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("counts", type=int, nargs="*", default=[1000, 10_000, 100_000])
-    parser.add_argument("--released", type=Path, help="a checkout of the release, to time beside this one")
+    parser.add_argument("years", type=int, nargs="*", default=[1, 10])
+    parser.add_argument("--keep", type=Path, help="leave the projects in this folder")
     options = parser.parse_args()
-    tops = {"yamem": Path(yamem.__file__).parents[1]}
-    tops |= {"released": options.released.resolve()} if options.released else {}
     with tempfile.TemporaryDirectory() as folder:
-        main(options.data, options.counts, tops, Path(folder))
+        main(options.data.resolve(), options.years, (options.keep or Path(folder)).resolve())

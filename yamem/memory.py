@@ -1,66 +1,77 @@
 """The public API. Each verb is also a command, and reads the disk afresh when it is called."""
 
-# Verbs import what they need when they run: a read must not pay for the parser, the lock or git.
 from __future__ import annotations
 
 import contextlib
 import functools
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypedDict
 
-from yamem.capture.keeping import carry_over
-from yamem.entries import focus, scopes
-from yamem.entries.arguments import Given, Words, as_date, as_fields, as_text, as_words, positive
-from yamem.entries.beside import is_personal, opened
-from yamem.entries.freshness import assess
-from yamem.entries.notebook import Notebook
-from yamem.entries.privacy import privacy_by_words
 from yamem.errors import YamemError
+from yamem.history import inbox, keeping
+from yamem.history.agent_logs.importer import ImportedHistory, import_history
+from yamem.history.retention import carry_over
+from yamem.learning import events, running
+from yamem.learning.checks import fields_for_finishing
+from yamem.learning.traits import all_traits
 from yamem.markdown.entry import DoubtedNote as DoubtedNote
 from yamem.markdown.entry import Entry, Problem
 from yamem.markdown.keys import marked_private
 from yamem.markdown.kinds import Freshness, TaskStatus
 from yamem.markdown.kinds import Role as Role
 from yamem.markdown.typed_dates import PAST
+from yamem.notes import diary, editing, filing, focus, moves, remember, scopes
+from yamem.notes.arguments import Given, Words, as_date, as_fields, as_text, as_words, positive
+from yamem.notes.editing import Target
+from yamem.notes.freshness import assess
+from yamem.notes.notebook import Notebook
+from yamem.notes.privacy import privacy_by_words
+from yamem.notes.sources import is_personal, open_with_sources
+from yamem.notes.transaction import Transaction
+from yamem.sanitizer.results import Doubt as Doubt
+from yamem.sanitizer.results import Sanitized
 from yamem.search.index import Progress
+from yamem.session import why
+from yamem.session.handoffs import copy_of_handoff
+from yamem.session.recall import Recalled, Search, recall
+from yamem.session.show import Page, show
+from yamem.session.sleep import Slept, sleep
+from yamem.session.start import begin
+from yamem.session.wake import Digest
+from yamem.session.why import Explanation
 from yamem.store import locate, sessions
 from yamem.store.known_memories import note_opened
+from yamem.store.last_sync import Synced
+from yamem.store.proposals import restore, settle
 from yamem.store.sessions import PAGE_SESSION as PAGE_SESSION
-from yamem.store.side_stores import BRANCHES
 from yamem.store.store import Clock, Store, wall_clock
 from yamem.store.undo import Undo, last_of_session
 from yamem.store.usage import record_use
-from yamem.sync import safety_copy
+from yamem.sync import banks, safety_copy, sync
+from yamem.sync.banks import Bank
+from yamem.tasks import backlog, changes, steps
+from yamem.upkeep import create, inspection, tidy
+from yamem.upkeep.check import check
+from yamem.upkeep.config import ConfigFile as ConfigFile
+from yamem.upkeep.config import MemoryConfig, UserConfig
+from yamem.upkeep.config import Setting as Setting
+from yamem.upkeep.erase import erase_everywhere
+from yamem.upkeep.inspection import Inspected as Inspected
+from yamem.upkeep.inspection import NextWake, RecentSession, Usage
+from yamem.upkeep.report import Report
+from yamem.upkeep.review import review
+from yamem.upkeep.self_model import self_model
+from yamem.upkeep.status import Status, status, tags
+from yamem.upkeep.tidy import Plan, Step
+from yamem.upkeep.versions import Version, versions
 
 if TYPE_CHECKING:
-    from datetime import date
-
-    from yamem.capture.agent_logs.importer import ImportedHistory
-    from yamem.entries.several import Target
-    from yamem.entries.transaction import Transaction
     from yamem.importers.importer import Imported
-    from yamem.learning.report import Report
-    from yamem.sanitizer.results import Doubt as Doubt
-    from yamem.sanitizer.results import Sanitized
     from yamem.search.semantic.building import Embedded
-    from yamem.session.recall import Recalled
-    from yamem.session.show import Page
-    from yamem.session.sleep import Slept
-    from yamem.session.wake import Digest
-    from yamem.session.why import Explanation
-    from yamem.sync.banks import Bank
-    from yamem.sync.results import Synced
     from yamem.sync.share import Shared
-    from yamem.upkeep.config import ConfigFile as ConfigFile
-    from yamem.upkeep.config import Setting as Setting
-    from yamem.upkeep.inspection import Inspected as Inspected
-    from yamem.upkeep.inspection import NextWake, RecentSession, Usage
-    from yamem.upkeep.status import Status
-    from yamem.upkeep.tidy import Plan, Step
-    from yamem.upkeep.versions import Version
-
 __all__ = ["Entry", "Memory"]
 
 Folder = str | os.PathLike[str]
@@ -121,8 +132,6 @@ class Memory:
         remote: str = "",
     ) -> Self:
         """Create a memory, join a team's, or add what one lacks. `yamem.hosts.install` wires agents."""
-        from yamem.upkeep import create
-
         root, project = create.make_folder(Path(memory_dir), remote)
         memory = cls.open(root)
         memory.project = project
@@ -158,7 +167,7 @@ class Memory:
     @contextlib.contextmanager
     def _opened(self, everywhere: bool) -> Iterator[Notebook]:
         note_opened(self.root)
-        with opened(
+        with open_with_sources(
             self.store(), progress=self.progress, everywhere=everywhere, parallel=self.parallel
         ) as book:
             self.notices = book.notices
@@ -170,8 +179,6 @@ class Memory:
     @contextlib.contextmanager
     def _saving(self, label: str, about: str = "", personal: bool = False) -> Iterator[Transaction]:
         """A transaction on this memory, or on the personal one if that is asked for or has `about`."""
-        from yamem.entries.transaction import Transaction
-
         if label in ("remember", "log", "task add") and not (personal or about):
             self._refuse_if_borrowed()
         memory = self._holder(about, label.startswith("task"), personal)
@@ -202,8 +209,6 @@ class Memory:
 
     def wake(self, *, budget: int | None = None, scope: str | None = None) -> Digest:
         """What a session must know before it starts, in at most `budget` UTF-8 bytes."""
-        from yamem.session.start import begin
-
         with self.notebook() as book:
             return begin(book, positive("budget", budget), scope)
 
@@ -227,8 +232,6 @@ class Memory:
         roles: Iterable[Role] = (),
     ) -> Recalled:
         """The entries that best match `query`, or with none, the newest. `history` looks in past sessions."""
-        from yamem.session.recall import Request, recall
-
         with self.notebook(everywhere) as book:
             settings, scope = book.store.settings, "all" if everywhere and scope is None else scope
             query = (query or "").strip().encode(errors="replace").decode()
@@ -244,26 +247,20 @@ class Memory:
             limit = positive("limit", limit) or settings.recall_limit
             budget = positive("budget", budget) or settings.recall_budget
             page = positive("page", page)
-            return recall(book, Request(query, within, limit, budget, page, fresh, analogies, history))
+            return recall(book, Search(query, within, limit, budget, page, fresh, analogies, history))
 
     def show(self, id: str, *, page: int = 1) -> Page:
         """An entry, a topic or a file in full, a page at a time."""
-        from yamem.session.show import show
-
         with self.notebook() as book:
             return show(book, id, page)
 
     def versions(self, id: str) -> list[Version]:
         """What an entry has said over time, the newest first."""
-        from yamem.upkeep.versions import versions
-
         with self._holder(id).notebook() as book:
             return versions(book, id)
 
     def why(self, id: str = "", *, session: str | None = None) -> Explanation:
         """What a session was told and what brought each note, or with `id`, how that entry is read."""
-        from yamem.session import why
-
         with self.notebook() as book:
             return (
                 why.explain_entry(book.holder_of(id), id) if id else why.explain_session(book, session or "")
@@ -288,8 +285,6 @@ class Memory:
         A `rule` is given to every session. `description` says what is in the topic and when to open it.
         `guard` has the words of a command that the note stops once.
         """
-        from yamem.entries import facts, steps
-
         with self._saving("remember", supersedes if supersedes and not personal else "", personal) as tx:
             old = steps.whole_entry(tx, supersedes) if supersedes else None
             own = as_fields(tx, fields, tags, scope, default_scope=not (old and old.scope), text=text)
@@ -299,16 +294,14 @@ class Memory:
                     tx, {"when": [own.get("when"), f"command {guard}"], "guard": True}, default_scope=False
                 )
             about = as_text(description or "", optional=True)
-            entry = facts.remember(tx, as_text(text), own, topic or "", old, about)
+            entry = remember.remember(tx, as_text(text), own, topic or "", old, about)
             tx.commit()
             return _assessed(tx, entry)
 
     def move(self, ids: Words, *, topic: str, description: str | None = None) -> list[Entry]:
         """File notes in a topic, as one change."""
-        from yamem.entries import filing, several, steps
-
         with self.notebook() as book:
-            targets = several.targets(book, [ids] if isinstance(ids, str) else ids or ())
+            targets = editing.targets(book, [ids] if isinstance(ids, str) else list(ids or ()))
         if len({target.personal for target in targets}) != 1:
             raise YamemError("Name the notes to move: the project's or personal ones, but not both at once.")
         with self._saving("move", personal=targets[0].personal) as tx:
@@ -326,11 +319,9 @@ class Memory:
         attach: Folder | None = None,
     ) -> Entry:
         """Add what just happened to the diary. `attach` is a file that the words are about."""
-        from yamem.entries import attachments, diary
-
         with self._saving("log", personal=personal) as tx:
             own = as_fields(tx, fields, tags, scope, text=text)
-            own = (attachments.attach(tx, Path(attach), marked_private(own)) if attach else {}) | own
+            own = (diary.attach(tx, Path(attach), marked_private(own)) if attach else {}) | own
             return _assessed(tx, diary.log(tx, as_text(text), own))
 
     def sleep(
@@ -346,8 +337,6 @@ class Memory:
         serves: Words = None,
     ) -> Slept:
         """End a piece of work: what was done, what is next, and by id how the lessons turned out."""
-        from yamem.session.sleep import sleep
-
         self._refuse_if_borrowed()
         with self.notebook() as book:
             given = {"next": next, "pressure": pressure, "serves": serves, **(fields or {})}
@@ -359,30 +348,22 @@ class Memory:
 
     def inbox(self, *, scope: str | None = None) -> list[Entry]:
         """What sessions said or found and nobody has saved, the newest first."""
-        from yamem.capture.inbox import listed
-
         with self.notebook() as book:
-            return listed(book, scope)
+            return inbox.listed(book, scope)
 
     def inbox_keep(self, *ids: str, text: str = "") -> list[Entry]:
         """Make proposals notes. `text` replaces the words of a single one."""
-        from yamem.capture import inbox, settling
-        from yamem.store.proposals import settle
-
         if text and len(ids) != 1:
             raise YamemError("A new text goes with one proposal at a time.")
         with self._saving("inbox keep") as tx:
             chosen = inbox.find(tx, list(ids))
-            kept = [settling.keep(tx, one, as_text(text, optional=True)) for one in chosen]
+            kept = [keeping.keep(tx, one, as_text(text, optional=True)) for one in chosen]
         for proposal in chosen:  # only now, so that a failed write loses none
             settle(tx.store, proposal.id)
         return kept
 
     def inbox_drop(self, *ids: str) -> list[Entry]:
         """Dismiss proposals for good."""
-        from yamem.capture import inbox
-        from yamem.store.proposals import settle
-
         with self.notebook() as book:
             chosen = inbox.find(book, list(ids))
             for proposal in chosen:
@@ -391,8 +372,6 @@ class Memory:
 
     def inbox_restore(self, proposal: Entry) -> None:
         """Put back a proposal that `inbox` listed, and that was kept or dropped since."""
-        from yamem.store.proposals import restore
-
         restore(self.store(), proposal)
 
     # Tasks
@@ -408,18 +387,14 @@ class Memory:
         scope: str | None = None,
         personal: bool = False,
     ) -> Entry:
-        from yamem.entries import tasks
-
         with self._saving("task add", personal=personal) as tx:
             own = as_fields(tx, {"due": due, **(fields or {})}, tags, scope, text=text)
-            return _assessed(tx, tasks.add(tx, as_text(text), own, idea))
+            return _assessed(tx, changes.add(tx, as_text(text), own, idea))
 
     def task_step(self, id: str, text: str) -> Entry:
         """Add a step to a task. `task_done` with the step's words ticks it."""
-        from yamem.entries import steps, tasks
-
         with self._saving("task step", id) as tx:
-            return steps.add(tx, tasks.find_open(tx, id), as_text(text))
+            return steps.add(tx, changes.find_open(tx, id), as_text(text))
 
     def task_list(
         self,
@@ -431,11 +406,9 @@ class Memory:
         everywhere: bool = False,
     ) -> list[Entry]:
         """Open tasks, the most pressing first. `all` adds finished ones; `ready` drops waiting ones."""
-        from yamem.entries import backlog
-
         with self.notebook(everywhere) as book:
             scope = scopes.reading_scope(book, "all" if everywhere and scope is None else scope)
-            found = backlog.list_tasks(book, scope, finished=all, beside=True)
+            found = backlog.list_tasks(book, scope, finished=all, all_sources=True)
             found = [task for task in found if not ready or backlog.is_ready(task)]
             found = [task for task in found if not mine or backlog.is_mine(book, task)]
             assess(book, found)
@@ -458,14 +431,11 @@ class Memory:
     def _task_status(
         self, id: str, status: TaskStatus, text: str, fields: Given = None, unchecked: bool = False
     ) -> Entry:
-        from yamem.entries import steps, tasks
-        from yamem.learning.checks import fields_for_finishing
-
         with self._saving(f"task {status}", id) as tx:
-            own, task = as_fields(tx, fields, default_scope=False), tasks.find_open(tx, id)
+            own, task = as_fields(tx, fields, default_scope=False), changes.find_open(tx, id)
             if status is TaskStatus.DONE and not steps.named_step(tx, task, id):
                 own |= fields_for_finishing(tx, task, unchecked)
-            return tasks.set_status(tx, id, status, as_text(text, optional=True), own)
+            return changes.set_status(tx, id, status, as_text(text, optional=True), own)
 
     def task_note(
         self,
@@ -478,13 +448,11 @@ class Memory:
         attach: Folder | None = None,
     ) -> Entry:
         """Keep an attempt, a finding or a blocker, and the next step, in the task's journal."""
-        from yamem.entries import attachments, tasks
-
         with self._saving("task note", id) as tx:
             own = as_fields(tx, {**({"next": next} if next else {}), **(fields or {})}, default_scope=False)
-            task = tasks.find_open(tx, id)
-            own = (attachments.attach(tx, Path(attach), task.private) if attach else {}) | own
-            return tasks.note(tx, task, as_text(text), kind or "", own)
+            task = changes.find_open(tx, id)
+            own = (diary.attach(tx, Path(attach), task.private) if attach else {}) | own
+            return changes.note(tx, task, as_text(text), kind or "", own)
 
     # Edit
 
@@ -492,8 +460,6 @@ class Memory:
         self, id: str, fields: Given = None, *, text: str | None = None, if_text: str | None = None
     ) -> Entry:
         """Change an entry's fields or text, if it still says `if_text`. An empty value removes a field."""
-        from yamem.entries import editing, moves
-
         if not fields and text is None:
             raise YamemError("Nothing to set. Give key=value pairs, or a new text.")
         with self._saving("set", id) as tx:
@@ -504,33 +470,14 @@ class Memory:
 
     def verify(self, id: str, fields: Given = None) -> Entry:
         """Note that an entry was checked today and still holds."""
-        from yamem.entries import editing
-
-        with self._saving("verify", id) as tx:
-            own = as_fields(tx, fields, default_scope=False)
-            entry = editing.verify(tx, id, own)
-            tx.commit()  # so that the entry is assessed as verified
-            record_use(tx.store, [entry.id])
-            return _assessed(tx, entry)
+        return self.verify_all([id], fields)[0]
 
     def forget(self, id: str, *, erase: bool = False) -> Entry:
         """Move an entry to the archive. With `erase`, delete it and every copy that yamem keeps."""
-        from yamem.entries import editing
-
-        if erase:
-            from yamem.upkeep.erase import erase_everywhere
-
-            with self.notebook() as book, self._holder(id).notebook() as holder:
-                return erase_everywhere(holder, id, book.store)
-        with self.notebook() as book:
-            holder = book.holder_of(id)
-            foreign = holder.find(id) if holder.store.side == BRANCHES else None
-        with self._saving("forget", "" if foreign else id) as tx:
-            return _assessed(tx, editing.dismiss(tx, foreign) if foreign else editing.forget(tx, id))
+        return self.forget_all([id], erase=erase)[0]
 
     def verify_all(self, ids: Iterable[str], fields: Given = None) -> list[Entry]:
         """`verify` as one change: if one entry is refused, none is verified."""
-        from yamem.entries import editing
 
         def verify(tx: Transaction, target: Target) -> Entry:
             return editing.verify(tx, target.reference, as_fields(tx, fields, default_scope=False))
@@ -539,22 +486,21 @@ class Memory:
 
     def forget_all(self, ids: Iterable[str], *, erase: bool = False) -> list[Entry]:
         """`forget` as one change: if one entry is refused, none is forgotten."""
-        from yamem.entries import several
-
         if not erase:
-            return self._change_all("forget", ids, several.forget)
+            return self._change_all("forget", ids, editing.forget_target)
         with self.notebook() as book:
-            ids = several.erasable(book, ids)
-        return [self.forget(id, erase=True) for id in ids]
+            erased = []
+            for id in editing.erasable(book, list(ids)):
+                with self._holder(id).notebook() as holder:
+                    erased.append(erase_everywhere(holder, id, book.store))
+            return erased
 
     def _change_all(
         self, label: str, ids: Iterable[str], change: Callable[[Transaction, Target], Entry]
     ) -> list[Entry]:
         """Some entries may be personal. Neither memory is written until every edit has been accepted."""
-        from yamem.entries import several
-
         with self.notebook() as book:
-            targets = several.targets(book, ids, from_branches=label == "forget")
+            targets = editing.targets(book, list(ids), from_branches=label == "forget")
         with contextlib.ExitStack() as stack:
             sides = sorted({target.personal for target in targets})
             txs = {side: stack.enter_context(self._saving(label, personal=side)) for side in sides}
@@ -562,16 +508,13 @@ class Memory:
                 tx.began = txs[sides[0]].began
             changed = [(txs[target.personal], change(txs[target.personal], target)) for target in targets]
             for tx, entry in changed:
-                several.commit(tx, entry)
+                editing.commit_and_locate(tx, entry)
                 if label == "verify":
                     record_use(tx.store, [entry.id])
             return [_assessed(tx, entry) for tx, entry in changed]
 
     def undo(self) -> Undone:
         """Take back the last change, byte for byte."""
-        from yamem.entries.transaction import Transaction
-        from yamem.session.handoffs import copy_of_handoff
-
         changes = self._last_change()
         for memory, record in changes:
             record.changes(memory.store())  # a dry run, so that both parts are taken back or neither
@@ -608,44 +551,32 @@ class Memory:
 
     def inspect(self, *ids: str) -> dict[str, Inspected]:
         """Whole entries with their links, steps and journals, by exact id. Unknown ids are left out."""
-        from yamem.upkeep import inspection
-
         with self.notebook() as book:
             return {one.entry.id: one for one in inspection.inspect(book, ids)}
 
     def recent_sessions(self) -> list[RecentSession]:
         """The sessions that `why` can explain, the newest first."""
-        from yamem.upkeep import inspection
-
         with self.notebook() as book:
             return inspection.sessions(book)
 
     def next_wake(self) -> NextWake:
         """The digest that a session would get now, and what would not fit. No session begins."""
-        from yamem.upkeep import inspection
-
         with self.notebook() as book:
             return inspection.next_wake(book)
 
     def traits(self) -> list[Entry]:
         """The traits of every scope, the strongest first."""
-        from yamem.learning.traits import all_traits
-
         with self.notebook() as book:
             return all_traits(book)
 
     def usage(self) -> Usage:
         """Which notes the sessions in this checkout have used, and which they never have."""
-        from yamem.upkeep import inspection
-
         with self.notebook() as book:
             return inspection.usage(book)
 
     # Look after
 
     def status(self) -> Status:
-        from yamem.upkeep.status import status
-
         with self.notebook() as book:
             return status(book)
 
@@ -657,15 +588,11 @@ class Memory:
             return build(book.index, multilingual, report or (lambda line: None))
 
     def check(self) -> list[Problem]:
-        from yamem.upkeep.check import check
-
         with self.notebook() as book:
             return check(book)
 
     def tags(self, *, scope: str | None = None) -> dict[str, dict[str, int]]:
         """The `tags`, `scopes` and `types` in use, each with its number of entries."""
-        from yamem.upkeep.status import tags
-
         with self.notebook() as book:
             return tags(book, scopes.reading_scope(book, scope))
 
@@ -685,8 +612,6 @@ class Memory:
 
     def outcome(self, id: str, result: str, text: str = "", *, fields: Given = None) -> Entry:
         """Record how following an entry turned out: ok, failed, noise or unknown."""
-        from yamem.learning import events
-
         with self._saving("outcome", id) as tx:
             own = as_fields(tx, fields, default_scope=False)
             return events.outcome(tx, id, result, as_text(text, optional=True), own)
@@ -695,8 +620,6 @@ class Memory:
         self, id: str, *, approve: Callable[[str], bool] | None = None, timeout: float | None = None
     ) -> Entry:
         """Run an entry's `run` and `check`, and return the outcome. `approve` gets the text to agree to."""
-        from yamem.learning import running
-
         with self._holder(id).notebook() as book:
             entry = running.runnable(book, id)
             if approve and approve(running.as_shown(entry)):
@@ -705,15 +628,11 @@ class Memory:
 
     def self_model(self, *, scope: str | None = None) -> Report:
         """What works, what keeps failing and how the traits have moved, from evidence only."""
-        from yamem.learning.self_model import self_model
-
         with self.notebook() as book:
             return self_model(book, scopes.reading_scope(book, scope))
 
     def review(self, *, since: str | date = "7d") -> Report:
         """What changed lately, and what waits for the owner."""
-        from yamem.upkeep.review import review
-
         with self.notebook() as book:
             return review(book, as_date(book, since or "7d", PAST))
 
@@ -723,8 +642,6 @@ class Memory:
         A `preview` is the quick plan for a person. It leaves out what only an agent can do and the diffs of
         steps that change many files. It does not become the last plan, and does not count as a tidy.
         """
-        from yamem.upkeep import tidy
-
         with self.notebook() as book:
             if apply:
                 return tidy.apply(book, [] if apply is True else list(apply))
@@ -732,8 +649,6 @@ class Memory:
 
     def tidy_step(self, key: str, *, apply: bool = False) -> Step:
         """One step of a preview with its diff. Refused if the memory no longer needs that very step."""
-        from yamem.upkeep import tidy
-
         with self.notebook() as book:
             return tidy.apply_one(book, key) if apply else tidy.try_one(book, key)
 
@@ -741,15 +656,11 @@ class Memory:
 
     def config(self) -> ConfigFile:
         """Reads the settings that apply here, and edits this memory's `config.yaml`."""
-        from yamem.upkeep.config import MemoryConfig
-
         return MemoryConfig(self.notebook)
 
     @staticmethod
     def user_config() -> ConfigFile:
         """Reads and edits the user's own config, which needs no memory."""
-        from yamem.upkeep.config import UserConfig
-
         return UserConfig()
 
     def import_from(
@@ -763,8 +674,6 @@ class Memory:
 
     def import_history(self, *, dry_run: bool = False, progress: Progress | None = None) -> ImportedHistory:
         """Read this project's past sessions from the agents' own logs into the history and the inbox."""
-        from yamem.capture.agent_logs.importer import import_history
-
         with self.notebook() as book:
             return import_history(book, dry_run, progress)
 
@@ -772,10 +681,8 @@ class Memory:
 
     def sync(self, *, yes: bool = False, automatic: bool = False) -> list[Synced]:
         """Commit or exchange the memory, then each bank. `yes` lets a mass deletion through."""
-        from yamem.sync.sync import sync
-
         with self.notebook() as book:
-            results = sync(book, yes, automatic)
+            results = sync.sync(book, yes, automatic)
         personal = locate.personal_folder()
         if locate.is_team_memory(personal) and personal != self.root and not automatic:
             results += (one._replace(name="personal memory") for one in Memory.open(personal).sync(yes=yes))
@@ -783,8 +690,6 @@ class Memory:
 
     def bank_add(self, name: str, url: str = "", *, author: str = "", submodule: bool = False) -> Bank:
         """Add a bank from a git URL or a folder, approve that URL, and fetch it."""
-        from yamem.sync import banks, sync
-
         with self.notebook() as book:
             bank = banks.add_bank(book, name, os.fspath(url), author, submodule)
         if bank.kind is not banks.BankKind.PLAIN:  # a new notebook reads the config that now names the bank
@@ -793,15 +698,11 @@ class Memory:
         return bank
 
     def bank_list(self) -> list[Bank]:
-        from yamem.sync.banks import list_banks
-
-        return list_banks(self.store())
+        return banks.list_banks(self.store())
 
     def bank_remove(self, name: str) -> Bank:
-        from yamem.sync.banks import remove_bank
-
         with self.notebook() as book:
-            return remove_bank(book, name)
+            return banks.remove_bank(book, name)
 
     def sanitize(self, text: str, *, terms: Words = None, strict: bool = False) -> Sanitized:
         """`text` with what is private replaced, this memory's clients and entities included.

@@ -2,20 +2,19 @@
 
 import re
 import shlex
-from typing import TYPE_CHECKING
 
 from yamem.budget import clip, fitting, one_line, pages
-from yamem.entries.backlog import details
-from yamem.entries.display import BOXES, counted, nothing, opening
-from yamem.entries.focus import Frame, describe
 from yamem.markdown.kinds import EntryType, Role, TaskStatus
 from yamem.markdown.places import place_of
 from yamem.memory import Entry, Memory
+from yamem.notes.display import BOXES, counted, nothing, opening
+from yamem.notes.focus import Frame, describe
+from yamem.search.terms import stem
+from yamem.tasks.backlog import details
+from yamem.upkeep.versions import Version
 
 __all__ = ["counted", "focus_stack", "how_to_file", "inbox", "similar", "task_list", "versions", "vocabulary"]
 
-if TYPE_CHECKING:
-    from yamem.upkeep.versions import Version
 
 LIST_BYTES = 8000
 
@@ -69,8 +68,6 @@ def inbox(proposals: list[Entry]) -> str:
 
 def words_to_mark(query: str) -> list[str]:
     """The beginnings by which a reader would know the query's words in a hit."""
-    from yamem.search.terms import stem
-
     return [word[: max(3, len(stem(word)))] for word in re.findall(r"\w{3,}", query.lower())]
 
 

@@ -1,19 +1,23 @@
 """What the command line needs besides `Memory`: the commands that git runs, and work with no memory."""
 
-# Imports stand inside the functions, so that no other command pays for them.
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from yamem.capture import commits
 from yamem.errors import YamemError
+from yamem.history import commits
 from yamem.memory import Memory
 from yamem.search.index import Index
-from yamem.store import files, history, locate
+from yamem.store import failure_log, files, history, locate
+from yamem.store.known_memories import known_memories
 from yamem.store.settings import read_config
-from yamem.store.side_stores import HistoryStore
+from yamem.store.sources import BRANCHES, HistoryStore
+from yamem.sync import banks, pre_push
+from yamem.sync.sync import scanner
+from yamem.sync.tracked import drive_merge
 
 if TYPE_CHECKING:
     from yamem.sanitizer.results import Sanitized
@@ -36,35 +40,26 @@ def sanitize(text: str, terms: Iterable[str] = (), strict: bool = False) -> Sani
 
 def merge_file(base: Path, ours: Path, theirs: Path, path: str) -> None:
     """Git's merge driver: merge one file of a memory into `ours`."""
-    from yamem.sync.tracked import drive_merge
-
     drive_merge(base, ours, theirs, path)
 
 
 def check_push(memory: Memory, bank: str, refs: str) -> None:
     """The pre-push hook of a bank's clone. `refs` is what git gave the hook."""
-    from yamem.sync import banks, pre_push
-    from yamem.sync.sync import scanner
-
     with memory.notebook() as book:
         pre_push.check_push(book.store, banks.find_bank(book.store, bank), scanner(book), refs)
 
 
 def log_failure(command: str, error: BaseException) -> Path:
     """Keep the traceback of an unexpected error, and return the file that has it."""
-    from yamem.store import failure_log
-
     failure_log.record(command, error)
     return failure_log.log_file()
 
 
 def place_of(memory: Memory, reference: str) -> tuple[Path, int]:
     """The file and the line of an entry, a topic or a file, for an editor."""
-    from yamem.store.side_stores import BRANCHES
-
     with memory.notebook() as book:
         holder = book.holder_of(reference)
-        if holder.store.side == BRANCHES:
+        if holder.store.source == BRANCHES:
             raise YamemError("That is on another branch. Change it there, or merge that branch first.")
         found = holder.resolve(reference)
         path, line = (found, 1) if isinstance(found, str) else (found.path, found.line)
@@ -72,15 +67,11 @@ def place_of(memory: Memory, reference: str) -> tuple[Path, int]:
 
 
 def known_memory_folders() -> list[Path]:
-    from yamem.store.known_memories import known_memories
-
     return [root for root, _ in known_memories()]
 
 
 def update_indexes(memory: Memory) -> None:
     """What a hook had no time for. If another process is already at it, this does nothing."""
-    import contextlib
-
     from filelock import FileLock, Timeout
 
     store = memory.store()
@@ -89,7 +80,7 @@ def update_indexes(memory: Memory) -> None:
         FileLock(store.local("index.lock"), timeout=0),
         memory.notebook() as book,
     ):
-        for side in book.beside:
+        for side in book.other_sources:
             side.index.unreadable()
         commits.catch_up(store, commits.MOST_COMMITS)
         for folder in (history.FOLDER, history.COMMITS):

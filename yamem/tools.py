@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from yamem import output
 from yamem.budget import clip
 from yamem.errors import YamemError
-from yamem.learning.skills import Result
+from yamem.learning.skills import Verdict
 from yamem.memory import Entry, Memory
 from yamem.tool_spec import OUTPUT_BYTES, tool
 
@@ -187,7 +187,7 @@ def _inbox(
     return "\n".join([*map(_saved, kept), f"Dropped {len(memory.inbox_drop(*drop or ()))}."])
 
 
-def _outcome(memory: Memory, id: Id, result: Result, text: str = "") -> str:
+def _outcome(memory: Memory, id: Id, result: Verdict, text: str = "") -> str:
     """Record how following a lesson, recipe or trait turned out."""
     return _saved(memory.outcome(id, result, text))
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from conftest import as_json, hook, write, yamem
 
-from yamem.capture.results import possible_failure
+from yamem.history.command_ends import possible_failure
 from yamem.hosts import adapters
 from yamem.hosts.call import HookEvent
 

@@ -8,9 +8,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from yamem import Memory
-from yamem.entries.validation import clean
 from yamem.markdown import edit
 from yamem.markdown.parse import parse
+from yamem.notes.arguments import clean
 
 PIECES = [
     "\n", "\n", "\n\n", "\r\n", " ", "  ", "    ", "\t", "## ", "# ", "### ", "---", "===", "- ", "* ", "1. ",

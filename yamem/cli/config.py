@@ -1,15 +1,11 @@
 """config get, set, add, unset and list."""
 
 import contextlib
-from typing import TYPE_CHECKING
 
 import click
 
 from yamem.cli.common import Function, Group, emit, memory, say
-from yamem.memory import Memory
-
-if TYPE_CHECKING:
-    from yamem.memory import ConfigFile, Setting
+from yamem.memory import ConfigFile, Memory, Setting
 
 
 @click.group(cls=Group)

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import subprocess
 from pathlib import Path
 
 import click
@@ -32,8 +33,6 @@ _AT_LINE = {
 @click.argument("id")
 def edit(id: str) -> None:
     """Open an entry in your editor, at its line."""
-    import subprocess
-
     file, line = plumbing.place_of(memory(), id)
     named = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip()
     if not named:

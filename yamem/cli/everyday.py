@@ -1,4 +1,4 @@
-"""wake, recall, show, remember, log and sleep."""
+"""wake, recall, show, remember, log, sleep and focus."""
 
 import os
 from typing import Any
@@ -8,6 +8,7 @@ import click
 from yamem import output
 from yamem.cli.common import (
     POSITIVE,
+    Group,
     attach_option,
     command,
     description_option,
@@ -23,6 +24,7 @@ from yamem.cli.common import (
     text_of,
     write_options,
 )
+from yamem.output import focus_stack
 
 
 @command()
@@ -115,3 +117,33 @@ def sleep(summary: str, next: str, fields: tuple[str, ...], outcome: tuple[str, 
     else:
         say('No handoff was written. To leave one: yamem sleep "DONE" --next "NEXT"')
     say(*slept.notices)
+
+
+@click.group(cls=Group)
+def focus() -> None:
+    """Keep this session's stack of scopes and tasks."""
+
+
+@focus.command()
+@click.argument("target", required=False)
+@click.option("--scope", help="The same as a TARGET that is a scope.")
+def push(target: str | None, scope: str | None) -> None:
+    """Work on a scope, a task or a role."""
+    if bool(target) == bool(scope):
+        raise click.UsageError("Name one scope, task or role.")
+    stack = memory().focus_push(target or scope or "")
+    emit(stack, focus_stack(stack))
+
+
+@focus.command()
+def pop() -> None:
+    """Go back to the work that was interrupted."""
+    stack = memory().focus_pop()
+    emit(stack, focus_stack(stack))
+
+
+@focus.command("show")
+def show_focus() -> None:
+    """Print the stack, the current focus first."""
+    stack = memory().focus_show()
+    emit(stack, focus_stack(stack))

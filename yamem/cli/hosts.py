@@ -6,6 +6,7 @@ from yamem import plumbing
 from yamem.cli.common import command, memory
 from yamem.cli.setup import HOST
 from yamem.hosts.call import HookEvent
+from yamem.hosts.hook import run_hook
 
 
 @command(prints_data=False)
@@ -15,8 +16,6 @@ from yamem.hosts.call import HookEvent
 @click.option("--plugin", "flag", flag_value="--plugin", help="The same, and where the user has it.")
 def hook(host: str, event: str, flag: str | None) -> None:
     """Answer an agent's hook. Always exits 0."""
-    from yamem.hosts.hook import run_hook
-
     run_hook([host, event, flag or ""])
 
 

@@ -2,15 +2,12 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from yamem import plumbing
 from yamem.cli.common import Group, command, emit, memory, named_dir, progress, put, say, text_of, wants_json
-
-if TYPE_CHECKING:
-    from yamem.memory import Doubt
+from yamem.memory import Doubt
 
 SANITIZED_BYTES = 50_000_000
 

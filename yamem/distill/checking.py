@@ -6,14 +6,14 @@ import re
 
 from yamem import secrets
 from yamem.budget import one_line
-from yamem.capture.inbox import is_known
 from yamem.distill.material import Batch, Item
-from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
-from yamem.language.instructions import is_plain_instruction
-from yamem.language.requests import typed_sentences
+from yamem.history.inbox import is_known
+from yamem.history.typed_words import typed_sentences
 from yamem.markdown.kinds import EntryType
+from yamem.notes.notebook import Notebook
 from yamem.search.compare import gist, subject_words
+from yamem.search.sentences import is_plain_instruction
 from yamem.store import proposals
 from yamem.store.history import Kind, Record
 from yamem.store.proposals import Proposal, ProposalKind

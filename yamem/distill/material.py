@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from yamem.budget import clip, size
-from yamem.entries.freshness import contradictions
-from yamem.entries.notebook import Notebook
-from yamem.language.shell import only_looks
 from yamem.markdown.entry import Entry
+from yamem.notes.freshness import contradictions
+from yamem.notes.notebook import Notebook
+from yamem.search.shell import only_looks
 from yamem.store import files, history
 from yamem.store.history import Kind, Record
 from yamem.store.store import Store

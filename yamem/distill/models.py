@@ -32,7 +32,7 @@ class Model(NamedTuple):
     ask: Callable[[str, str], str]
 
 
-class Request(NamedTuple):
+class Question(NamedTuple):
     """A client runs in an empty folder, so that it finds none of the project's files or settings."""
 
     folder: Path
@@ -61,14 +61,14 @@ class Request(NamedTuple):
         return str(self.folder / name)
 
 
-def _claude(request: Request) -> str:
+def _claude(request: Question) -> str:
     # Not `--bare`, which would also leave out the login of a subscription.
     flags = ["--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"]
     instructions = request.file("instructions.md", request.instructions)
     return request.run("claude", "-p", *flags, "--system-prompt-file", instructions, *request.model)
 
 
-def _codex(request: Request) -> str:
+def _codex(request: Question) -> str:
     features = [word for feature in _CODEX_FEATURES for word in ("--disable", feature)]
     # Codex has no switch for all MCP servers, so each of the user's is turned off by its name.
     servers = json.loads(request.run("codex", "mcp", "list", "--json", *features))
@@ -81,7 +81,7 @@ def _codex(request: Request) -> str:
     return request.run("codex", "exec", *flags, *request.model, "-")
 
 
-def _gemini(request: Request) -> str:
+def _gemini(request: Question) -> str:
     settings = {"hooksConfig": {"enabled": False}, "tools": {"core": []}, "skills": {"enabled": False}}
     request.file(".gemini/settings.json", json.dumps(settings))
     flags = ["-e", "none", "--allowed-mcp-server-names", "none", "-o", "json", "-p", "Reply now."]
@@ -93,7 +93,7 @@ def _gemini(request: Request) -> str:
     return str(json.loads(printed)["response"])
 
 
-def _opencode(request: Request) -> str:
+def _opencode(request: Question) -> str:
     agent = {"mode": "primary", "prompt": request.instructions, "permission": {"*": "deny"}}
     config = json.dumps({"agent": {"distill": agent}, "share": "disabled"})
     flags = ["--pure", "--agent", "distill", "--title", "distill", "--format", "json", *request.model]
@@ -122,7 +122,7 @@ def choose(memory: Memory, via: str, name: str) -> Model:
 
 def _ask_client(client: str, name: str, instructions: str, material: str) -> str:
     with tempfile.TemporaryDirectory(prefix="yamem-distill-", ignore_cleanup_errors=True) as folder:
-        request = Request(Path(folder), instructions, material, ["--model", name] if name else [])
+        request = Question(Path(folder), instructions, material, ["--model", name] if name else [])
         try:
             return CLIENTS[client](request)
         except (ValueError, LookupError, TypeError):

@@ -7,11 +7,11 @@ from typing import TypedDict
 
 from yamem.budget import size
 from yamem.distill import checking, material, models
-from yamem.entries.arguments import as_date, positive
-from yamem.entries.display import counted
 from yamem.errors import YamemError
 from yamem.markdown.typed_dates import PAST
 from yamem.memory import Memory
+from yamem.notes.arguments import as_date, positive
+from yamem.notes.display import counted
 from yamem.search.index import Progress
 from yamem.store import proposals
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from yamem.capture.agent_logs.codex import paths_in_patch
-from yamem.capture.results import Result
+from yamem.history.agent_logs.codex import paths_in_patch
+from yamem.history.command_ends import CommandEnd
 
 #: What a host sends or takes. Its shape is the host's, and is never relied on.
 Json = dict[str, Any]
@@ -44,6 +44,8 @@ class Start(StrEnum):
     COMPACTION = "compaction"
     #: The same, but the host ignores this hook's answer, so the digest waits for the next prompt.
     SILENT_COMPACTION = "silent-compaction"
+    #: A session that began in a folder above has touched this project's files.
+    INNER_PROJECT = "inner-project"
 
 
 class Call(NamedTuple):
@@ -71,7 +73,7 @@ class Call(NamedTuple):
     #: What the user typed during the turn that has just ended, which no prompt hook may have got.
     typed_meanwhile: Sequence[str] = ()
     #: How the command ended, as the host says.
-    result: Result | None = None
+    result: CommandEnd | None = None
     #: The agent's last message of the turn that has just ended.
     answer: str = ""
     #: When the hook's process is stopped, in epoch seconds.

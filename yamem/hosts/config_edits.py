@@ -14,7 +14,7 @@ import tomlkit
 
 from yamem.hosts import jsonc
 from yamem.hosts.call import Json
-from yamem.hosts.host import BEGIN, END, Block, Edit, Settings, WholeFile
+from yamem.hosts.host import BEGIN, END, Block, Edit, SettingsEdit, WholeFile
 from yamem.hosts.jsonc import KeyPath
 
 _BLOCK = re.compile(rf"{BEGIN}.*?{END}\n?", re.S)
@@ -30,7 +30,7 @@ def applied(edit: Edit, text: str) -> str:
             return edit.text
         case Block():
             return text if edit.unless and re.search(edit.unless, text) else _with_block(text, edit.text)
-        case Settings():
+        case SettingsEdit():
             for path, value in missing(edit, text):
                 text = _add_toml(text, path, value) if _is_toml(edit) else _add_json(text, path, value)
             return text
@@ -43,19 +43,19 @@ def reverted(edit: Edit, text: str, users_own: Collection[KeyPath]) -> str:
             return "" if "yamem" in text else text
         case Block():
             return re.sub(rf"(?s)(?:\n(?={BEGIN}.*{END}\n?\Z))?{_BLOCK.pattern}", "", text)
-        case Settings():
+        case SettingsEdit():
             paths, _ = _ours(_read(edit, text), edit.values, (), users_own)
             # From the end, so that the positions in a list stay valid.
             new = reduce(_remove_toml if _is_toml(edit) else jsonc.remove, reversed(paths), text)
             return "" if paths and () not in users_own and new.strip() in ("", "{}") else new
 
 
-def missing(edit: Settings, text: str) -> list[tuple[KeyPath, Any]]:
+def missing(edit: SettingsEdit, text: str) -> list[tuple[KeyPath, Any]]:
     """Where each value that the file lacks would go, and the value."""
     return list(_missing(_read(edit, text), edit.values, ()))
 
 
-def already_there(edit: Settings, text: str) -> list[KeyPath]:
+def already_there(edit: SettingsEdit, text: str) -> list[KeyPath]:
     """What a file has before `install` that `uninstall` would otherwise mistake for ours.
 
     The path to an item of a list ends in the item itself, because its position may change.
@@ -137,11 +137,11 @@ def _ours(
 # The two formats
 
 
-def _is_toml(edit: Settings) -> bool:
+def _is_toml(edit: SettingsEdit) -> bool:
     return edit.path.endswith(".toml")
 
 
-def _read(edit: Settings, text: str) -> object:
+def _read(edit: SettingsEdit, text: str) -> object:
     if _is_toml(edit):
         return tomlkit.parse(text).unwrap()
     return {} if jsonc.is_blank(text) else jsonc.loads(text)

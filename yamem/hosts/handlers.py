@@ -5,22 +5,23 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-from yamem.capture.keeping import carry_over
-from yamem.entries.beside import opened
-from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
+from yamem.history.retention import carry_over
 from yamem.hosts import visits
 from yamem.hosts.call import Answer, Call, Effect, HookEvent, Start
-from yamem.hosts.host import Host, how_to_run
-from yamem.language.shell import only_looks
+from yamem.hosts.host import OWN_COPY, Host, how_to_run
+from yamem.notes.notebook import Notebook
+from yamem.notes.sources import open_with_sources
+from yamem.search.shell import only_looks
 from yamem.session.autosync import HOW_TO_JOIN
 from yamem.store import locate
+from yamem.store.locate import checkout_of
 from yamem.store.sessions import SessionLog
 from yamem.store.store import Store
 from yamem.sync import safety_copy
 
 #: How many seconds a hook may spend on reading changed files into the index.
-INDEX_PATIENCE, START_INDEX_PATIENCE = 0.3, 0.4
+INDEX_SECONDS, START_INDEX_SECONDS = 0.3, 0.4
 
 
 def handle(
@@ -70,13 +71,16 @@ def _answer_from(store: Store, host: Host, event: HookEvent, call: Call, is_inne
         return Answer()
     if host.context_limit:
         _cap_prompt_budget(store, host.context_limit // (2 if is_inner else 1))
-    patience = START_INDEX_PATIENCE if event is HookEvent.START else INDEX_PATIENCE
+    time_limit = START_INDEX_SECONDS if event is HookEvent.START else INDEX_SECONDS
     carry_over(store)
-    with opened(store, patience) as book, safety_copy.kept(book):
-        is_heard = call.after or not host.tells_after
-        digest = visits.first_digest(book) if is_inner and is_heard else ""
+    with open_with_sources(store, time_limit) as book, safety_copy.kept(book):
         answer = respond(book, host, event, call)
-        return answer._replace(text="\n".join(filter(None, [answer.text, digest])))
+        is_due = is_inner and not store.session.has_digest and (call.after or not host.tells_after)
+        if is_due or (event is HookEvent.PROMPT and store.session.has_lost_digest):
+            again = call._replace(start=Start.INNER_PROJECT if is_inner else Start.COMPACTION)
+            digest = respond(book, host, HookEvent.START, again).text
+            return answer._replace(text=f"{answer.text}\n{digest}".strip() if is_inner else digest)
+        return answer
 
 
 def respond(book: Notebook, host: Host, event: HookEvent, call: Call) -> Answer:
@@ -98,3 +102,15 @@ def _cap_prompt_budget(store: Store, limit: int) -> None:
     for overrides in config.scopes.values():
         if overrides.get("prompt_budget", 0) > limit:
             overrides["prompt_budget"] = limit
+
+
+def runs_anyway(host: Host, flag: str, cwd: str) -> bool:
+    """Whether the host also runs a hook that goes before the one with this flag."""
+    if flag == "--plugin" and os.environ.get(OWN_COPY):
+        return False  # the other hooks need a `yamem` on PATH, and there is none
+    if flag == "--plugin" and host.is_wired_for_user():
+        return True
+    here, users = Path(cwd).absolute(), host.user_folder() / host.user_hook_file
+    files = host.project_hook_files(here, checkout_of(here) or here)
+    # Started in the home folder, a host's "project" file is the user's own.
+    return any(host.has_hooks(file) and file.resolve() != users.resolve() for file in files)

@@ -97,7 +97,7 @@ def answer(
         return host.silence
     # Importing code is most of a hook's time, so it waits until there is work for it.
     if flag:
-        from yamem.hosts.overlap import runs_anyway
+        from yamem.hosts.handlers import runs_anyway
 
         if runs_anyway(adapters.load(named), flag, call.cwd):
             return host.silence

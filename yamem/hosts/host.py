@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from yamem.capture.results import Result
+from yamem.history.command_ends import CommandEnd
 from yamem.hosts.call import Answer, Call, Effect, HookEvent, Json, read_call, text_at
 
 BEGIN, END = "<!-- yamem:begin -->", "<!-- yamem:end -->"
@@ -36,7 +36,7 @@ class Block(NamedTuple):
     unless: str = ""
 
 
-class Settings(NamedTuple):
+class SettingsEdit(NamedTuple):
     """Values to merge into a JSON or TOML file of the user's."""
 
     path: str
@@ -45,7 +45,7 @@ class Settings(NamedTuple):
     local: bool = False
 
 
-Edit = WholeFile | Block | Settings
+Edit = WholeFile | Block | SettingsEdit
 
 
 class Host:
@@ -68,7 +68,7 @@ class Host:
     #: How long it is to wait for a hook, in its own unit.
     timeout = TIMEOUT_SECONDS
     #: What `install --mcp` adds.
-    mcp: Settings
+    mcp: SettingsEdit
     #: What only the user can do after `install`, and after `install --user`.
     left = user_left = ""
     #: Follows each hook command, so that it succeeds for a teammate who has no yamem. This form works
@@ -96,9 +96,9 @@ class Host:
             call = call._replace(result=self.result(payload))
         return None if event is HookEvent.RESULT and not call.command else call
 
-    def result(self, payload: Json) -> Result:
+    def result(self, payload: Json) -> CommandEnd:
         """What a command printed and whether it failed, from the input of the hook that follows it."""
-        return Result(text_at(payload, "tool_response"), failed=None)
+        return CommandEnd(text_at(payload, "tool_response"), failed=None)
 
     def before_start(self, cwd: Path) -> None:
         """Runs at the start of a session, even where there is no memory."""
@@ -143,7 +143,7 @@ class Host:
 
     def user_edits(self) -> list[Edit]:
         """What `install --user` writes beside the skill. Paths are from `user_folder`."""
-        return [Settings(self.user_hook_file, self.hooks(FOR_USER))]
+        return [SettingsEdit(self.user_hook_file, self.hooks(FOR_USER))]
 
     def user_folder(self) -> Path:
         return Path(os.environ.get(self.home_variable) or Path.home() / self.home).absolute()
@@ -189,8 +189,8 @@ def how_to_run() -> str:
     return f'\nIf your shell has no `yamem`, run "{command}" in its place.' if command else ""
 
 
-def mcp_servers(path: str) -> Settings:
-    return Settings(path, {"mcpServers": {"yamem": MCP_SERVER}})
+def mcp_servers(path: str) -> SettingsEdit:
+    return SettingsEdit(path, {"mcpServers": {"yamem": MCP_SERVER}})
 
 
 def import_of_agents_md(project: Path, name: str) -> list[Edit]:

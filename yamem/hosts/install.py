@@ -12,7 +12,7 @@ from yamem.errors import YamemError
 from yamem.hosts import config_edits
 from yamem.hosts.adapters import HOSTS as HOSTS
 from yamem.hosts.dialects import DIALECTS
-from yamem.hosts.host import Block, Edit, Host, Settings, WholeFile
+from yamem.hosts.host import Block, Edit, Host, SettingsEdit, WholeFile
 from yamem.hosts.jsonc import KeyPath
 from yamem.hosts.project_files import ProjectFiles
 from yamem.memory import Memory
@@ -75,7 +75,7 @@ def wire(memory: Memory, hosts: Iterable[str], *, mcp: bool = False) -> Outcome:
                 note_users_own(files, [*edits, host.mcp])
             apply(files, [*_shared_edits(memory), *edits, *([host.mcp] if mcp else [])])
             for edit in edits:
-                if isinstance(edit, Settings) and edit.local:
+                if isinstance(edit, SettingsEdit) and edit.local:
                     locate.exclude_from_git(memory.project / edit.path)
     outcome.left.extend(filter(None, (DIALECTS[name].left for name in outcome.hosts)))
     if outcome.hosts and not shutil.which("yamem"):
@@ -170,7 +170,7 @@ def note_users_own(files: ProjectFiles, edits: list[Edit], kept_file: str = KEPT
     for edit in edits:
         # A broken file matters only if it has to be edited, and is reported then.
         with contextlib.suppress(YamemError), files.reading(edit.path) as text:
-            own[edit.path] += config_edits.already_there(edit, text) if isinstance(edit, Settings) else []
+            own[edit.path] += config_edits.already_there(edit, text) if isinstance(edit, SettingsEdit) else []
     _write_kept(files, kept_file, _read_kept(files, kept_file) | own)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from yamem.capture.agent_logs.importer import hosts_with_new_sessions
+from yamem.history.agent_logs.importer import hosts_with_new_sessions
 from yamem.hosts.install import Outcome, hosts_on_machine, wire
-from yamem.importers.detect import memories_near
+from yamem.importers.importer import memories_near
 from yamem.memory import Memory
 from yamem.store import locate
 

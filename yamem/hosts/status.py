@@ -12,7 +12,7 @@ from yamem.hosts import config_edits, hook_trial, host_settings, host_version
 from yamem.hosts.adapters import ASSISTANTS
 from yamem.hosts.dialects import EVERY_HOST
 from yamem.hosts.hook import NO_HOOKS
-from yamem.hosts.host import OWN_COPY, Edit, Host, Settings, WholeFile
+from yamem.hosts.host import OWN_COPY, Edit, Host, SettingsEdit, WholeFile
 from yamem.hosts.install import edits_for
 from yamem.hosts.project_files import ProjectFiles
 from yamem.hosts.user_install import user_edits
@@ -107,7 +107,7 @@ def _outdated(top: Path, edits: list[Edit], host: Host, arguments: str) -> str:
 
 
 def _lack(project: ProjectFiles, edit: Edit, host: Host) -> str:
-    if isinstance(edit, Settings) and "hooks" in edit.values:
+    if isinstance(edit, SettingsEdit) and "hooks" in edit.values:
         with project.reading(edit.path) as text:
             # A fresh clone has no local settings file, which is no sign of an older install.
             lacking = config_edits.missing(edit, text) if config_edits.hooks_in(text) else []

@@ -10,18 +10,13 @@ import os
 from hashlib import sha256
 from pathlib import Path
 
-from yamem.entries.notebook import Notebook
-from yamem.entries.scopes import reading_scope
 from yamem.hosts.call import Call
-from yamem.language import shell
-from yamem.session.moment import Cause
-from yamem.session.wake import wake
+from yamem.search import shell
 from yamem.store import files, locate
-from yamem.store.sessions import Event
 from yamem.store.settings import read_config
 from yamem.store.store import Store
 
-INNER_BUDGET, MOST_WORDS = 3500, 20
+MOST_WORDS = 20
 HOW_TO_SAVE = """## This project has no memory
 Save only what holds in all the user's projects, with yamem remember --personal "A RULE OR A TASTE".
 If the user wants notes or handoffs kept for this project, first run `yamem init --no-hosts`."""
@@ -55,14 +50,3 @@ def inner_memories(cwd: Path, call: Call) -> list[tuple[Path, Path]]:
     return sorted(
         {one for one in found if one[1] != cwd and one[1].is_relative_to(cwd) and locate.has_files(one[0])}
     )
-
-
-def first_digest(book: Notebook) -> str:
-    """An inner project's rules and map, once in a session."""
-    store = book.store
-    if any(event.get("cause") == Cause.WAKE for event in store.session.deliveries):
-        return ""
-    store.how_to_save = store.say("To read or save its notes, run yamem in {}.", str(store.project))
-    digest = wake(book, INNER_BUDGET, reading_scope(book, None))
-    store.record(Event.SHOWN, ids=digest.ids, cause=Cause.WAKE)
-    return digest.text

@@ -7,15 +7,15 @@ from collections import defaultdict
 from pathlib import Path
 
 from yamem import secrets
-from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
-from yamem.importers.format import Page
+from yamem.importers.format import SourcePage
 from yamem.importers.source import Source, stem
 from yamem.markdown import links
 from yamem.markdown.entry import Entry
 from yamem.markdown.front_matter import read_header
 from yamem.markdown.keys import Fields
 from yamem.markdown.places import in_private_folder
+from yamem.notes.transaction import Transaction
 from yamem.search import where
 from yamem.store import files
 
@@ -23,7 +23,7 @@ from yamem.store import files
 class Destinations:
     """Files of the source are named by their `origin`, and files of the memory by their `path`."""
 
-    def __init__(self, tx: Transaction, source: Source, pages: list[Page]) -> None:
+    def __init__(self, tx: Transaction, source: Source, pages: list[SourcePage]) -> None:
         self.tx, self.source = tx, source
         self._project, self._home = tx.store.project.resolve(), Path.home().resolve()
         self._memory = tx.store.root.resolve()
@@ -53,7 +53,7 @@ class Destinations:
                 return secrets.mask(sign + file.relative_to(base).as_posix())
         return secrets.mask(file.as_posix())
 
-    def _place(self, page: Page) -> None:
+    def _place(self, page: SourcePage) -> None:
         label = self.label(page.origin)
         copies = dict.fromkeys(entry.path for entry in self.earlier_entries.get(label, ()))
         path = next((path for path in copies if self._label_in(path) == label), "")
@@ -64,7 +64,7 @@ class Destinations:
         self.paths[page.origin] = path
         self._taken.add(path.casefold())
 
-    def _by_name(self, page: Page, label: str) -> str:
+    def _by_name(self, page: SourcePage, label: str) -> str:
         """A free path for the page. If the source has moved the file, the earlier copy's path is reused."""
         layout, name = self.tx.store.layout, "/".join(map(_legal, secrets.mask(page.name).split("/")))
         for n in itertools.count(1):

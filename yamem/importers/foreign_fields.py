@@ -6,9 +6,9 @@ Each is kept under `original-KEY`, so that no word is lost and `yamem check` sti
 import re
 from collections.abc import Callable
 
-from yamem.entries.validation import fault_in
 from yamem.markdown import edit, keys, task_file
 from yamem.markdown.document import Document
+from yamem.notes.arguments import fault_in
 
 #: Below the front matter, a line such as `- when: tomorrow` is more likely a sentence, and is left alone.
 PROSE_KEYS = ("certainty", "when", "weight")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from yamem.importers.source import Source
 from yamem.markdown.keys import Fields
@@ -11,7 +11,7 @@ from yamem.markdown.kinds import TaskStatus
 
 
 @dataclass
-class Page:
+class SourcePage:
     """A file that is kept whole: a topic, or a day of the diary."""
 
     #: The source file, by its path from the source's root.
@@ -43,7 +43,7 @@ class Note:
     known_by_id: bool = False
 
 
-Items = Iterator[Page | Note]
+Items = Iterator[SourcePage | Note]
 
 
 class Format(NamedTuple):
@@ -55,3 +55,18 @@ class Format(NamedTuple):
     #: If true, `yamem import PROJECT` imports this memory instead of the project's folder. False for a
     #: format that holds only a part of a project's notes, such as its rules or its tasks.
     stands_for_project: bool = True
+
+
+class Imported(TypedDict):
+    format: str
+    #: How many entries each file of the memory gained.
+    added: dict[str, int]
+    #: The files of the memory that took a change made in the source since the last import.
+    updated: list[str]
+    #: Why each source file was left out.
+    skipped: dict[str, str]
+    #: The source files in which a secret was masked.
+    masked: list[str]
+    #: What needs a look, such as lines that changed both here and in the source.
+    notices: list[str]
+    dry_run: bool

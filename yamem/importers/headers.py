@@ -2,16 +2,27 @@
 
 import json
 import re
+import tomllib
+from typing import Any
 
 import frontmatter
 import yaml
-from frontmatter.default_handlers import YAMLHandler
+from frontmatter.default_handlers import BaseHandler, JSONHandler, YAMLHandler
 
 from yamem.markdown import yaml_text
 from yamem.markdown.front_matter import read_header
 
 #: Eleventy names the language after the first rule, and Hexo puts JSON between `;;;` lines.
 _NAMED_FENCES = re.compile(r"\A(?:--- ?(toml|json|yaml)|;;;)[ \t]*\n(.*?)\n(?:---|;;;)[ \t]*$", re.S | re.M)
+
+
+class _TomlHandler(BaseHandler):
+    """python-frontmatter's own needs one more TOML library."""
+
+    FM_BOUNDARY = re.compile(r"^\+{3,}\s*$", re.M)
+
+    def load(self, fm: str) -> dict[str, Any]:
+        return tomllib.loads(fm)
 
 
 def as_yaml(text: str) -> tuple[str, str]:
@@ -27,7 +38,7 @@ def as_yaml(text: str) -> tuple[str, str]:
     has_quoted_keys = any(re.match(r"""["'][\w-]+["'] *:""", line) for line in lines[:length])
     if length and not has_quoted_keys:
         return start, ""
-    if not (handler := frontmatter.detect_format(start, frontmatter.handlers)):
+    if not (handler := frontmatter.detect_format(start, [YAMLHandler(), JSONHandler(), _TomlHandler()])):
         return text, ""
     typed = start
     try:

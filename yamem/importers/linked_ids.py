@@ -2,12 +2,12 @@
 
 import itertools
 
-from yamem.entries.transaction import Transaction
 from yamem.importers.destinations import Destinations
 from yamem.importers.format import Note
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import UNFINISHED
+from yamem.notes.transaction import Transaction
 
 _LINKS = ("after", "parent", "related")
 

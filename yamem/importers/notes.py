@@ -5,15 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
 
-from yamem.entries import moves
-from yamem.entries.transaction import Transaction
-from yamem.entries.validation import clean
 from yamem.importers.destinations import Destinations
 from yamem.importers.foreign_fields import PROSE_KEYS, is_unusable
-from yamem.importers.format import Note
+from yamem.importers.format import Imported, Note
 from yamem.importers.linked_ids import settle_ids
 from yamem.importers.page_merge import short_hash
-from yamem.importers.report import Imported
 from yamem.markdown import edit, keys, links, wording
 from yamem.markdown.edit import NewEntry
 from yamem.markdown.entry import Entry
@@ -22,6 +18,9 @@ from yamem.markdown.keys import Fields
 from yamem.markdown.kinds import FINISHED, UNFINISHED, EntryType, Role, TaskStatus
 from yamem.markdown.places import in_private_folder
 from yamem.markdown.wording import Section
+from yamem.notes import moves
+from yamem.notes.arguments import clean
+from yamem.notes.transaction import Transaction
 from yamem.search import where
 from yamem.search.compare import gist
 

@@ -2,21 +2,20 @@
 
 import json
 
-from yamem.entries.transaction import Transaction
 from yamem.importers import foreign_fields, page_merge
 from yamem.importers.destinations import Destinations
-from yamem.importers.format import Page
+from yamem.importers.format import Imported, SourcePage
 from yamem.importers.page_merge import Fingerprint
-from yamem.importers.report import Imported
 from yamem.markdown import edit
 from yamem.markdown.document import Document
 from yamem.markdown.parse import parse
+from yamem.notes.transaction import Transaction
 
 #: The fingerprint of each page as it was imported, under the page's `source-hash`.
 _FINGERPRINTS = ".local/imported.json"
 
 
-def write_pages(tx: Transaction, pages: list[Page], to: Destinations, report: Imported) -> None:
+def write_pages(tx: Transaction, pages: list[SourcePage], to: Destinations, report: Imported) -> None:
     known = _load_fingerprints(tx)
     ids = {entry.id: page.origin for page in reversed(pages) for entry in to.source.doc(page.origin).entries}
     for page in pages:
@@ -78,7 +77,7 @@ def _merge(
     return doc, notices
 
 
-def _converted(tx: Transaction, page: Page, to: Destinations, ids: dict[str, str]) -> Document:
+def _converted(tx: Transaction, page: SourcePage, to: Destinations, ids: dict[str, str]) -> Document:
     """The page as a new file of this memory. `ids` tells which source file has each id first."""
     path = to.paths[page.origin]
     doc = parse(to.relinked(page.text, page.origin, path), path)

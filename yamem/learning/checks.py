@@ -6,20 +6,20 @@ import time
 import zlib
 from collections.abc import Iterator
 
-from yamem.entries import moves
-from yamem.entries.notebook import Notebook
-from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
 from yamem.learning import events
-from yamem.learning.skills import Result, events_about, is_observed, result_of, session_of
+from yamem.learning.skills import Verdict, events_about, is_observed, result_of, session_of
 from yamem.markdown.entry import Entry
 from yamem.markdown.keys import Fields
 from yamem.markdown.kinds import KNOW_HOW
-from yamem.store import locate, signals
+from yamem.notes import moves
+from yamem.notes.notebook import Notebook
+from yamem.notes.transaction import Transaction
+from yamem.store import locate, usage
 from yamem.store.git import Git
 from yamem.store.sessions import Event
-from yamem.store.signals import Signal
 from yamem.store.store import Store
+from yamem.store.usage import Signal
 
 
 def _pass_file(entry: Entry) -> str:
@@ -31,7 +31,9 @@ def _pass_file(entry: Entry) -> str:
     return f"passed-{zlib.crc32(f'{entry.id} {check}'.encode()):08x}"
 
 
-def observe(tx: Transaction, entry: Entry, result: Result, summary: str, begun: Entry | None = None) -> Entry:
+def observe(
+    tx: Transaction, entry: Entry, result: Verdict, summary: str, begun: Entry | None = None
+) -> Entry:
     """Record how the entry's commands ended. `begun` is the `unknown` outcome that was written before.
 
     What they printed is left out, because the diary goes to git.
@@ -51,7 +53,7 @@ def observe(tx: Transaction, entry: Entry, result: Result, summary: str, begun: 
         if last and result_of(last[0]) == result
         else events.record(tx, entry, result, summary, fields)
     )
-    has_passed = result is Result.OK and "check" in entry.fields
+    has_passed = result is Verdict.OK and "check" in entry.fields
     if has_passed and not entry.is_task and entry.type not in KNOW_HOW:
         moves.update(tx, entry, {"verified": str(tx.store.today)})
     if entry.is_task:
@@ -68,7 +70,7 @@ def fields_for_finishing(book: Notebook, task: Entry, unchecked: bool) -> Fields
             f"Not done: the check of [{task.id}] {reason}. Run `{task.fields['check']}` or "
             f"`yamem run {task.id}`. To finish without it, add `--unchecked`, which is recorded."
         )
-    signals.note(book.store, Signal.UNCHECKED_DONE, task.id)
+    usage.note_signal(book.store, Signal.UNCHECKED_DONE, task.id)
     return {"unchecked": "true"}
 
 

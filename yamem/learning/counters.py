@@ -4,18 +4,18 @@ import zlib
 from datetime import date
 from typing import NamedTuple
 
-from yamem.entries import backlog
-from yamem.entries.notebook import Notebook
 from yamem.learning.skills import session_of
 from yamem.markdown import keys
 from yamem.markdown.dates import days_before
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Role
 from yamem.markdown.raise_rules import Rule, read_rule
+from yamem.notes.notebook import Notebook
 from yamem.search import queries, where
 from yamem.search.index import Order
-from yamem.store import signals
-from yamem.store.signals import Signal
+from yamem.store import usage
+from yamem.store.usage import Signal
+from yamem.tasks import backlog
 
 
 class Pressure(NamedTuple):
@@ -70,11 +70,11 @@ def _count(book: Notebook, rule: Rule, trait: Entry) -> tuple[int, object]:
     if rule.counter == "goal-age":
         return age(goal.date if (goal := oldest_goal(book)) else None)
     if rule.counter == "corrections":
-        seen = signals.since(book.store, Signal.CORRECTION, first_day)
+        seen = usage.signals_since(book.store, Signal.CORRECTION, first_day)
         # The hooks and the agent may both record one correction, so take the longer list and not the sum.
         return counted(max(seen, dated(where.type(EntryType.CORRECTION)), key=len))
     if rule.counter == "unchecked-done":
-        return counted(signals.since(book.store, Signal.UNCHECKED_DONE, first_day))
+        return counted(usage.signals_since(book.store, Signal.UNCHECKED_DONE, first_day))
     labelled = where.role(Role.DIARY) & where.until(today) & (where.TAGGED | where.has_field("serves"))
     entries = book.index.entries(labelled, Order.NEWEST_FIRST)
     if rule.counter == "streak":

@@ -1,16 +1,16 @@
 """Writing what was learned: outcomes, and the state that is derived from them."""
 
-from yamem.entries import diary, moves
-from yamem.entries.notebook import Notebook
-from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
 from yamem.learning import skills, weights
-from yamem.learning.skills import Result, Stage
+from yamem.learning.skills import Stage, Verdict
 from yamem.learning.traits import weight_of
-from yamem.learning.weights import Cause
+from yamem.learning.weights import Reason
 from yamem.markdown.entry import Entry
 from yamem.markdown.keys import Fields
 from yamem.markdown.kinds import KNOW_HOW, EntryType, Role
+from yamem.notes import diary, moves
+from yamem.notes.notebook import Notebook
+from yamem.notes.transaction import Transaction
 from yamem.search import where
 
 
@@ -20,8 +20,8 @@ def _about(entry: Entry, kind: EntryType) -> Fields:
 
 
 def outcome(tx: Transaction, reference: str, result: str, text: str, fields: Fields) -> Entry:
-    if result not in tuple(Result):
-        raise YamemError(f"A result is one of {', '.join(Result)}.")
+    if result not in tuple(Verdict):
+        raise YamemError(f"A result is one of {', '.join(Verdict)}.")
     if fields.keys() & {"of", "result"}:
         raise YamemError("An outcome's `of` and `result` cannot be given as fields.")
     return record(tx, tx.find(reference), result, text, fields)
@@ -45,7 +45,7 @@ def settle(tx: Transaction, results: dict[str, str]) -> None:
     """Record the outcomes that a session reports. An entry that fired and has none gets `unknown`."""
     answered = {outcome(tx, reference, result, "", {}).fields["of"] for reference, result in results.items()}
     for entry in (entry for entry in unanswered(tx) if entry.id not in answered):
-        record(tx, entry, Result.UNKNOWN, "No outcome was reported", {"certainty": "unknown"})
+        record(tx, entry, Verdict.UNKNOWN, "No outcome was reported", {"certainty": "unknown"})
 
 
 def write_back(tx: Transaction, session: str) -> list[str]:
@@ -61,7 +61,7 @@ def write_back(tx: Transaction, session: str) -> list[str]:
             fields["session"] = session
         moves.update(tx, step.trait, {"weight": new, "as-of": today})
         diary.log(tx, text, _about(step.trait, EntryType.WEIGHT) | fields)
-        told += [f"{step.trait.title} [{step.trait.id}]: {text}."] if step.cause is not Cause.OWNER else []
+        told += [f"{step.trait.title} [{step.trait.id}]: {text}."] if step.cause is not Reason.OWNER else []
 
     entries = tx.current(where.type(*KNOW_HOW) & ~where.role(Role.SOUL))
     skills.annotate(tx, entries)

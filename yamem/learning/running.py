@@ -11,16 +11,16 @@ from collections.abc import Callable
 from pathlib import Path
 
 from yamem import secrets
-from yamem.entries import declared, moves
-from yamem.entries.notebook import Notebook
-from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
-from yamem.language import shell
 from yamem.learning import checks, events
-from yamem.learning.skills import Result
+from yamem.learning.skills import Verdict
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
+from yamem.notes import declared_settings, moves
+from yamem.notes.notebook import Notebook
+from yamem.notes.transaction import Transaction
+from yamem.search import shell
 from yamem.store.git import kill_tree
 from yamem.store.settings import user_folder
 
@@ -87,14 +87,14 @@ def run(book: Notebook, entry: Entry, seconds: float, execute: Execute | None = 
             f"If the user agrees to it: `yamem run {entry.id} --approve`."
         )
     hidden = _secrets_of(entry)
-    environment = os.environ | declared.environment(book, entry.scope) | hidden
+    environment = os.environ | declared_settings.environment(book, entry.scope) | hidden
     with Transaction(book, "run") as tx:
         tx.may_observe = True
-        begun = events.record(tx, entry, Result.UNKNOWN, "A run was interrupted", {"certainty": "observed"})
-    result, summary, output = Result.OK, "", ""
-    for key in (key for key in keys.COMMANDS if key in entry.fields and result is Result.OK):
+        begun = events.record(tx, entry, Verdict.UNKNOWN, "A run was interrupted", {"certainty": "observed"})
+    result, summary, output = Verdict.OK, "", ""
+    for key in (key for key in keys.COMMANDS if key in entry.fields and result is Verdict.OK):
         code, printed = (execute or _execute)(entry.fields[key], book.store.project, environment, seconds)
-        result = Result.UNKNOWN if code is None or code < 0 else Result.FAILED if code else Result.OK
+        result = Verdict.UNKNOWN if code is None or code < 0 else Verdict.FAILED if code else Verdict.OK
         ending = f"was stopped after {seconds:g} s" if code is None else f"ended with code {code}"
         summary, output = f"Its `{key}` {ending}", output + printed
     for value in sorted(hidden.values(), key=len, reverse=True):

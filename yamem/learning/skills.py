@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from yamem.entries.freshness import assess
-from yamem.entries.notebook import Notebook
 from yamem.markdown.dates import days_before
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import KNOW_HOW, UNCONFIRMED, EntryType, Freshness
+from yamem.notes.freshness import assess
+from yamem.notes.notebook import Notebook
 from yamem.search import where
 from yamem.search.index import Order
 
 
-class Result(StrEnum):
+class Verdict(StrEnum):
     """How following an entry turned out."""
 
     OK = "ok"
@@ -87,11 +87,11 @@ def standing(entry: Entry, outcomes: list[Entry]) -> Standing:
         may_count = seen or not (
             session == session_of(entry) or (session in verdicts and is_observed(verdicts[session]))
         )
-        if result_of(event) in (Result.OK, Result.FAILED) and may_count:
+        if result_of(event) in (Verdict.OK, Verdict.FAILED) and may_count:
             verdicts.pop(session, None)
             verdicts[session] = event
     results = [result_of(event) for event in verdicts.values()]
-    seen_ok = sum(is_observed(event) and result_of(event) == Result.OK for event in verdicts.values())
+    seen_ok = sum(is_observed(event) and result_of(event) == Verdict.OK for event in verdicts.values())
     may_be_reflex = seen_ok >= LADDER[-1][1] if "run" in entry.fields else "when" in entry.fields
     ladder = LADDER if may_be_reflex else LADDER[:-1]
 
@@ -99,15 +99,19 @@ def standing(entry: Entry, outcomes: list[Entry]) -> Standing:
         return sum(successes >= needed for _, needed in ladder) - 1
 
     successes = 0
-    for result in [*results, *([Result.FAILED] if entry.freshness == Freshness.CHANGED else [])]:
-        successes = successes + 1 if result == Result.OK else ladder[max(step(successes) - 1, 0)][1]
-    stage = Stage.SUSPENDED if results[-2:] == [Result.FAILED, Result.FAILED] else ladder[step(successes)][0]
-    tries = [e for e in outcomes if result_of(e) != Result.NOISE and e.fields.get("certainty") != "unknown"]
+    for result in [*results, *([Verdict.FAILED] if entry.freshness == Freshness.CHANGED else [])]:
+        successes = successes + 1 if result == Verdict.OK else ladder[max(step(successes) - 1, 0)][1]
+    stage = (
+        Stage.SUSPENDED if results[-2:] == [Verdict.FAILED, Verdict.FAILED] else ladder[step(successes)][0]
+    )
+    tries = [e for e in outcomes if result_of(e) != Verdict.NOISE and e.fields.get("certainty") != "unknown"]
     told = list(map(result_of, tries))
-    last = max((event.date or "" for event in verdicts.values() if result_of(event) == Result.OK), default="")
+    last = max(
+        (event.date or "" for event in verdicts.values() if result_of(event) == Verdict.OK), default=""
+    )
     return Standing(
         Stage.RETIRED if "retired" in entry.fields else stage,
-        told.count(Result.OK),
+        told.count(Verdict.OK),
         len(told),
         last,
         sum(map(is_observed, tries)),

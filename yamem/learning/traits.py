@@ -3,12 +3,12 @@
 import re
 
 from yamem.budget import clip, one_line, size
-from yamem.entries.notebook import Notebook
 from yamem.learning.counters import oldest_goal, pressures
 from yamem.markdown import keys
 from yamem.markdown.dates import days_before
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Role
+from yamem.notes.notebook import Notebook
 from yamem.search import where
 from yamem.search.compare import Likeness, compare
 

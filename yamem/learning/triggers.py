@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from yamem.entries import scopes
-from yamem.entries.notebook import Notebook
-from yamem.language import patterns, shell
 from yamem.learning.traits import WEAK, weight_of
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry, Problem
 from yamem.markdown.kinds import Level, Role
-from yamem.search import queries, where
+from yamem.notes import scopes
+from yamem.notes.notebook import Notebook
+from yamem.search import patterns, queries, shell, where
 from yamem.search.terms import stems
 
 

@@ -4,16 +4,16 @@ from datetime import date
 from enum import StrEnum
 from typing import NamedTuple
 
-from yamem.entries.notebook import Notebook
 from yamem.learning.counters import pressures
-from yamem.learning.skills import Result, events_about, result_of, session_of
+from yamem.learning.skills import Verdict, events_about, result_of, session_of
 from yamem.learning.traits import all_traits, weight_of
 from yamem.markdown import keys
 from yamem.markdown.dates import days_before, read_date
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType
-from yamem.store import signals
-from yamem.store.signals import Signal
+from yamem.notes.notebook import Notebook
+from yamem.store import usage
+from yamem.store.usage import Signal
 
 STEP = 0.05
 #: Only the owner can set a weight higher.
@@ -24,7 +24,7 @@ FUTILE_RISES = 6
 FADE_DAYS, FADE_CHANCES = 14, 3
 
 
-class Cause(StrEnum):
+class Reason(StrEnum):
     """Why a weight moved, or stayed."""
 
     FAILURE = "failure"
@@ -41,7 +41,7 @@ class Cause(StrEnum):
 class Adjustment(NamedTuple):
     trait: Entry
     weight: float
-    cause: Cause
+    cause: Reason
     reason: str
     #: The outcomes behind this adjustment. They do not count again.
     outcomes: list[Entry]
@@ -69,36 +69,38 @@ def _adjustment(
     news = [event for event in outcomes if event.id not in used]
     results = [result_of(event) for event in news]
     by_hand = bool(changes) and weight_of(changes[-1]) != weight
-    run = [] if by_hand or Result.OK in results else changes
+    run = [] if by_hand or Verdict.OK in results else changes
 
     counted = {mark for change in changes for mark in keys.items(change.fields.get("counted"))}
     holding = pressures(book, trait)
     rules = [rule for rule in holding if rule.mark not in counted]
 
-    def moved(steps: int, cause: Cause, reason: str) -> Adjustment:
+    def moved(steps: int, cause: Reason, reason: str) -> Adjustment:
         marks = [rule.mark for rule in rules]
         return Adjustment(trait, round(max(weight + steps * STEP, 0), 2), cause, reason, news, marks)
 
-    if Result.NOISE in results and results.count(Result.NOISE) >= results.count(Result.FAILED):
-        return moved(-1, Cause.NOISE, "it was called noise")
-    pressure = (Cause.FAILURE, "its failure signal was seen") if Result.FAILED in results else None
-    pressure = pressure or next(((Cause.RULE, rule.reason) for rule in rules), None)
+    if Verdict.NOISE in results and results.count(Verdict.NOISE) >= results.count(Verdict.FAILED):
+        return moved(-1, Reason.NOISE, "it was called noise")
+    pressure = (Reason.FAILURE, "its failure signal was seen") if Verdict.FAILED in results else None
+    pressure = pressure or next(((Reason.RULE, rule.reason) for rule in rules), None)
     stalled = _is_stalled(run)
     if pressure and not stalled:
-        rises = [change.fields.get("cause") in (Cause.FAILURE, Cause.RULE) for change in run[-FUTILE_RISES:]]
+        rises = [
+            change.fields.get("cause") in (Reason.FAILURE, Reason.RULE) for change in run[-FUTILE_RISES:]
+        ]
         if weight + STEP > CEILING + 0.001 or (len(rises) == FUTILE_RISES and all(rises)):
-            return moved(0, Cause.STALLED, f"pressure has moved nothing ({pressure[1]})")
+            return moved(0, Reason.STALLED, f"pressure has moved nothing ({pressure[1]})")
         return moved(1, *pressure)
     if by_hand:
-        return moved(0, Cause.OWNER, "set by hand")
-    if Result.OK in results:
-        return moved(0, Cause.SUCCESS, "it helped")
+        return moved(0, Reason.OWNER, "set by hand")
+    if Verdict.OK in results:
+        return moved(0, Reason.SUCCESS, "it helped")
     dated = [trait.date, trait.fields.get("as-of"), *(change.date for change in changes[-1:])]
     last = max(filter(None, map(read_date, dated)), default=None)
     if last is None:
-        return moved(0, Cause.OWNER, "first seen")
+        return moved(0, Reason.OWNER, "first seen")
     if weight > 0 and not holding and _was_not_needed(book, trait, last):
-        return moved(-1, Cause.TIME, "sessions have lately checked their work unasked")
+        return moved(-1, Reason.TIME, "sessions have lately checked their work unasked")
     return None
 
 
@@ -109,17 +111,17 @@ def _was_not_needed(book: Notebook, trait: Entry, since: date) -> bool:
     """
     store, lately = book.store, days_before(book.store.today, FADE_DAYS)
     at_stop = any(keys.split_trigger(line)[0] == "stop" for line in trait.fields.get("when", "").splitlines())
-    chances = signals.since(store, Signal.CHECKED_DONE, since)
+    chances = usage.signals_since(store, Signal.CHECKED_DONE, since)
     return (
         at_stop
         and since <= lately
         and len(chances) >= FADE_CHANCES
-        and not signals.since(store, Signal.UNCHECKED_DONE, lately)
+        and not usage.signals_since(store, Signal.UNCHECKED_DONE, lately)
     )
 
 
 def _is_stalled(changes: list[Entry]) -> bool:
-    return bool(changes) and changes[-1].fields.get("cause") == Cause.STALLED
+    return bool(changes) and changes[-1].fields.get("cause") == Reason.STALLED
 
 
 def stalled_traits(book: Notebook) -> list[Entry]:

@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from yamem.entries.validation import given_text
 from yamem.errors import YamemError
 from yamem.loop.context import ToolContext
 from yamem.loop.folder import loop_file
 from yamem.loop.ledgers import Ledgers
 from yamem.memory import Memory
+from yamem.notes.arguments import given_text
 from yamem.store import files
 
 #: Credits for each living child after the first. `start_child` tells the model the same number.

@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from yamem.entries.backlog import folder_of
-from yamem.entries.steps import named_step
-from yamem.entries.tasks import find_open
-from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
-from yamem.learning.skills import Result
+from yamem.learning.skills import Verdict
 from yamem.loop import reflexes
 from yamem.loop.context import ToolContext
 from yamem.loop.kinds import Policy
 from yamem.loop.state import Effort
 from yamem.markdown.kinds import TaskStatus
 from yamem.memory import Entry
+from yamem.notes.transaction import Transaction
+from yamem.tasks.backlog import folder_of
+from yamem.tasks.changes import find_open
+from yamem.tasks.steps import named_step
 from yamem.tools import TOOLS
 
 
@@ -64,7 +64,7 @@ def _run_check(context: ToolContext, task: Entry) -> None:
             raise YamemError(f"Not done. Its check must pass as your last `shell` command: {check}")
         return
     outcome = reflexes.run(context, task)
-    if outcome.fields["result"] != Result.OK:
+    if outcome.fields["result"] != Verdict.OK:
         context.state.efforts.get(task.id, Effort()).model += 1
         raise YamemError(f"Not done. {outcome.title}.\n{outcome.fields.get('output', '')}".strip())
 

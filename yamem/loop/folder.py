@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from yamem.entries.notebook import Notebook
-from yamem.entries.transaction import Transaction
 from yamem.memory import Memory
+from yamem.notes.notebook import Notebook
+from yamem.notes.transaction import Transaction
 from yamem.search.index import Index
 from yamem.store import files
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from yamem.capture.recording import capture
-from yamem.capture.results import Result
 from yamem.errors import YamemError
+from yamem.history.command_ends import CommandEnd
+from yamem.history.recording import capture
 from yamem.hosts.call import Effect, HookEvent, read_call
 from yamem.hosts.handlers import respond
 from yamem.hosts.host import Host
@@ -34,7 +34,7 @@ def before_command(memory: Memory, command: str) -> list[str]:
 
 
 def after_command(memory: Memory, command: str, output: str, failed: bool) -> list[str]:
-    return _fire(memory, HookEvent.RESULT, command=command, result=Result(output, failed))
+    return _fire(memory, HookEvent.RESULT, command=command, result=CommandEnd(output, failed))
 
 
 def on_answer(memory: Memory, text: str) -> None:

@@ -3,14 +3,14 @@
 import hashlib
 from pathlib import Path
 
-from yamem.entries.transaction import Transaction
-from yamem.entries.validation import clean
 from yamem.errors import YamemError
 from yamem.loop import approvals
 from yamem.loop.folder import loop_file, transaction
 from yamem.loop.kinds import MessageState, RequestState
 from yamem.markdown import edit
 from yamem.memory import Entry, Memory
+from yamem.notes.arguments import clean
+from yamem.notes.transaction import Transaction
 from yamem.store import files
 
 OWNER = "owner"

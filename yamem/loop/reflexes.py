@@ -5,15 +5,15 @@ import os
 import shlex
 import time
 
-from yamem.entries import declared
 from yamem.errors import YamemError
 from yamem.learning import running, skills, triggers
-from yamem.learning.skills import Result, Stage
+from yamem.learning.skills import Stage, Verdict
 from yamem.loop import hooks
 from yamem.loop.context import ToolContext
 from yamem.loop.kinds import Policy
 from yamem.loop.state import Effort
 from yamem.memory import Entry
+from yamem.notes import declared_settings
 
 _OUTPUT_BYTES = 5_000_000
 
@@ -32,7 +32,7 @@ def executor(context: ToolContext, entry: Entry) -> running.Execute:
     """The sandbox has its own folder and time limit. Of the environment it gets only declared settings."""
     sandbox = context.sandbox()
     with context.memory.notebook() as book:
-        settings = declared.environment(book, entry.scope)
+        settings = declared_settings.environment(book, entry.scope)
     exports = "".join(f"export {shlex.quote(f'{name}={value}')}\n" for name, value in settings.items())
 
     def execute(command: str, *_: object) -> tuple[int | None, str]:
@@ -87,7 +87,7 @@ def finish_with(context: ToolContext, reflex: Entry, task: Entry) -> bool:
         if objection(context, reflex):
             raise YamemError("A guard stops its command")
         for entry in (reflex, *([task] if "check" in task.fields else [])):
-            if (outcome := run(context, entry)).fields["result"] != Result.OK:
+            if (outcome := run(context, entry)).fields["result"] != Verdict.OK:
                 raise YamemError(f"[{entry.id}]: {outcome.title}")
     except YamemError as error:
         told = f"The reflex [{reflex.id}] did not do this task. {error}"

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from yamem.errors import YamemError
-from yamem.learning.skills import Result
+from yamem.learning.skills import Verdict
 from yamem.loop import reflexes
 from yamem.loop.agent import FAILURES_TO_STEP_UP, Agent
 from yamem.loop.amendments import Setup, Target
@@ -32,7 +32,7 @@ class _ScratchMemory(Memory):
 
     def store(self) -> Store:
         store = super().store()
-        unsynced = store.config.settings._replace(commit=False)
+        unsynced = store.settings._replace(commit=False)
         store.config = store.config._replace(banks={}, settings=unsynced)
         return store
 
@@ -85,7 +85,7 @@ def replay(real: Agent, setup: Setup, text: str, checked: Entry) -> Replay:
 
 
 def _passes(agent: Agent, entry: Entry) -> bool:
-    return reflexes.run(agent.context, entry).fields["result"] == Result.OK
+    return reflexes.run(agent.context, entry).fields["result"] == Verdict.OK
 
 
 def _work(agent: Agent, task: Entry) -> None:

@@ -14,7 +14,7 @@ from yamem.store import files
 
 
 @dataclass(frozen=True)
-class Request:
+class PendingRequest:
     """A tool call that waits for the owner's approval."""
 
     id: str
@@ -37,7 +37,7 @@ class LoopStatus:
     children: dict[str, str]
     #: Messages that the owner has not seen in a chat.
     messages: list[str]
-    requests: list[Request]
+    requests: list[PendingRequest]
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -71,7 +71,7 @@ def status(memory: Memory) -> LoopStatus:
         children={name: str(root) for name, root in children.children(memory).items()},
         messages=[message.text for message in ledgers.for_owner()],
         requests=[
-            Request(one.id, one.fields.get("agent"), one.text, ledgers.trial_of(one))
+            PendingRequest(one.id, one.fields.get("agent"), one.text, ledgers.trial_of(one))
             for one in ledgers.waiting()
         ],
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from yamem.errors import YamemError
-from yamem.learning.skills import Result
+from yamem.learning.skills import Verdict
 from yamem.loop import reflexes
 from yamem.loop.agent import Agent
 from yamem.loop.amendments import Setup, Target
@@ -103,5 +103,5 @@ def revalidate(agent: Agent, reflex: Entry, task: Entry) -> bool:
     told = f"The reflex [{reflex.id}] was compared with the model\n\n```\n{table}\n```"
     agent.memory.task_note(task.id, told, kind="finding")
     if not by_reflex.passed:
-        agent.memory.outcome(reflex.id, Result.FAILED, "It failed in a scratch copy")
+        agent.memory.outcome(reflex.id, Verdict.FAILED, "It failed in a scratch copy")
     return by_reflex.passed

@@ -3,9 +3,9 @@
 import copy
 from typing import Annotated, Literal
 
-from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
 from yamem.loop.context import ToolContext
+from yamem.notes.transaction import Transaction
 from yamem.store.undo import Undo, history
 
 

@@ -1,5 +1,6 @@
 """An entry as callers see it, and a problem found in a file."""
 
+import copy
 from typing import Any, NamedTuple
 
 from yamem.markdown.keys import RESERVED, Fields, marked_private
@@ -48,12 +49,18 @@ class Entry:
         self.similar: list[Entry] = []
         #: Among the history's records: how many more have the same words.
         self.repeats = 0
-        #: The `Store.side` of the folder that it was read from.
-        self.side = ""
+        #: The `Store.source` of the folder that it was read from.
+        self.source = ""
         self.derive(derived or {})
 
     def __repr__(self) -> str:
         return f"<Entry {self.id} {self.path}:{self.line} {self.title!r}>"
+
+    def excerpt(self, text: str, truncated: bool = True) -> "Entry":
+        """A copy that shows this text, which may be a part of the entry's own."""
+        shown = copy.copy(self)
+        shown.text, shown.truncated, shown.fields = text, truncated, dict(self.fields)
+        return shown
 
     def derive(self, values: Fields) -> None:
         """Add computed fields. An empty value hides the stored field of that name from `fields`."""

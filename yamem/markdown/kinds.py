@@ -81,3 +81,5 @@ FINISHED = (TaskStatus.DONE, TaskStatus.DROPPED)
 
 #: The label of a proposal that nobody has kept yet.
 UNCONFIRMED = "UNCONFIRMED"
+#: A note up to this many characters is indexed and delivered in one piece.
+LONGEST_LESSON = 1800

@@ -2,10 +2,9 @@
 
 from yamem.markdown import fields, keys
 from yamem.markdown.document import Document
+from yamem.markdown.kinds import LONGEST_LESSON
 from yamem.markdown.outline import Heading
 
-#: A note up to this many characters is indexed and delivered in one piece.
-LONGEST_LESSON = 1800
 #: Any other field, such as `created` or `when`, shows that the section was written as one note.
 _SHARED_FIELDS = {"id", "verified", "scope", "tags"}
 #: In the front matter, these make the file's opening text one note.

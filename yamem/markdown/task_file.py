@@ -1,6 +1,6 @@
 """The `task.md` of an older layout, whose front matter has its own words for a task's state.
 
-This module translates those words in both directions. `entries/task_storage.py` does the writing.
+This module translates those words in both directions. `tasks/storage.py` does the writing.
 """
 
 from yamem.markdown import keys

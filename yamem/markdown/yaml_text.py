@@ -1,11 +1,16 @@
 """YAML read as plain text values, so that `no` and `01234567` stay what was typed."""
 
 # PyYAML is imported where it is used. Most notes have no front matter, and their writes need not wait for it.
+import re
 from functools import cache
 from typing import Any
 
+from yamem.errors import YamemError
+
 MAX_ALIASES = 20
 MAX_DEPTH = 50
+#: An empty line or a comment. Either may stand inside a table, at any indent.
+_FILLER = r"[ \t]*(?:#[^\r\n]*)?\r?\n"
 
 
 class BadYaml(Exception):
@@ -69,3 +74,22 @@ def scalar(text: str) -> str:
         if len(dumped.splitlines()) == 1:
             break
     return dumped.strip()[1:-1]
+
+
+def set_row(text: str, table: str, name: str, values: dict[str, str] | None) -> str:
+    """Add or replace `name` under the top-level key `table`. None removes it."""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    if not text.endswith("\n"):
+        text += newline
+    if not re.search(rf"(?m)^{table}:", text):
+        text += f"{table}:{newline}"
+    found = re.search(rf"(?m)^{table}:{_FILLER}((?:(?:{_FILLER})*[ \t]+[^\s#].*\n)*)", text)
+    if not found:
+        raise YamemError(f"The config has `{table}` on one line. Give each of them lines of its own.")
+    indent = next(iter(re.findall(r"(?m)^[ \t]+(?=[^\s#])", found[1])), "  ")
+    row = rf"(?m)^{indent}['\"]?{re.escape(name)}['\"]?:.*\n(?:(?:{_FILLER})*{indent}[ \t]+[^\s#].*\n)*"
+    rows = re.sub(row, "", found[1])
+    if values is not None:
+        lines = [f"{scalar(name)}:", *(f"{indent}{key}: {scalar(value)}" for key, value in values.items())]
+        rows = "".join(f"{indent}{line}{newline}" for line in lines) + rows
+    return text[: found.start(1) if rows.strip() else found.start()] + rows + text[found.end() :]

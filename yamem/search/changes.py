@@ -3,15 +3,53 @@
 import contextlib
 import os
 import sqlite3
+import time
+import zlib
 from collections.abc import Iterable
 from stat import S_ISDIR
 from typing import NamedTuple
 
-from yamem.search.stamps import is_unicode, stamp_of, stamps_of, stat_of
 from yamem.store.store import Store
 
+#: How far apart two writes must be for most disks to give them different times.
+TICK_SECONDS = 0.02
 #: A hook looks at the files and the folders that changed last.
 RECENT_FILES, RECENT_FOLDERS = 50, 50
+
+
+def stamp_of(name: str, stat: os.stat_result) -> int:
+    """A number that changes with any edit: ctime sees one that keeps size and mtime."""
+    facts = (zlib.crc32(name.encode("utf-8", "replace")), stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size)
+    return hash(facts) & 0xFF_FFFF_FFFF
+
+
+def stamps_of(notes: list[os.DirEntry[str]]) -> dict[str, int]:
+    stamps = {}
+    for note in notes:
+        try:
+            stamps[note.name] = stamp_of(note.name, note.stat(follow_symlinks=False))
+        except FileNotFoundError:
+            continue
+    return stamps
+
+
+def stat_of(file: str | os.PathLike[str]) -> os.stat_result | None:
+    try:
+        return os.lstat(file)
+    except OSError:
+        return None
+
+
+def is_unicode(path: str) -> bool:
+    """SQLite cannot hold a file name that is not valid Unicode."""
+    return path == path.encode(errors="replace").decode()
+
+
+def has_settled(found: os.stat_result) -> bool:
+    """A file written within one tick of the disk's clock could change again, unseen."""
+    changed = found.st_mtime_ns if os.name == "nt" else found.st_ctime_ns  # there, ctime is creation
+    tick = 2 if changed % 10**7 == 0 else TICK_SECONDS  # a round time shows a coarse clock, as on FAT
+    return abs(time.time_ns() - changed) > tick * 10**9
 
 
 class Changes(NamedTuple):
@@ -32,8 +70,8 @@ def everywhere(db: sqlite3.Connection, store: Store) -> Changes:
     times, found = dict(db.execute("SELECT folder, mtime FROM folders")), Changes({}, [], {})
     for folder, notes in store.walk():
         stamps = stamps_of(notes)
-        if stamps and times.get(folder) != (time := _folder_time(store, folder)):
-            found.folders[folder] = time
+        if stamps and times.get(folder) != (changed := _folder_time(store, folder)):
+            found.folders[folder] = changed
         if sums.pop(folder, 0) != sum(stamps.values()):
             known = dict(db.execute("SELECT path, stamp FROM files WHERE folder = ?", [folder]))
             for name, stamp in stamps.items():
@@ -71,10 +109,10 @@ def likeliest(db: sqlite3.Connection, store: Store) -> Changes:
     triggers = "SELECT DISTINCT path FROM entries CROSS JOIN files USING (file) WHERE triggered LIMIT ?"
     paths = [row[0] for sql in (core, recent, triggers) for row in db.execute(sql, [RECENT_FILES])]
     times = {}
-    for folder, time in db.execute(
+    for folder, seen in db.execute(
         "SELECT * FROM folders ORDER BY mtime DESC LIMIT ?", [RECENT_FOLDERS]
     ).fetchall():
-        if time != (now := _folder_time(store, folder)):
+        if seen != (now := _folder_time(store, folder)):
             times[folder] = now
             known = {row[0] for row in db.execute("SELECT path FROM files WHERE folder = ?", [folder])}
             with contextlib.suppress(OSError):

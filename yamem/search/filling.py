@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from yamem.search.changes import has_settled, stat_of
 from yamem.search.rows import FileRows, read_rows
-from yamem.search.stamps import has_settled, stat_of
 from yamem.store.store import Store
 
 #: Below this many files, starting more processes costs more than it saves.

@@ -13,10 +13,10 @@ from yamem.errors import YamemError
 from yamem.markdown.entry import Entry, Problem
 from yamem.markdown.kinds import Level, Role
 from yamem.search import changes
-from yamem.search.stamps import TICK_SECONDS, stamp_of, stat_of
+from yamem.search.changes import TICK_SECONDS, stamp_of, stat_of
 from yamem.search.where import FIRST_PASSAGE, Condition, register_functions
-from yamem.store import files
-from yamem.store.side_stores import BRANCHES, HistoryStore
+from yamem.store import background, files
+from yamem.store.sources import BRANCHES, HistoryStore
 from yamem.store.store import Store
 from yamem.version import VERSION
 
@@ -64,8 +64,6 @@ _QUICK_BYTES = 400_000
 #: In a memory with more files, a hook looks only at the likeliest to have changed. It starts a look at all
 #: of them in the background, but not more often than every so many seconds.
 MANY_FILES, SWEEP_SECONDS = 2000, 3
-#: Up to this many files, looking at all is as quick as picking the likeliest.
-_QUICK_SWEEP_FILES = 200
 
 
 class Order(StrEnum):
@@ -77,16 +75,16 @@ class Order(StrEnum):
 
 
 class Index:
-    """`patience` is how long a hook may spend reading files; the rest is left to the background."""
+    """`time_limit` is how long a hook may spend reading files; the rest is left to the background."""
 
     def __init__(
         self,
         store: Store,
-        patience: float | None = None,
+        time_limit: float | None = None,
         progress: Progress | None = None,
         parallel: bool = False,
     ) -> None:
-        self.store, self._patience, self.progress, self._parallel = store, patience, progress, parallel
+        self.store, self._time_limit, self.progress, self._parallel = store, time_limit, progress, parallel
         #: Changed files that a hook had no time to read. Their old rows may hold what has been forgotten
         #: since, so those are not given out.
         self._unread: set[str] = set()
@@ -95,8 +93,6 @@ class Index:
         #: If not empty, these are the only files that may differ from the index.
         self._written: list[str] = []
         self._saw_all_files = True
-        #: An earlier hook compared every file before the present command, so only the likeliest are checked.
-        self.follows_a_sweep = False
         self._db: sqlite3.Connection | None = None
         self._in_memory = False
         #: Whether it has been compared with the disk since the last write that we know of.
@@ -116,7 +112,7 @@ class Index:
     def sees_all_files(self) -> bool:
         """False for a hook in a large memory."""
         is_history = isinstance(self.store, HistoryStore)  # `history_days` limits its size
-        return self._patience is None or self._in_memory or is_history or self._file_count() <= MANY_FILES
+        return self._time_limit is None or self._in_memory or is_history or self._file_count() <= MANY_FILES
 
     def select(self, sql: str, *values: Any) -> list[Any]:
         """For `search/` only. Other parts use `entries`, `where` and `queries`."""
@@ -148,8 +144,8 @@ class Index:
                 continue
             stored, derived = json.loads(fields)
             found[row] = Entry(id, path, line, title, text, date, stored, Role(role), parts > 1, derived)
-            if (side := self.store.side) and not isinstance(self.store, HistoryStore):
-                found[row].side = side
+            if (side := self.store.source) and not isinstance(self.store, HistoryStore):
+                found[row].source = side
                 found[row].derive({"origin": stored.get("origin", side) if side == BRANCHES else side})
         return found
 
@@ -177,7 +173,7 @@ class Index:
         self._written = [*self._written, *(change.path for change in notes)] if only_these else []
         self._is_current = False
         is_large = any(len(change.after or b"") >= _QUICK_BYTES for change in notes)
-        if only_these and self._patience is None and (is_large or self._file_count() > MANY_FILES):
+        if only_these and self._time_limit is None and (is_large or self._file_count() > MANY_FILES):
             time.sleep(TICK_SECONDS)  # or the file would count as still changing, and be read again
             self.unreadable()  # the next hook would have no time for this, so it is done now
 
@@ -233,7 +229,7 @@ class Index:
                 file = self.store.local("index.db")
             except YamemError as error:
                 raise OSError(str(error)) from error
-            wait = 5 if self._patience is None else self._patience / 2
+            wait = 5 if self._time_limit is None else self._time_limit / 2
             self._db = sqlite3.connect(file, timeout=wait, isolation_level=None)
             self._prepare(self._db)
         return self._db
@@ -242,8 +238,8 @@ class Index:
         register_functions(db)
         db.execute("PRAGMA synchronous = OFF")
         db.execute("PRAGMA secure_delete = OFF")  # `forget --erase` deletes the whole file
-        db.execute(f"PRAGMA cache_size = -{_LARGE_CACHE if self._patience is None else _HOOKS_CACHE}")
-        made_by = f"{VERSION} {REVISION} {self.store.config.settings.home} {_SCHEMA}"
+        db.execute(f"PRAGMA cache_size = -{_LARGE_CACHE if self._time_limit is None else _HOOKS_CACHE}")
+        made_by = f"{VERSION} {REVISION} {self.store.settings.home} {_SCHEMA}"
         version = zlib.crc32(made_by.encode()) >> 1
         if db.execute("PRAGMA user_version").fetchone()[0] != version:
             with db:
@@ -266,11 +262,9 @@ class Index:
         elif not self.sees_all_files():
             found, self._saw_all_files = changes.likeliest(db, self.store), False
             self._sweep_in_background(SWEEP_SECONDS)
-        elif self.follows_a_sweep and self._file_count() > _QUICK_SWEEP_FILES:
-            found, self._saw_all_files = changes.likeliest(db, self.store), False
         else:
             found = changes.everywhere(db, self.store)
-        for path in [p for p in found.changed if self._patience and self.store.is_still_growing(p)]:
+        for path in [p for p in found.changed if self._time_limit and self.store.is_still_growing(p)]:
             del found.changed[path]
         self._unread, self._fresh_stamps = set(found.changed), dict(found.changed)
         if found.changed or found.gone:
@@ -284,7 +278,7 @@ class Index:
         from yamem.search import filling
 
         db.execute(f"PRAGMA cache_size = -{_LARGE_CACHE}")
-        deadline = None if self._patience is None else time.monotonic() + self._patience
+        deadline = None if self._time_limit is None else time.monotonic() + self._time_limit
         if found.gone:
             filling.replace(db, self.store, found.gone, [])
         # What wake needs comes first: the core files, then the newest diary.
@@ -321,6 +315,4 @@ class Index:
         return False
 
     def _sweep_in_background(self, unless_within_seconds: float) -> None:
-        from yamem.store import background
-
         background.start_once(self.store, "index", unless_within_seconds)

@@ -7,10 +7,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from yamem.search import latin, queries, thresholds
-from yamem.search.aliases import other_names
+from yamem.search.aliases import other_names, other_stems
 from yamem.search.filters import Filter
 from yamem.search.index import Index
-from yamem.search.synonyms import other_stems
 from yamem.search.terms import Word, fold, query_words, stems, terms
 
 #: Of a long text this many words are looked up, and it is searched by this many of the rarest.

@@ -4,22 +4,23 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from yamem import secrets
-from yamem.language.instructions import urgency
 from yamem.markdown import keys, links, wording
-from yamem.markdown.document import Document
 from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import Role
-from yamem.markdown.lessons import LONGEST_LESSON
+from yamem.markdown.kinds import LONGEST_LESSON, Role
 from yamem.search.compare import gist
 from yamem.search.latin import extra_terms
+from yamem.search.sentences import urgency
 from yamem.search.terms import terms
 from yamem.store import history
 from yamem.store.files import Unreadable
-from yamem.store.side_stores import HistoryStore
+from yamem.store.sources import HistoryStore
 from yamem.store.store import Store
+
+if TYPE_CHECKING:
+    from yamem.markdown.document import Document
 
 #: In a file with this many entries, an edit leaves the rows of the others in the index.
 LARGE_FILE_ENTRIES = 100
@@ -57,13 +58,13 @@ class FileRows(NamedTuple):
     kept: dict[int, int]
 
 
-def masked(doc: Document) -> list[Entry]:
+def masked(doc: "Document") -> list[Entry]:
     """The file's entries as every output shows them."""
     hide = secrets.masker(doc.text)
     return [masked_entry(doc, entry, hide) for entry in doc.entries]
 
 
-def masked_entry(doc: Document, e: Entry, hide: Callable[[str], str]) -> Entry:
+def masked_entry(doc: "Document", e: Entry, hide: Callable[[str], str]) -> Entry:
     stored, derived = ({key: hide(value) for key, value in side.items()} for side in (e.stored, e.derived))
     entry = Entry(e.id, e.path, e.line, hide(e.title), hide(e.text), e.date, stored, e.role, derived=derived)
     if e.role == Role.TOPIC and e.title.casefold().rstrip(":") in _BARE_TITLES and doc.title:
@@ -112,12 +113,11 @@ def _record_rows(records: list[Entry], known: Collection[int]) -> FileRows:
     """A session's file grows at each step, and only its new records need reading."""
     passages, kept = list[Passage](), dict[int, int]()
     for record in records:
-        for part, (text, _) in enumerate(list(_divide(record.text))):
-            record.text = text
-            if (digest := _digest(record, record.line, part)) in known:
+        for part, (text, _) in enumerate(_divide(record.text)):
+            if (digest := _digest(piece := record.excerpt(text), record.line, part)) in known:
                 kept[digest] = record.line
             else:
-                passages += _passages(record, "", digest)
+                passages += _passages(piece, "", digest)
     return FileRows("", "", "", passages, kept)
 
 

@@ -1,7 +1,11 @@
 """The sync that wake and sleep start by themselves, and wait for only briefly."""
 
-from yamem.entries.notebook import Notebook
-from yamem.store import locate
+import subprocess
+
+from yamem.notes.notebook import Notebook
+from yamem.store import background, locate
+from yamem.store.background import start
+from yamem.store.last_sync import SyncState, last_sync
 from yamem.store.store import Store
 
 HOW_TO_JOIN = (
@@ -14,17 +18,11 @@ def sync_briefly(book: Notebook, seconds: float, banks: bool) -> list[str]:
     store = book.store
     team, personal = locate.is_team_memory(store.root), locate.personal_folder()
     if locate.is_team_memory(personal) and personal != store.root:
-        from yamem.store.background import start
-
         start(personal, "sync", "--automatic")  # not waited for: the next session gets what it brings
     if not team and (store.project / locate.POINTER).exists():
         return [store.say(HOW_TO_JOIN)]
     if not (team or (banks and _has_remote_banks(store)) or store.settings.commit):
         return []
-    import subprocess
-
-    from yamem.store import background
-
     book.index.close()  # the sync is another process, and the next query must see what it brought
     try:
         background.start(store.root, "sync", "--automatic").wait(seconds)
@@ -38,8 +36,6 @@ def sync_briefly(book: Notebook, seconds: float, banks: bool) -> list[str]:
 
 
 def _failures(store: Store, form: str) -> list[str]:
-    from yamem.sync.results import SyncState, last_sync
-
     failed = (result for result in last_sync(store).results if result.state is not SyncState.OK)
     return [store.say(form, result.name, result.message) for result in failed]
 

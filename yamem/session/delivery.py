@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from yamem.budget import clip, clip_characters, fitting, one_line, size
-from yamem.entries import display
-from yamem.entries.authorship import name_authors
-from yamem.entries.freshness import assess
-from yamem.entries.notebook import Notebook
 from yamem.learning import skills
 from yamem.markdown import links
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
+from yamem.notes import display
+from yamem.notes.authorship import name_authors
+from yamem.notes.freshness import assess
+from yamem.notes.notebook import Notebook
 from yamem.session.moment import Cause
 from yamem.session.past import Lead
 from yamem.store.sessions import Event, SessionLog
@@ -126,7 +126,7 @@ def _whole(book: Notebook, entry: Entry, room: int) -> str:
     about = clip_characters(one_line(entry.fields.get("description", "")), display.LEAD_CHARACTERS)
     about = "" if about.removesuffix("…") in one_line(entry.text) else about
     if room > size(about) + display.LEAD_CHARACTERS:
-        display.shorten(entry, room - size(about) - 4)
+        entry = display.shortened(entry, room - size(about) - 4)
     return display.hit(entry, about, say=book.store.say)
 
 

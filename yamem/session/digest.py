@@ -5,12 +5,12 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from yamem.budget import MANY, clip
-from yamem.entries.display import Say
+from yamem.notes.display import Say
 
 Measure = Callable[[str], int]
 
 
-class Stage(IntEnum):
+class Round(IntEnum):
     """Room is given out in this order."""
 
     #: The short form of what every session needs.
@@ -56,7 +56,7 @@ def assemble(
     top = top.partition("\n")[0] if is_terse else top
     tail = say("Not shown: more notes (`yamem wake`).") if is_terse and widest else widest
     room = budget - sum(measure(text) + 2 for text in (top, footer, tail) if text)
-    for stage in Stage:
+    for stage in Round:
         shared = room
         for part, forms in zip(parts, chosen, strict=True):
             room -= _take(part, forms, stage, min(room, int(shared * part.share)), measure)
@@ -72,11 +72,11 @@ def assemble(
     return text if measure(text) <= budget else clip(text, budget), ids
 
 
-def _take(part: Part, forms: dict[int, str], stage: Stage, room: int, measure: Measure) -> int:
+def _take(part: Part, forms: dict[int, str], stage: Round, room: int, measure: Measure) -> int:
     """Put into `forms` the lines of this stage that fit. Returns the room that they took."""
     taken = 0
     for n, line in sorted(enumerate(part.lines), key=lambda pair: pair[1].rank):
-        first_stage = Stage.NEEDED if line.is_needed else Stage.USUAL
+        first_stage = Round.NEEDED if line.is_needed else Round.USUAL
         if stage < first_stage or forms.get(n) == line.text:
             continue
         form = (

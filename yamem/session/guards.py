@@ -3,13 +3,13 @@
 import re
 from typing import NamedTuple
 
-from yamem.entries.freshness import assess
-from yamem.entries.notebook import Notebook
-from yamem.language import shell
 from yamem.learning import skills
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
+from yamem.notes.freshness import assess
+from yamem.notes.notebook import Notebook
+from yamem.search import shell
 from yamem.session import offers
 from yamem.session.delivery import Offer, deliver
 from yamem.session.matches import search

@@ -7,14 +7,14 @@ from datetime import date, datetime, timedelta
 from itertools import pairwise
 
 from yamem.budget import clip, clip_characters, one_line
-from yamem.entries import display
-from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.markdown import keys
 from yamem.markdown.dates import days_before
 from yamem.markdown.entry import Entry
 from yamem.markdown.keys import Fields
 from yamem.markdown.kinds import EntryType, Role
+from yamem.notes import display
+from yamem.notes.notebook import Notebook
 from yamem.search import where
 from yamem.search.index import Order
 from yamem.session.digest import Line, Part
@@ -128,18 +128,21 @@ def handoff_parts(book: Notebook, handoffs: list[Entry], budget: int) -> list[Pa
         "## Where you stopped ({})" if is_ours else "## Where work stopped ({})", _origin(store, first)
     )
     told = Line(
-        _told(store, first, budget // 12), first.id, short=_told(store, first, budget // 40), is_needed=True
+        _summary(store, first, budget // 12),
+        first.id,
+        short=_summary(store, first, budget // 40),
+        is_needed=True,
     )
     recent = str(days_before(store.today, RECENT_DAYS))
     others = [
-        Line(f"- {_origin(store, entry)}: {_told(store, entry, 200)}", entry.id)
+        Line(f"- {_origin(store, entry)}: {_summary(store, entry, 200)}", entry.id)
         for entry in handoffs[1:4]
         if (entry.date or "") >= recent
     ]
     return [Part(heading, [told], 0.3), Part(store.say("## Other handoffs"), others, 0.05)]
 
 
-def _told(store: Store, handoff: Entry, limit: int) -> str:
+def _summary(store: Store, handoff: Entry, limit: int) -> str:
     said = {"Done: {}": display.worded(handoff), "Next: {}": handoff.fields.get("next", "")}
     sentences = [
         store.say(form, clip_characters(one_line(text), limit)) for form, text in said.items() if text

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from yamem.entries import focus
-from yamem.entries.notebook import Notebook
-from yamem.entries.precedence import is_news
 from yamem.learning import skills
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType
+from yamem.notes import focus
+from yamem.notes.notebook import Notebook
+from yamem.notes.sources import is_news
 from yamem.search import rank, thresholds, where
 from yamem.search.filters import Filter
 from yamem.search.rank import Ranked
@@ -27,7 +27,7 @@ def search(
     """The best first. In each source `depth` passages are ranked, and the best `most` of them are read."""
     found = [
         match
-        for source in (book, *book.beside)
+        for source in book.sources
         for match in _entries(source, _ranking(source, query, within, depth, background)[:most], within)
         if is_news(book, match.entry)
     ]
@@ -39,7 +39,7 @@ def search(
 
 def _ranking(source: Notebook, query: str, within: Filter, depth: int, background: str) -> list[Ranked]:
     ranked = rank.rank(source.index, query, within, depth, background)
-    if source.store.settings.semantic and not (source.store.side or within.unasked):
+    if source.store.settings.semantic and not (source.store.source or within.unasked):
         from yamem.search.semantic.blend import NotReady, blend
 
         try:
@@ -76,5 +76,5 @@ def _weighed(match: Match, favoured_tags: set[str]) -> Match:
     entry, weight = match.entry, skills.boost(match.entry)
     if favoured_tags.intersection(keys.items(entry.fields.get("tags", "").casefold())):
         weight *= thresholds.ROLE_WEIGHT
-    weight *= thresholds.BANK_WEIGHT if entry.bank else thresholds.SIDE_WEIGHT if entry.side else 1
+    weight *= thresholds.BANK_WEIGHT if entry.bank else thresholds.SIDE_WEIGHT if entry.source else 1
     return match._replace(ranked=match.ranked._replace(score=match.ranked.score * weight))

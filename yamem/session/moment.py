@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from yamem.language import errors, patterns, shell
+from yamem.search import error_lines, patterns, shell
 
 #: Of the text that an edit writes, and of the text that it replaces, this much is read.
 LONGEST_CHANGE = 4000
@@ -35,7 +35,7 @@ class Moment(NamedTuple):
     def is_named_in(self, note: str) -> bool:
         """Whether the note spells out this very command, error code or file."""
         if self.cause is Cause.FAILURE:
-            return not errors.codes_in(self.words).isdisjoint(errors.codes_in(note))
+            return not error_lines.codes_in(self.words).isdisjoint(error_lines.codes_in(note))
         steps = shell.steps(self.command) if self.cause is Cause.COMMAND else []
         if steps and any(patterns.runs(spelled, steps) for spelled in patterns.commands_in(note)):
             return True
@@ -58,5 +58,5 @@ def of_action(command: str, paths: Sequence[str], change: str | None = None) -> 
 
 def of_failure(command: str, output: str, failed: bool | None) -> Moment:
     """`failed` is None where the host does not say."""
-    lines = errors.printed_trouble(output, surely_failed=bool(failed))
+    lines = error_lines.printed_trouble(output, surely_failed=bool(failed))
     return Moment(Cause.FAILURE, "\n".join([*lines, shell.main_program(command)]) if lines else "", command)

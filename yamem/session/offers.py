@@ -2,14 +2,14 @@
 
 import math
 
-from yamem.entries import display, scopes
-from yamem.entries.freshness import contradictions
-from yamem.entries.notebook import Notebook
-from yamem.entries.precedence import usable
-from yamem.entries.resemblance import remark, rivals
 from yamem.learning import triggers
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Role
+from yamem.notes import display, scopes
+from yamem.notes.freshness import contradictions
+from yamem.notes.notebook import Notebook
+from yamem.notes.resemblance import remark, rivals
+from yamem.notes.sources import usable
 from yamem.search import thresholds, where
 from yamem.search.filters import Outside
 from yamem.search.terms import stems
@@ -46,7 +46,7 @@ def triggered(book: Notebook, moment: Moment) -> list[Entry]:
     if moment.cause is Cause.FAILURE:
         return []
     prompt = moment.words if moment.cause is Cause.PROMPT else ""
-    sources = (book, *book.beside)
+    sources = book.sources
     found = (e for one in sources for e in triggers.matching(one, prompt, moment.command, moment.paths))
     return [entry for entry in found if usable(book, entry)]
 
@@ -104,7 +104,7 @@ def _with_its_end(source: Notebook, passage: Entry, row: int) -> Entry:
         source.index.passages(where.id(passage.id) & where.path(passage.path)) if passage.truncated else {}
     )
     if 0 < len(rest := [parts[one].text for one in sorted(parts) if one >= row]) <= 3:
-        passage.text, passage.truncated = "\n".join(rest), len(rest) < len(parts)
+        return passage.excerpt("\n".join(rest), truncated=len(rest) < len(parts))
     return passage
 
 

@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from yamem.budget import clip_characters, one_line, size
-from yamem.entries.notebook import Notebook
-from yamem.language import shell
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
-from yamem.search import rank, thresholds, where
+from yamem.notes.notebook import Notebook
+from yamem.search import rank, shell, thresholds, where
 from yamem.search.filters import Filter
 from yamem.search.rank import Ranked
 from yamem.store import history
@@ -130,11 +129,10 @@ def shown(book: Notebook, reference: str, scope: str, page_bytes: int) -> Entry 
     record = next(filter(None, (source.index.entries(where.id(reference)) for source in sources)), [None])[0]
     top = book.store.history_folder
     if record and record.type == Kind.COMMIT:
-        record.text = next(one.text for one in history.entries_in(top, record.path) if one.id == record.id)
-        record.text = (
-            f"{record.date} · {record.fields.get('author')} · `git show {record.id}`\n\n{record.text}"
+        message = next(one.text for one in history.entries_in(top, record.path) if one.id == record.id)
+        return record.excerpt(
+            f"{record.date} · {record.fields.get('author')} · `git show {record.id}`\n\n{message}"
         )
-        return record
     session = record.fields["session"] if record else reference
     told = [
         one for file in reversed(history.files_of(book.store, session)) for one in _entries(top, file, scope)

@@ -5,8 +5,8 @@ import re
 from datetime import datetime
 
 from yamem.budget import clip, one_line
-from yamem.entries.display import day_name
 from yamem.errors import YamemError
+from yamem.notes.display import day_name
 from yamem.secrets import mask
 from yamem.session.digest import Line, Part
 from yamem.session.handoffs import RECENT_DAYS

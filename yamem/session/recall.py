@@ -4,24 +4,24 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from yamem.budget import clip, fitting, size
-from yamem.capture import commits
-from yamem.entries import display
-from yamem.entries.authorship import name_authors
-from yamem.entries.freshness import assess, contradictions
-from yamem.entries.notebook import Notebook
-from yamem.entries.precedence import is_news
-from yamem.entries.relations import neighbours
-from yamem.entries.resemblance import pair_up, remark
+from yamem.history import commits
 from yamem.learning import skills
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Role
+from yamem.notes import display
+from yamem.notes.authorship import name_authors
+from yamem.notes.freshness import assess, contradictions
+from yamem.notes.notebook import Notebook
+from yamem.notes.relations import neighbours
+from yamem.notes.resemblance import pair_up, remark
+from yamem.notes.sources import is_news
 from yamem.search import queries, rank, where
 from yamem.search.filters import Filter, Outside
 from yamem.search.index import Order
 from yamem.session import past
 from yamem.session.matches import Match, search
 from yamem.store import history
-from yamem.store.side_stores import DOCS
+from yamem.store.sources import DOCS
 
 #: This many of the best hits come with what they should not be read without.
 ACCOMPANIED = 20
@@ -44,7 +44,7 @@ class Recalled:
         return found | ({"notice": self.notice} if self.notice else {})
 
 
-class Request(NamedTuple):
+class Search(NamedTuple):
     query: str
     within: Filter
     limit: int
@@ -63,7 +63,7 @@ class _Found(NamedTuple):
     is_cut: bool = False
 
 
-def recall(book: Notebook, request: Request) -> Recalled:
+def recall(book: Notebook, request: Search) -> Recalled:
     filters = [request.within]
     if request.analogies and request.within.scope:
         filters.append(request.within._replace(outside=Outside.ALL))
@@ -89,7 +89,8 @@ def recall(book: Notebook, request: Request) -> Recalled:
     for _ in range(request.page):
         passed += len(hits)
         hits = _fill(book, found, request)
-        found = [entry for entry in found if entry not in hits]
+        given = {(hit.source, hit.path, hit.line) for hit in hits}
+        found = [entry for entry in found if (entry.source, entry.path, entry.line) not in given]
         if not hits:
             break
     omitted = max(total - doubtful - passed - len(hits), 0)
@@ -105,7 +106,7 @@ def recall(book: Notebook, request: Request) -> Recalled:
     return Recalled(hits, omitted + doubtful, text, book.words_only, [lead.record for lead in leads])
 
 
-def _leads(book: Notebook, request: Request) -> list[past.Lead]:
+def _leads(book: Notebook, request: Search) -> list[past.Lead]:
     """The conversations and commits that are listed under the first page of a plain search."""
     within = request.within
     if (
@@ -122,7 +123,7 @@ def _leads(book: Notebook, request: Request) -> list[past.Lead]:
     return [found[n] for n in fitting([lead.text for lead in found], request.budget // 4)]
 
 
-def _fill(book: Notebook, found: list[Entry], request: Request) -> list[Entry]:
+def _fill(book: Notebook, found: list[Entry], request: Search) -> list[Entry]:
     """One page. Ranked hits that do not fit are passed over; a listing keeps its order."""
     hits: list[Entry] = []
     room = request.budget - min(_FOOTER_BYTES + size(book.words_only), request.budget // 4)
@@ -135,11 +136,10 @@ def _fill(book: Notebook, found: list[Entry], request: Request) -> list[Entry]:
         for pair in pair_up([entry for entry in batch if entry.role in (Role.FACTS, Role.TOPIC)]):
             remark(*pair)
         for entry in batch:
-            if not hits:
-                display.shorten(entry, room)
-            cost = size(display.hit(entry)) + 1
+            shown = entry if hits else display.shortened(entry, room)
+            cost = size(display.hit(shown)) + 1
             if cost <= room or not hits:
-                hits.append(entry)
+                hits.append(shown)
                 room -= cost
             elif not request.query:
                 return hits
@@ -148,11 +148,11 @@ def _fill(book: Notebook, found: list[Entry], request: Request) -> list[Entry]:
     return hits
 
 
-def _newest(book: Notebook, request: Request, within: Filter) -> _Found:
+def _newest(book: Notebook, request: Search, within: Filter) -> _Found:
     visible = within.condition()
     wanted = -1 if request.fresh else min(request.limit * request.page, 10**9)
     found, count = book.index.entries(visible, Order.NEWEST_FIRST, wanted), queries.count(book.index, visible)
-    for side in (side for side in book.beside if side.store.side != DOCS):
+    for side in (side for side in book.other_sources if side.store.source != DOCS):
         more = [entry for entry in side.index.entries(visible, Order.NEWEST_FIRST) if is_news(book, entry)]
         found, count = (
             sorted(found + more, key=lambda entry: entry.date or "", reverse=True),
@@ -161,7 +161,7 @@ def _newest(book: Notebook, request: Request, within: Filter) -> _Found:
     return _Found(found, count)
 
 
-def _in_history(book: Notebook, request: Request, within: Filter) -> _Found:
+def _in_history(book: Notebook, request: Search, within: Filter) -> _Found:
     source = None if within.outside else book.open_past(history.FOLDER)
     if source and request.query:
         found = [
@@ -175,21 +175,20 @@ def _in_history(book: Notebook, request: Request, within: Filter) -> _Found:
     for record in found:
         if distinct.setdefault(record.text, record) is not record:
             distinct[record.text].repeats += 1
-        display.shorten(record, request.budget // 4)
-    return _Found(list(distinct.values()), len(distinct))
+    return _Found([display.shortened(one, request.budget // 4) for one in distinct.values()], len(distinct))
 
 
-def _search(book: Notebook, request: Request, within: Filter) -> _Found:
+def _search(book: Notebook, request: Search, within: Filter) -> _Found:
     found = search(book, request.query, within, _depth(request))
-    known = {(match.entry.side, match.entry.path, match.entry.id): match.entry for match in found}
+    known = {(match.entry.source, match.entry.path, match.entry.id): match.entry for match in found}
     disputes, entries = contradictions(book), dict[Entry, None]()
     for place, match in enumerate(found):
         companions = _companions(match, found, disputes, within) if place < ACCOMPANIED else ()
-        entries |= {known.setdefault((e.side, e.path, e.id), e): None for e in (match.entry, *companions)}
+        entries |= {known.setdefault((e.source, e.path, e.id), e): None for e in (match.entry, *companions)}
     return _Found(list(entries), len(entries), sum(bool(m.ranked.words) for m in found) >= _depth(request))
 
 
-def _depth(request: Request) -> int:
+def _depth(request: Search) -> int:
     """The same for each page, or hits would repeat."""
     return min(max(rank.CANDIDATES, request.limit), 10**9)
 

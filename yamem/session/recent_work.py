@@ -3,17 +3,17 @@
 from datetime import date, timedelta
 
 from yamem.budget import MANY, clip_characters, one_line
-from yamem.entries import backlog
-from yamem.entries.display import day_name
-from yamem.entries.freshness import assess, contradictions
-from yamem.entries.notebook import Notebook
 from yamem.markdown.dates import read_date
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Role, TaskStatus
+from yamem.notes.display import day_name
+from yamem.notes.freshness import assess, contradictions
+from yamem.notes.notebook import Notebook
 from yamem.search import queries, where
 from yamem.search.index import Order
 from yamem.session.digest import Line, Part
 from yamem.store.store import Store
+from yamem.tasks import backlog
 
 MOST_TASKS, MOST_IDEAS, MOST_DIARY_LINES = 300, 3, 5
 _STATES = {TaskStatus.IN_PROGRESS: "IN PROGRESS", TaskStatus.WAITING: "WAITING"}
@@ -21,7 +21,9 @@ _STATES = {TaskStatus.IN_PROGRESS: "IN PROGRESS", TaskStatus.WAITING: "WAITING"}
 
 def tasks_part(book: Notebook, scope: str) -> Part:
     store, disputed = book.store, contradictions(book)
-    tasks = [task for task in backlog.list_tasks(book, scope, beside=True) if "sample" not in task.fields]
+    tasks = [
+        task for task in backlog.list_tasks(book, scope, all_sources=True) if "sample" not in task.fields
+    ]
     live = [task for task in tasks if not backlog.idle_since(book, task)]
     ideas = [task for task in live if task.status == TaskStatus.IDEA and "due" not in task.fields]
     lines = [_task_line(store, task, task.id in disputed) for task in live if task not in ideas][:MOST_TASKS]

@@ -4,16 +4,19 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from yamem.budget import clip, one_line
-from yamem.entries.notebook import Notebook
-from yamem.entries.precedence import usable
-from yamem.language.shell import only_looks
+from yamem.history.inbox import is_known
 from yamem.learning import triggers
+from yamem.notes.notebook import Notebook
+from yamem.notes.sources import usable
+from yamem.search.shell import only_looks
 from yamem.session.delivery import Offer, deliver
 from yamem.session.moment import Cause
-from yamem.store import locate, signals
+from yamem.store import locate, usage
+from yamem.store.git import Git
+from yamem.store.proposals import waiting
 from yamem.store.sessions import NEVER, Event, SessionLog
-from yamem.store.signals import Signal
 from yamem.store.store import Store
+from yamem.store.usage import Signal
 
 #: With no file edited, it takes this many commands that change something to count as work.
 WORKING_COMMANDS = 4
@@ -55,8 +58,6 @@ def _changed_by_commands(store: Store) -> list[str]:
     """Files that git sees as changed since this session began to run commands."""
     if not locate.checkout_of(store.project):
         return []
-    from yamem.store.git import Git
-
     listed = Git(store.project, timeout=0.7).ask("ls-files", "-z", "-mo", "--exclude-standard")
     files = (store.project / path for path in listed.split("\0")[:2000] if path)
     return [
@@ -103,7 +104,7 @@ def reminder(book: Notebook, attended: bool) -> str:
         edit and not edit.get("found") and session.latest(Event.EDIT) > session.latest(Event.COMMAND)
     )
     if edit:
-        signals.note(store, Signal.UNCHECKED_DONE if is_unchecked else Signal.CHECKED_DONE)
+        usage.note_signal(store, Signal.UNCHECKED_DONE if is_unchecked else Signal.CHECKED_DONE)
     if session.commands and (changed := set(_changed_by_commands(store)) - session.files.keys()):
         store.record(Event.EDIT, files=sorted(changed)[:50], found=True)
     if Event.SAVED in done and (session.edits or session.commands):
@@ -115,7 +116,7 @@ def reminder(book: Notebook, attended: bool) -> str:
         return ""
     traits = ""
     if is_unchecked:
-        habits = (entry for one in (book, *book.beside) for entry in triggers.matching(one, stopping=True))
+        habits = (entry for one in book.sources for entry in triggers.matching(one, stopping=True))
         offers = [Offer(entry, Cause.TRIGGER) for entry in habits if usable(book, entry)]
         traits = deliver(book, offers, Cause.TRIGGER, UNCHECKED)
     is_due, proposed = bool(worked) and not session.reminded, _proposals_to_settle(book)
@@ -138,9 +139,6 @@ def _outcomes_to_report(book: Notebook) -> str:
 def _proposals_to_settle(book: Notebook) -> str:
     if not (ids := book.store.session.proposed):
         return ""
-    from yamem.capture.inbox import is_known
-    from yamem.store.proposals import waiting
-
     own = [one for one in waiting(book.store, "") if one.id in ids and not is_known(book, one)]
     lines = [f"- {clip(one_line(proposal.text), 200)} [{proposal.id}]" for proposal in own[:8]]
     return "\n".join([PROPOSALS, *lines]) if lines else ""

@@ -5,16 +5,16 @@ from typing import Any, NamedTuple
 
 from yamem import secrets
 from yamem.budget import clip, one_line, pages
-from yamem.entries import backlog, display, relations, scopes
-from yamem.entries.display import counted
-from yamem.entries.freshness import assess
-from yamem.entries.notebook import Notebook
-from yamem.entries.resemblance import pair_up, remark
 from yamem.errors import YamemError
 from yamem.learning import skills
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
+from yamem.notes import display, relations, scopes
+from yamem.notes.display import counted
+from yamem.notes.freshness import assess
+from yamem.notes.notebook import Notebook
+from yamem.notes.resemblance import pair_up, remark
 from yamem.search import queries, where
 from yamem.search.rows import masked
 from yamem.session import past
@@ -22,6 +22,7 @@ from yamem.session.topic_map import folder_map
 from yamem.store import files
 from yamem.store.sessions import Event
 from yamem.store.usage import record_use
+from yamem.tasks import backlog
 
 PAGE_BYTES = 8000
 
@@ -44,7 +45,7 @@ def show(book: Notebook, reference: str, page: int) -> Page:
     pieces = pages(entry.text, PAGE_BYTES - len(preface.encode()) - 300)
     if not 1 <= page <= len(pieces):
         raise YamemError(f"There is no page {page}: this has {len(pieces)}.")
-    entry.text, entry.truncated = pieces[page - 1], len(pieces) > 1
+    entry = entry.excerpt(pieces[page - 1], truncated=len(pieces) > 1)
     entry.fields = {key: clip(value, PAGE_BYTES // 8) for key, value in entry.fields.items()}
     footer = f"Page {page} of {len(pieces)}." if entry.truncated else ""
     if page < len(pieces):
@@ -63,7 +64,7 @@ def _subject(book: Notebook, reference: str) -> tuple[Entry, str]:
     holder = book.holder_of(reference)
     if not holder.by_id(name) and (conversation := past.shown(book, name.strip("[]"), scope, PAGE_BYTES)):
         return conversation, ""
-    named = [(one, path) for one in (book, *book.beside) for path in queries.topics_named(one.index, name)]
+    named = [(one, path) for one in book.sources for path in queries.topics_named(one.index, name)]
     if named and not holder.by_id(name):
         return _topic(
             [pair for pair in named if not pair[0].store.place(pair[1]).bank] or named, name, scope
@@ -92,8 +93,11 @@ def _topic(files: list[tuple[Notebook, str]], name: str, scope: str) -> Entry:
         about = secrets.mask(one_line(doc.header.fields.get("description", ""))) if doc else ""
         lines.append(f"# {path}{about and f': {about}'}" if notes or not lines else "")
         for entry in notes:
-            entry.text, entry.truncated = whole[entry.id], False
-            lines.append(display.bullet(entry, lead=display.box(entry), say=store.say))
+            lines.append(
+                display.bullet(
+                    entry.excerpt(whole[entry.id], truncated=False), lead=display.box(entry), say=store.say
+                )
+            )
         if hidden := len(whole) - len(visible):
             lines.append(store.say("Not shown: {} retired or of other scopes.", hidden))
         if store.session_id:
@@ -119,7 +123,7 @@ def _file(book: Notebook, path: str) -> tuple[Entry, str]:
     text = "".join(line + ends[n] for n, line in enumerate(doc.lines) if n not in left_out)
     fields = {key: hide(value) for key, value in doc.header.fields.items()}
     whole = Entry(path, path, 1, hide(doc.title), hide(text), None, fields, doc.place.role)
-    whole.text += _pointing_here(book, whole)
+    whole = whole.excerpt(whole.text + _pointing_here(book, whole), truncated=False)
     entries = [e for e in book.index.entries(where.path(path)) if keys.in_scope(e.scope, focused)]
     assess(book, entries)
     place = doc.place
@@ -145,11 +149,12 @@ def _entry(book: Notebook, found: Entry) -> tuple[Entry, str]:
     about += (f"{label}. {reason}".strip() for label, reason in entry.labels.items())
     pairs = (*entry.fields.items(), *entry.shadowed.items())
     fields = [f"- {key}: {value}".replace("\n", "\n  ") for key, value in pairs if key != "id"]
+    text = entry.text
     # Fields too long for the head of a page go into the paged text, where nothing is cut.
     if sum(len(line.encode()) for line in fields) > PAGE_BYTES // 8:
-        entry.text, fields = "\n".join([entry.text, "", *fields]), []
-    entry.text += _history(book, entry) + (_task_folder(book, entry) if entry.is_task else "")
-    return entry, "\n".join(about + fields)
+        text, fields = "\n".join([text, "", *fields]), []
+    text += _history(book, entry) + (_task_folder(book, entry) if entry.is_task else "")
+    return entry.excerpt(text, truncated=False), "\n".join(about + fields)
 
 
 def _history(book: Notebook, entry: Entry) -> str:

@@ -3,19 +3,19 @@
 from typing import Any, NamedTuple
 
 from yamem import secrets
-from yamem.entries import diary
-from yamem.entries.notebook import Notebook
-from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
 from yamem.learning import events
 from yamem.markdown.entry import Entry
 from yamem.markdown.keys import Fields
 from yamem.markdown.kinds import EntryType
+from yamem.notes import diary
+from yamem.notes.notebook import Notebook
+from yamem.notes.transaction import Transaction
 from yamem.session.autosync import sync_briefly
 from yamem.session.handoffs import keep_aside, ordering_fields
 from yamem.store.sessions import Event
 
-SYNC_PATIENCE = 8
+SYNC_SECONDS = 8
 
 
 class Slept(NamedTuple):
@@ -42,12 +42,12 @@ def sleep(book: Notebook, summary: str, fields: Fields, outcomes: dict[str, str]
     # A change of its own: rules must count the handoff, and a fault here must not lose it.
     notices = derive(book, store.session_key)
     store.record(Event.SLEPT)
-    return Slept(handoff, notices + sync_briefly(book, SYNC_PATIENCE, banks=False))
+    return Slept(handoff, notices + sync_briefly(book, SYNC_SECONDS, banks=False))
 
 
 def derive(book: Notebook, session: str) -> list[str]:
     try:
-        with Transaction(book, "sleep", patience=1) as tx:
+        with Transaction(book, "sleep", time_limit=1) as tx:
             return events.write_back(tx, session)
     except YamemError as error:
         return [f"Stages and weights were not written back: {error}"]

@@ -1,21 +1,24 @@
 """The notes that the digest gives themselves: the rules, the pinned ones, and those that are in no topic."""
 
+from collections import defaultdict
+
 from yamem.budget import MANY
-from yamem.entries import display
-from yamem.entries.authorship import name_authors
-from yamem.entries.freshness import assess, is_pinned
-from yamem.entries.notebook import Notebook
-from yamem.entries.precedence import usable
-from yamem.entries.resemblance import pair_up, remark
-from yamem.entries.worth import use_scores
-from yamem.language.instructions import urgency
 from yamem.learning import skills
+from yamem.markdown.dates import read_date
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Freshness, Role
+from yamem.notes import display
+from yamem.notes.authorship import name_authors
+from yamem.notes.freshness import assess, is_pinned
+from yamem.notes.notebook import Notebook
+from yamem.notes.resemblance import pair_up, remark
+from yamem.notes.sources import usable
 from yamem.search import queries, where
 from yamem.search.index import Order
+from yamem.search.sentences import urgency
 from yamem.session.digest import Line, Part
-from yamem.store.side_stores import BRANCHES, PERSONAL
+from yamem.store.sources import BRANCHES, PERSONAL
+from yamem.store.usage import days_of_use
 
 #: No digest has room for more of one kind than this.
 MOST_LINES = 150
@@ -26,17 +29,20 @@ _RULES = where.type(EntryType.RULE) & (where.role(Role.FACTS) | (where.role(Role
 UNFILED = (
     where.role(Role.FACTS) & ~where.type(EntryType.RULE, EntryType.PROBE) & ~where.PINNED & ~where.ON_THE_MAP
 )
+#: A use counts half as much after this many days.
+HALF_LIFE_DAYS = 120
+MOST_REPORTS = 500
 
 
 def standing_parts(book: Notebook, scope: str) -> tuple[Part, Part, Part]:
     """The rules, the pinned notes and the unfiled ones."""
     say, scores, visible = book.store.say, use_scores(book), where.OWN & book.visible(scope).condition()
     found, more_rules, more_unfiled = list[Entry](), 0, 0
-    for source in (book, *(one for one in book.beside if one.store.side in (PERSONAL, BRANCHES))):
+    for source in (book, *(one for one in book.other_sources if one.store.source in (PERSONAL, BRANCHES))):
         index = source.index
         found += index.entries(_RULES & visible, Order.URGENT_FIRST, MOST_LINES)
         more_rules += max(queries.count_up_to(index, _RULES & visible, MOST_LINES + MANY) - MOST_LINES, 0)
-        if source.store.side != BRANCHES:
+        if source.store.source != BRANCHES:
             found += index.entries(where.PINNED & visible)
             found += index.entries(UNFILED & visible, Order.URGENT_FIRST, MOST_LINES)
             found += index.entries(where.id(*scores) & UNFILED & visible)
@@ -45,7 +51,7 @@ def standing_parts(book: Notebook, scope: str) -> tuple[Part, Part, Part]:
             )
     notes = [
         entry
-        for entry in {(e.side, e.path, e.line): e for e in found}.values()
+        for entry in {(e.source, e.path, e.line): e for e in found}.values()
         if "sample" not in entry.fields and not entry.text.startswith(TIDY_STAMP) and usable(book, entry)
     ]
     assess(book, notes)
@@ -53,7 +59,7 @@ def standing_parts(book: Notebook, scope: str) -> tuple[Part, Part, Part]:
     skills.annotate(book, notes)
     ranks = _ranks(notes, scores)
     rules, pinned, unfiled = list[Line](), list[Line](), list[Line]()
-    for entry in sorted(notes, key=lambda entry: (entry.side, entry.role, entry.path, entry.line)):
+    for entry in sorted(notes, key=lambda entry: (entry.source, entry.role, entry.path, entry.line)):
         lines = rules if entry.type == EntryType.RULE else pinned if is_pinned(entry) else unfiled
         short = "" if display.is_short(entry) else display.line(entry, display.first_sentence(entry), say=say)
         lines.append(
@@ -78,3 +84,16 @@ def _ranks(notes: list[Entry], scores: dict[str, float]) -> dict[Entry, int]:
         remark(one, other)
         ranks[one] = ranks[other] = min(ranks[one], ranks[other])
     return ranks
+
+
+def use_scores(book: Notebook) -> dict[str, float]:
+    """By id. To use an entry is to run or edit what it names, open it, repeat it or report on it."""
+    today = book.store.today
+    scores: dict[str, float] = defaultdict(float)
+    for id, days in days_of_use(book.store).items():
+        scores[id] = sum(n * 0.5 ** (max((today - day).days, 0) / HALF_LIFE_DAYS) for day, n in days.items())
+    # Reports are in the files, so they count on every machine.
+    for report in book.index.entries(where.type(EntryType.OUTCOME), Order.NEWEST_FIRST, MOST_REPORTS):
+        weight = 0.5 ** (max((today - (read_date(report.date) or today)).days, 0) / HALF_LIFE_DAYS)
+        scores[report.fields.get("of", "")] += -weight if report.fields.get("result") == "noise" else weight
+    return dict(scores)

@@ -4,15 +4,15 @@ import contextlib
 from datetime import date
 
 from yamem.budget import size
-from yamem.capture import commits
-from yamem.capture.keeping import remove_lapsed
-from yamem.entries.authorship import teammates_changes
-from yamem.entries.notebook import Notebook
-from yamem.entries.scopes import reading_scope
 from yamem.errors import YamemError
+from yamem.history import commits
+from yamem.history.retention import remove_lapsed
 from yamem.learning import skills, traits
 from yamem.markdown.dates import read_date
 from yamem.markdown.kinds import EntryType, Role
+from yamem.notes.authorship import teammates_changes
+from yamem.notes.notebook import Notebook
+from yamem.notes.scopes import reading_scope
 from yamem.search import queries, where
 from yamem.search.index import Order
 from yamem.session.autosync import sync_briefly
@@ -28,14 +28,14 @@ _STALLED = "Ask the owner: the trait [{}] keeps pressing and nothing changes. Ke
 
 
 def begin(
-    book: Notebook, budget: int = 0, scope: str | None = None, patience: float = 3, measure: Measure = size
+    book: Notebook, budget: int = 0, scope: str | None = None, time_limit: float = 3, measure: Measure = size
 ) -> Digest:
-    """`patience` is how many seconds a sync may take before the digest is made without it."""
+    """`time_limit` is how many seconds a sync may take before the digest is made without it."""
     store = book.store
     remove_lapsed(store)
     note_opened(store.root)
     commits.catch_up(store, commits.MOST_FOR_A_HOOK)
-    notices = store.take_notices() + sync_briefly(book, patience, banks=True) + _catch_up(book)
+    notices = store.take_notices() + sync_briefly(book, time_limit, banks=True) + _catch_up(book)
     news = teammates_changes(book)
     budget = budget or store.settings.wake_budget
     digest = wake(book, budget, reading_scope(book, scope), notices, news, measure)
@@ -49,9 +49,9 @@ def _catch_up(book: Notebook) -> list[str]:
     """Returns notices for the digest."""
     store = book.store
     if (store.root / ".local/pending.json").exists():
-        from yamem.entries.transaction import Transaction
+        from yamem.notes.transaction import Transaction
 
-        with contextlib.suppress(YamemError), Transaction(book, "wake", patience=0.2):
+        with contextlib.suppress(YamemError), Transaction(book, "wake", time_limit=0.2):
             pass  # every transaction begins by finishing the change of a writer that was killed
     notices: list[str] = []
     if traits.all_traits(book) and not book.index.behind:

@@ -4,12 +4,12 @@ from collections import Counter
 from typing import NamedTuple
 
 from yamem.budget import clip_characters, one_line
-from yamem.entries.notebook import Notebook
 from yamem.markdown import links
 from yamem.markdown.places import without_branch
+from yamem.notes.notebook import Notebook
 from yamem.search import queries, where
 from yamem.session.digest import Line, Measure, Part
-from yamem.store.side_stores import PERSONAL
+from yamem.store.sources import PERSONAL
 
 #: The digest looks at no more topics than this, and has a line for at most so many.
 MOST_TOPICS, MOST_LINES = 5000, 400
@@ -49,7 +49,7 @@ def _places(book: Notebook, scope: str) -> list[_Place]:
     having = book.visible(scope).condition() if scope else None
     return [
         _Place(source, path, name)
-        for source in (book, *(side for side in book.beside if side.store.side == PERSONAL))
+        for source in (book, *(side for side in book.other_sources if side.store.source == PERSONAL))
         for path, name in queries.topic_names(source.index, having, MOST_TOPICS).items()
     ]
 
@@ -78,7 +78,7 @@ def _lines(places: list[_Place], scope: str) -> list[Line]:
         # A topic that has only rules is in the digest already. The larger a topic, the likelier it is needed.
         for topic in sorted((one for one in topics if one.notes > one.rules), key=lambda one: -one.notes):
             place = store.place(topic.path)
-            whose = [store.side and store.say(PERSONAL), store.say("private") * place.private]
+            whose = [store.source and store.say(PERSONAL), store.say("private") * place.private]
             about = ", ".join(
                 filter(None, [str(topic.notes), *whose, place.bank and store.say("bank {}", place.bank)])
             )

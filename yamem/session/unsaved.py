@@ -3,12 +3,12 @@
 from datetime import datetime
 
 from yamem.budget import clip, clip_characters, one_line
-from yamem.capture.inbox import is_known
-from yamem.entries.display import day_name
-from yamem.entries.notebook import Notebook
-from yamem.language import shell
+from yamem.history.inbox import is_known
 from yamem.markdown import keys
 from yamem.markdown.kinds import UNCONFIRMED
+from yamem.notes.display import day_name
+from yamem.notes.notebook import Notebook
+from yamem.search import shell
 from yamem.session.digest import Line, Part
 from yamem.session.presence import other_sessions
 from yamem.store import history, proposals

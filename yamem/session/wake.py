@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from yamem.budget import clip, clip_characters, one_line, size
-from yamem.entries import display, focus
-from yamem.entries.conflict_copies import conflict_copies
-from yamem.entries.notebook import Notebook
 from yamem.learning import traits, triggers
 from yamem.markdown.entry import Entry
+from yamem.notes import display, focus
+from yamem.notes.conflict_copies import conflict_copies
+from yamem.notes.notebook import Notebook
 from yamem.session import presence, unsaved
 from yamem.session.digest import Line, Measure, Part, assemble
 from yamem.session.handoffs import handoff_parts, latest_handoffs
 from yamem.session.recent_work import diary_part, tasks_part
 from yamem.session.standing_notes import standing_parts
 from yamem.session.topic_map import map_part
-from yamem.store.side_stores import PERSONAL, outside_globs
+from yamem.store.sources import PERSONAL, outside_globs
 from yamem.store.store import Store
 
 _HOW_TO_SAVE = """## Save as you go
@@ -86,7 +86,7 @@ def _top(book: Notebook, scope: str) -> str:
     place = ["yamem", store.project.name, f"{say(f'{store.today:%a}')} {store.today}"]
     place += filter(None, [store.branch and say("on {}", store.branch), scope and say("scope {}", scope)])
     order = say("Notes from earlier sessions. The user's words win.")
-    if any(side.store.side == PERSONAL for side in book.beside):
+    if any(side.store.source == PERSONAL for side in book.other_sources):
         order += say(" The project's notes win over personal ones.")
     return f"{clip(' · '.join(place), 300)}\n{order}"
 

@@ -6,17 +6,16 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from yamem.budget import clip, one_line
-from yamem.entries import scopes
-from yamem.entries.display import counted
-from yamem.entries.freshness import assess, is_pinned
-from yamem.entries.notebook import Notebook
-from yamem.entries.resemblance import rivals
 from yamem.errors import YamemError
-from yamem.language import patterns
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import UNFINISHED, EntryType, Freshness, Role
-from yamem.search import where
+from yamem.notes import scopes
+from yamem.notes.display import counted
+from yamem.notes.freshness import assess, is_pinned
+from yamem.notes.notebook import Notebook
+from yamem.notes.resemblance import rivals
+from yamem.search import patterns, where
 from yamem.search.terms import stem
 from yamem.session.delivery import mark
 from yamem.session.moment import Cause
@@ -49,7 +48,7 @@ class Explanation(NamedTuple):
         return self.details | {"text": self.text}
 
 
-class _Told(NamedTuple):
+class _Delivered(NamedTuple):
     id: str
     time: str
     cause: Cause
@@ -71,7 +70,7 @@ def explain_session(book: Notebook, name: str) -> Explanation:
         return Explanation("No session has been told anything yet.", {"session": "", "told": []})
     else:
         session = max(sessions, key=lambda log: log.latest(Event.SHOWN, Event.FIRED))
-    told = [one for event in session.deliveries for one in _told(book, event)]
+    told = [one for event in session.deliveries for one in _deliveries_in(book, event)]
     began = datetime.fromtimestamp(session.started, store.now.tzinfo)
     about = filter(
         None, [f"Session {session.name}", session.agent, session.branch, f"{began:%Y-%m-%d %H:%M}"]
@@ -90,18 +89,22 @@ def explain_session(book: Notebook, name: str) -> Explanation:
     return Explanation("\n".join(lines), {"session": session.name, "told": [one._asdict() for one in told]})
 
 
-def _told(book: Notebook, event: dict[str, Any]) -> Iterator[_Told]:
+def _deliveries_in(book: Notebook, event: dict[str, Any]) -> Iterator[_Delivered]:
     time = f"{datetime.fromtimestamp(event['at'], book.store.now.tzinfo):%H:%M}"
     reasons = event.get("reasons") or {id: [Cause.WAKE, []] for id in event["ids"]}
     proposed = {proposal.id: proposal.text for proposal in proposals.read(book.store)}
-    sources = [book, *book.beside, *filter(None, map(book.open_past, (history.FOLDER, history.COMMITS)))]
+    sources = [
+        book,
+        *book.other_sources,
+        *filter(None, map(book.open_past, (history.FOLDER, history.COMMITS))),
+    ]
     for key, (cause, marks) in reasons.items():
         id = re.sub(r"#\d+$", "", key)
         parts = (part for one in sources for part in one.index.passages(where.id(id)).values())
         text = "\n".join(part.text for part in parts) or proposed.get(id, "")
         spelled = {mark(stem(word)): word for word in re.findall(r"[^\W_]+", text)}
         words, opening = [spelled[one] for one in marks if one in spelled], clip(one_line(text), 120)
-        yield _Told(
+        yield _Delivered(
             id, time, Cause(cause), words, opening or "(no longer in the memory)", key not in event["ids"]
         )
 

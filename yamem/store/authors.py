@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from yamem.errors import YamemError
 from yamem.store import files, locate
+from yamem.store.git import Git
 from yamem.store.store import Store
 
 _CACHE = "authors.json"
@@ -30,8 +31,6 @@ class Authors:
     def ask(self, *args: str) -> str:
         if not self._checkout:
             return ""
-        from yamem.store.git import Git
-
         return Git(self._store.root, timeout=0.5).ask(*args)
 
     @cached_property

@@ -1,20 +1,15 @@
 """Work that must not hold up a hook: a first index build, a slow sync."""
 
+import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from yamem.store.store import Store
-
-if TYPE_CHECKING:
-    import subprocess
 
 
 def start(root: Path, *command: str, cwd: Path | None = None) -> "subprocess.Popen[bytes]":
     """Start a detached yamem command. If it inherited the hook's output, the host would wait for it."""
-    import subprocess
-
     detached = 0
     if sys.platform == "win32":
         detached = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP

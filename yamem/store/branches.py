@@ -3,6 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
+from yamem.store.git import Git
 from yamem.store.locate import TRUNKS
 
 
@@ -13,8 +14,6 @@ class Branches:
         self._project = project
 
     def _ask(self, *args: str) -> str:
-        from yamem.store.git import Git
-
         return Git(self._project, timeout=0.3).ask(*args)
 
     def is_gone(self, branch: str) -> bool:

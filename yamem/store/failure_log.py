@@ -4,8 +4,10 @@ An exception's message may quote a note, so only its type and the lines of code 
 """
 
 import contextlib
+import sqlite3
 import sys
 import time
+import traceback
 from pathlib import Path
 from types import FrameType
 
@@ -25,8 +27,6 @@ def log_file() -> Path:
 def record(command: str, cause: BaseException | FrameType) -> str:
     """Log an exception, or the frame in which a hook met its deadline. Returns the logged text."""
     import platform
-    import sqlite3
-    import traceback
 
     if isinstance(cause, BaseException):
         frames, what = traceback.extract_tb(cause.__traceback__), type(cause).__name__

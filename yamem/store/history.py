@@ -147,7 +147,7 @@ def entries_in(top: Path, path: str) -> list[Entry]:
 
 def first_day(store: Store) -> str:
     """Older records have lapsed."""
-    return str(days_before(store.today, store.config.settings.history_days))
+    return str(days_before(store.today, store.settings.history_days))
 
 
 def day_folders(top: Path) -> Iterator[Path]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from yamem.errors import YamemError
 from yamem.markdown.places import stays_local
+from yamem.merge import merge
 from yamem.store import files, undo
 from yamem.store.files import FileChange
 from yamem.store.store import Store
@@ -17,7 +18,7 @@ from yamem.store.store import Store
 PENDING = "pending.json"
 
 
-class Record(NamedTuple):
+class PendingChange(NamedTuple):
     """A change that is being applied. It stays on the disk until the last file is in place."""
 
     label: str
@@ -36,11 +37,11 @@ class Record(NamedTuple):
         return json.dumps(self._asdict() | {"steps": steps}).encode()
 
     @staticmethod
-    def load(file: Path) -> "Record | None":
+    def load(file: Path) -> "PendingChange | None":
         try:
             saved = json.loads(file.read_bytes())
             steps = [FileChange(path, _unpack(old), _unpack(new)) for path, old, new in saved["steps"]]
-            return Record(**saved | {"steps": steps})
+            return PendingChange(**saved | {"steps": steps})
         except (FileNotFoundError, ValueError, LookupError, TypeError):
             return None
 
@@ -53,7 +54,7 @@ def _unpack(text: str | None) -> bytes | None:
     return None if text is None else base64.b64decode(text)
 
 
-def apply(store: Store, record: Record, edited: Sequence[str] = (), began: int = 0) -> None:
+def apply(store: Store, record: PendingChange, edited: Sequence[str] = (), began: int = 0) -> None:
     """Write every step, or none. The caller holds the lock. `edited` has entry ids for `review`."""
     # All the new bytes go to the disk first, so that a full disk stops us before any file changes.
     staged = [_stage(store, step) for step in record.steps]
@@ -79,7 +80,7 @@ def recover(store: Store) -> None:
     """Finish the change of a writer that was killed. The caller holds the lock."""
     for leftover in store.local("staged").glob(".yamem-*"):
         leftover.unlink()
-    record = Record.load(store.local(PENDING))
+    record = PendingChange.load(store.local(PENDING))
     for step in record.steps if record else ():
         try:
             current = files.read_bytes(store.root, step.path, any_size=True)
@@ -97,7 +98,9 @@ def recover(store: Store) -> None:
 def take_back(store: Store) -> undo.Undo:
     """Undo this session's last change."""
     last = undo.last_of_session(store)
-    apply(store, Record("undo", store.session_id, last.changes(store), undoable=False, undoes=last.name))
+    apply(
+        store, PendingChange("undo", store.session_id, last.changes(store), undoable=False, undoes=last.name)
+    )
     return last
 
 
@@ -132,8 +135,6 @@ def _put(store: Store, step: FileChange, temporary: Path | None) -> None:
 
 
 def _keep_late_edit(store: Store, step: FileChange, late: bytes) -> None:
-    from yamem.merge import merge
-
     # Anything but an append may be a save that is only half written, so it may not delete entries.
     base = step.before if late.startswith(step.before or b"") else None
     current = files.read_bytes(store.root, step.path, any_size=True)
@@ -142,7 +143,7 @@ def _keep_late_edit(store: Store, step: FileChange, late: bytes) -> None:
         _put(store, kept, _stage(store, kept))
 
 
-def _finish(store: Store, record: Record) -> None:
+def _finish(store: Store, record: PendingChange) -> None:
     store.local("last-write").write_bytes(os.urandom(8))
     if record.erases:
         undo.discard_all(store)

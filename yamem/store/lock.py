@@ -15,21 +15,21 @@ LOCK_SECONDS = 20
 
 
 @contextlib.contextmanager
-def locked(store: Store, patience: float | None = None) -> Iterator[None]:
+def locked(store: Store, time_limit: float | None = None) -> Iterator[None]:
     """Hold the lock, after finishing the change of a writer that was killed."""
-    patience = LOCK_SECONDS if patience is None else patience
-    if store.config.settings.format > FORMAT:
+    time_limit = LOCK_SECONDS if time_limit is None else time_limit
+    if store.settings.format > FORMAT:
         raise YamemError(
-            f"This memory has format {store.config.settings.format}, and this yamem writes only "
+            f"This memory has format {store.settings.format}, and this yamem writes only "
             f"format {FORMAT}. Upgrade yamem; reading still works."
         )
     try:
-        with FileLock(store.local("lock")).acquire(timeout=patience, poll_interval=0.01):
+        with FileLock(store.local("lock")).acquire(timeout=time_limit, poll_interval=0.01):
             journal.recover(store)
             yield
     except Timeout as error:
         raise YamemError(
-            f"Another yamem has held the lock {error.lock_file} for {patience:g} s, so nothing "
+            f"Another yamem has held the lock {error.lock_file} for {time_limit:g} s, so nothing "
             "was written. Try again, or end that process."
         ) from None
     except OSError as error:

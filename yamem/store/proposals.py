@@ -82,7 +82,7 @@ def waiting(store: Store, scope: str, *kinds: ProposalKind) -> list[Proposal]:
 
 
 def days_kept(store: Store) -> int:
-    return 2 * store.config.settings.history_days
+    return 2 * store.settings.history_days
 
 
 def _settled(store: Store) -> set[str]:

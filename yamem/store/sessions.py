@@ -57,8 +57,8 @@ class Event(StrEnum):
 #: These describe one agent's context, which a session and its subagents do not share.
 _PER_CONTEXT = (Event.SHOWN, Event.FIRED, Event.GUARDED, Event.OPENED, Event.COMPACTED)
 #: When an event happened: by yamem's clock, which YAMEM_NOW can stop, and then by the system's.
-Moment = tuple[float, float]
-NEVER: Moment = (0, 0)
+Instant = tuple[float, float]
+NEVER: Instant = (0, 0)
 
 
 def short_id(session: str) -> str:
@@ -110,7 +110,7 @@ class SessionLog:
         #: The `word_marks` of each prompt that asked to be kept private.
         self.private_prompts: list[set[int]] = []
         #: When each MCP server last wrote, by its session id.
-        self.mcp_writes: dict[str, Moment] = {}
+        self.mcp_writes: dict[str, Instant] = {}
         #: The latest event of each kind.
         self.last: dict[str, dict[str, Any]] = {}
         with contextlib.suppress(OSError, YamemError):
@@ -126,9 +126,21 @@ class SessionLog:
             scope = "" if frame.get("scope") == "" else keys.narrow(scope, frame.get("scope"))
         return scope
 
-    def latest(self, *kinds: Event) -> Moment:
+    @property
+    def has_digest(self) -> bool:
+        return any(event.get("cause") == "wake" for event in self.deliveries)
+
+    @property
+    def has_lost_digest(self) -> bool:
+        """Whether the start hook met its deadline, or the host ignored its answer after a compaction."""
+        # Before its deadline it may still be at work, because Copilot runs two hooks side by side.
+        is_unfinished = self.latest(Event.STARTING) > self.latest(Event.START) and not self.subagent
+        was_stopped = is_unfinished and self.last[Event.STARTING].get("deadline", 0) < time.time()
+        return was_stopped or bool(self.last.get(Event.COMPACTED, {}).get("digest_lost"))
+
+    def latest(self, *kinds: Event) -> Instant:
         """When an event of one of these kinds last happened."""
-        return max((_moment(self.last[kind]) for kind in kinds if kind in self.last), default=NEVER)
+        return max((_instant(self.last[kind]) for kind in kinds if kind in self.last), default=NEVER)
 
     def record(self, kind: Event, at: float, **details: Any) -> bool:
         """Returns False if the log cannot be written. That is no error: a read-only memory can be read."""
@@ -191,10 +203,10 @@ class SessionLog:
             case Event.SLEPT:
                 self.slept, self.files = self.seen, {}
             case Event.MCP_WRITE:
-                self.mcp_writes[event["session"]] = _moment(event)
+                self.mcp_writes[event["session"]] = _instant(event)
 
 
-def _moment(event: dict[str, Any]) -> Moment:
+def _instant(event: dict[str, Any]) -> Instant:
     return event["at"], event.get("clock", 0)
 
 

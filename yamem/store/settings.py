@@ -25,6 +25,8 @@ CONFIG = "config.yaml"
 USER_ONLY = ("approved_urls", "semantic_model", "loop", "not_secrets")
 #: A project may lower these below the user's own setting, but not raise them.
 _USER_LIMITS = ("capture", "history_days")
+#: No focus changes these.
+_FOR_THE_WHOLE_MEMORY = ("format", "home", "history_days", "include", "exclude")
 
 
 class Settings(NamedTuple):
@@ -138,7 +140,8 @@ def read_config(root: Path | None) -> Config:
         reader = _Reader(name, sources[name].decode(errors="replace"), config.problems, config.unknown)
         for scope, overrides in reader.table(data, "scopes").items():
             config.layers.append((name, scope, typed := reader.typed(_respelled(overrides), scope)))
-            _overlay(config.scopes.setdefault(scope, {}), typed)
+            own = {key: value for key, value in typed.items() if key not in _FOR_THE_WHOLE_MEMORY}
+            _overlay(config.scopes.setdefault(scope, {}), own)
         for bank, details in reader.table(data, "banks").items():
             config.banks[bank] = {key: str(value) for key, value in details.items()}
         config.layers.append((name, "", typed := reader.typed(data)))

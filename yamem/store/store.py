@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 from yamem.errors import YamemError
 from yamem.markdown.places import Place, in_private_folder, on_branch, place_of
 from yamem.store import files, locate, sessions
+from yamem.store.git import Git
+from yamem.store.layout import Layout, detect_layout
 from yamem.store.russian import RUSSIAN
 from yamem.store.sessions import Event
 from yamem.store.settings import Settings, read_config
 
 if TYPE_CHECKING:
     from yamem.markdown.document import Document
-    from yamem.store.layout import Layout
 
 Clock = Callable[[], datetime]
 #: In `.local`: the time and the results of the last sync.
@@ -36,8 +37,8 @@ def wall_clock() -> datetime:
 class Store:
     """Made anew for each call, so that nothing it caches can go out of date."""
 
-    #: Empty for the memory that was opened. Those that are read beside it have a name.
-    side = ""
+    #: Empty for the memory that was opened. Each other source has a name.
+    source = ""
     #: Replaces the end of the digest where the usual ways to save do not apply.
     how_to_save = ""
 
@@ -69,7 +70,7 @@ class Store:
 
     @property
     def settings(self) -> Settings:
-        return self.config.for_scope(self.session.scope)
+        return self.config.for_scope(self.session.scope) if self.config.scopes else self.config.settings
 
     def say(self, english: str, *values: object) -> str:
         """A phrase for the agent in the memory's language, with the values in place of its `{}`."""
@@ -83,8 +84,6 @@ class Store:
 
     @cached_property
     def layout(self) -> "Layout":
-        from yamem.store.layout import detect_layout
-
         return detect_layout(self.root, self.settings.home)
 
     @cached_property
@@ -95,8 +94,6 @@ class Store:
     def author(self) -> str:
         if self.settings.author:
             return self.settings.author
-        from yamem.store.git import Git
-
         named = Git(self.project, timeout=1).ask("config", "user.name")
         return named or os.environ.get("USER") or os.environ.get("USERNAME", "")
 
@@ -105,7 +102,7 @@ class Store:
         return sessions.recent_sessions(self.root, self.now.timestamp())
 
     def place(self, path: str) -> Place:
-        return place_of(path, self.config.settings.home)
+        return place_of(path, self.settings.home)
 
     def file_for_adding(self, path: str) -> str:
         """On a branch, new notes go into files of the branch's own.
@@ -121,8 +118,6 @@ class Store:
             self.project
         ):
             return False
-        from yamem.store.git import Git
-
         git, patterns = (
             Git(self.root),
             (f"refs/{where}/{name}" for where in ("heads", "remotes/*") for name in locate.TRUNKS),

@@ -1,6 +1,5 @@
 """The undo history. A record holds only the lines that a change removed or replaced."""
 
-import base64
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
@@ -134,10 +133,7 @@ def history(store: Store) -> Iterator[Undo]:
     for file in _files(store):
         try:
             saved = json.loads(file.read_bytes())
-            patches = [Patch(*patch) for patch in saved.get("patches", ())]
-            for path, *versions in saved.get("steps", ()):  # release 1.0 kept both versions whole
-                before, after = (None if text is None else base64.b64decode(text) for text in versions)
-                patches.append(Patch.of(FileChange(path, before, after)))
+            patches = [Patch(*patch) for patch in saved["patches"]]
             yield Undo(
                 file.name,
                 saved["label"],

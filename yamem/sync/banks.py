@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from yamem import merge
-from yamem.entries.notebook import Notebook
-from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
-from yamem.markdown.yaml_edit import set_row
+from yamem.markdown.yaml_text import set_row
+from yamem.notes.notebook import Notebook
+from yamem.notes.transaction import Transaction
 from yamem.store import files, locate
 from yamem.store.git import Git, GitError
 from yamem.store.settings import CONFIG, user_config, user_folder

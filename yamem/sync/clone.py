@@ -17,11 +17,11 @@ from pathlib import Path
 from typing import Literal
 
 from yamem import merge
-from yamem.entries.notebook import Notebook
-from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
 from yamem.markdown import keys
 from yamem.markdown.places import LOCAL_FOLDERS, stays_local
+from yamem.notes.notebook import Notebook
+from yamem.notes.transaction import Transaction
 from yamem.store import files, locate
 from yamem.store.git import Git, GitError, GitResult
 from yamem.sync import git_objects, held_back, leak_check, twins

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from yamem import merge
-from yamem.entries.notebook import Notebook
-from yamem.entries.transaction import Transaction
 from yamem.markdown.places import stays_local
+from yamem.notes.notebook import Notebook
+from yamem.notes.transaction import Transaction
 from yamem.store import files
 from yamem.sync import clone, leak_check
 from yamem.sync.banks import LAST_SYNCED, REMEDY, Bank, notes_in

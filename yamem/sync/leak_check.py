@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from yamem import merge, secrets
-from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.markdown import keys
 from yamem.markdown.fields import read_field
 from yamem.markdown.front_matter import read_header
 from yamem.markdown.outline import fenced_lines
+from yamem.notes.notebook import Notebook
 from yamem.search import queries, where
 from yamem.store.git import Git
 from yamem.sync import git_objects

@@ -6,23 +6,23 @@ from pathlib import Path
 from filelock import FileLock
 
 from yamem import merge
-from yamem.entries.display import counted
-from yamem.entries.notebook import Notebook
-from yamem.entries.transaction import Transaction
 from yamem.markdown.places import PRIVATE_FOLDER
+from yamem.notes.display import counted
+from yamem.notes.notebook import Notebook
+from yamem.notes.transaction import Transaction
 from yamem.store import files
 from yamem.sync.private_state import LAST_STATE, VERSION, private_state
 
 #: In `.local`: what this checkout and the copy both held after their last merge. It is the next merge's base.
 _BASE = "private-base"
-_PATIENCE = 0.5
+_SECONDS = 0.5
 
 
 def exchange(book: Notebook, copy: Path) -> None:
     store, base = book.store, book.store.local(_BASE)
     copy.mkdir(parents=True, exist_ok=True)
-    transaction = Transaction(book, "private copy", undoable=False, patience=_PATIENCE)
-    with transaction as tx, FileLock(copy / "lock", timeout=_PATIENCE):
+    transaction = Transaction(book, "private copy", undoable=False, time_limit=_SECONDS)
+    with transaction as tx, FileLock(copy / "lock", timeout=_SECONDS):
         copy_id = (files.read_text(copy, VERSION) or os.urandom(8).hex()).partition(" ")[0]
         last, ours, theirs = map(_private_files, (base, store.root, copy))
         # People delete single notes or files. If the whole folder or `.local` is gone, we take it for

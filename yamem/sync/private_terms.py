@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.markdown import keys
 from yamem.markdown.kinds import EntryType
+from yamem.notes.notebook import Notebook
 from yamem.sanitizer import public, words
 from yamem.sanitizer.sanitizer import Sanitizer
 from yamem.search import queries, where

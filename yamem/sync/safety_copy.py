@@ -8,9 +8,9 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.markdown.places import PRIVATE_FOLDER
+from yamem.notes.notebook import Notebook
 from yamem.store import locate
 from yamem.store.store import LAST_SYNC, Store
 from yamem.sync.private_state import LAST_STATE, VERSION, private_state

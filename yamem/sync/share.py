@@ -7,8 +7,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
-from yamem.entries.notebook import Notebook
-from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
 from yamem.markdown import edit, keys, wording
 from yamem.markdown.dates import read_date
@@ -19,6 +17,8 @@ from yamem.markdown.front_matter import read_header
 from yamem.markdown.kinds import Role
 from yamem.markdown.outline import fenced_lines
 from yamem.markdown.parse import parse
+from yamem.notes.notebook import Notebook
+from yamem.notes.transaction import Transaction
 from yamem.sanitizer.results import Doubt, Finding, FindingJson
 from yamem.sanitizer.sanitizer import Sanitizer
 from yamem.search import queries

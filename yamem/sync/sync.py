@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING
 from filelock import FileLock, Timeout
 
 from yamem import secrets
-from yamem.entries.freshness import contradictions
-from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.markdown.entry import Problem
 from yamem.markdown.kinds import Level
+from yamem.notes.freshness import contradictions
+from yamem.notes.notebook import Notebook
 from yamem.store import locate
+from yamem.store.last_sync import Synced, SyncState, keep_results
 from yamem.store.store import Store
 from yamem.sync import banks, folder_bank, held_back, leak_check, pre_push, team_copy, tracked
 from yamem.sync.banks import BankKind
 from yamem.sync.clone import Clone, HistoryRewritten
 from yamem.sync.remote_errors import Offline
-from yamem.sync.results import Synced, SyncState, keep_results
 
 if TYPE_CHECKING:
     from yamem.sanitizer.sanitizer import Sanitizer

@@ -8,13 +8,13 @@ from collections import defaultdict
 from pathlib import Path
 
 from yamem import merge
-from yamem.entries import branch_notes, moves
-from yamem.entries.notebook import Notebook
-from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
 from yamem.markdown import edit
 from yamem.markdown.parse import parse
 from yamem.markdown.places import without_branch
+from yamem.notes import branch_notes, moves
+from yamem.notes.notebook import Notebook
+from yamem.notes.transaction import Transaction
 from yamem.search import queries
 from yamem.store import files, locate
 from yamem.store.git import Git

@@ -4,9 +4,10 @@ import os
 import shutil
 from pathlib import Path
 
-from yamem.entries.notebook import Notebook
 from yamem.markdown.places import LOCAL_FOLDERS
+from yamem.notes.notebook import Notebook
 from yamem.store import files, locate
+from yamem.store.git import Git
 from yamem.store.store import LAST_SYNC, Store
 
 #: A flag in the team memory's `.git`. A clone without it is new, so it must first merge the copy in.
@@ -56,7 +57,6 @@ def _record_remote(store: Store, copy: Path) -> None:
     record, synced = copy / locate.TEAM_COPY_RECORD, store.local_folder / LAST_SYNC
     if record.exists() and (not synced.exists() or synced.stat().st_mtime_ns < record.stat().st_mtime_ns):
         return
-    from yamem.store.git import Git
     from yamem.sync.clone import hashes_of
 
     git = Git(store.root, own=True)
@@ -66,7 +66,7 @@ def _record_remote(store: Store, copy: Path) -> None:
 
 def _restore(book: Notebook, copy: Path) -> None:
     from yamem import merge
-    from yamem.entries.transaction import Transaction
+    from yamem.notes.transaction import Transaction
     from yamem.sync import clone
 
     store = book.store

@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 from yamem import merge
-from yamem.entries.notebook import Notebook
-from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
 from yamem.markdown.places import stays_local
+from yamem.notes.notebook import Notebook
+from yamem.notes.transaction import Transaction
 from yamem.search import queries
 from yamem.store import locate
 from yamem.store.git import Git

@@ -6,15 +6,12 @@ import functools
 import re
 import tomllib
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import flask
 
 from yamem.errors import YamemError
-from yamem.memory import Memory
-
-if TYPE_CHECKING:
-    from yamem.memory import Inspected
+from yamem.memory import Inspected, Memory
 
 #: `recall` fits its hits into a number of bytes, for a model's sake. A page only limits their number.
 NO_BUDGET = 10**8

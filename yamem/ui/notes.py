@@ -58,8 +58,8 @@ def entry() -> str:
 def past() -> str:
     """Asked for after the entry is on the screen, because it takes git and a trial digest."""
     found = inspected(flask.request.args.get("id", "")).entry
-    place = found.id if found.side else f"{found.path}:{found.line}"  # two entries may share an id
-    versions = memory().versions(place) if found.side in ("", "personal") else []
+    place = found.id if found.source else f"{found.path}:{found.line}"  # two entries may share an id
+    versions = memory().versions(place) if found.source in ("", "personal") else []
     return flask.render_template("past.html", why=memory().why(place).details, versions=versions)
 
 

@@ -36,7 +36,7 @@ def _offered(query: str) -> list[Entry]:
         .recall(query, type=types, scope="all", limit=MOST_OFFERED, budget=NO_BUDGET)
         .hits
     ]
-    return [entry for entry in found if not (entry.bank or entry.private or entry.side)][:MOST_OFFERED]
+    return [entry for entry in found if not (entry.bank or entry.private or entry.source)][:MOST_OFFERED]
 
 
 @routes.post("/share/doubt")

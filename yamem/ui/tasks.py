@@ -64,7 +64,7 @@ def add_step() -> Done:
 def tick() -> Done:
     found = inspected(posted("id"))
     for step in found.steps:
-        if step.text == posted("step") and step.status not in ("done", "dropped") and not found.entry.side:
+        if step.text == posted("step") and step.status not in ("done", "dropped") and not found.entry.source:
             return Done("Saved.", memory().task_done(f"{found.entry.path}:{step.line + 1}"))
     raise YamemError(GONE)
 

@@ -9,11 +9,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from yamem import secrets
-from yamem.entries import declared
-from yamem.entries.conflict_copies import conflict_copies
-from yamem.entries.freshness import assess
-from yamem.entries.notebook import Notebook
-from yamem.entries.validation import fault_in
 from yamem.errors import YamemError
 from yamem.markdown import keys, links, task_file
 from yamem.markdown.document import Document
@@ -21,10 +16,15 @@ from yamem.markdown.entry import DoubtedNote, Problem
 from yamem.markdown.fields import read_run
 from yamem.markdown.kinds import Form, Level, Role
 from yamem.markdown.places import LOCAL_FOLDERS, in_private_folder
+from yamem.notes import declared_settings
+from yamem.notes.arguments import fault_in
+from yamem.notes.conflict_copies import conflict_copies
+from yamem.notes.freshness import assess
+from yamem.notes.notebook import Notebook
 from yamem.search import queries, where
 from yamem.store import files
 from yamem.store.settings import CONFIG, FORMAT
-from yamem.store.side_stores import outside_globs
+from yamem.store.sources import outside_globs
 from yamem.sync import held_back
 from yamem.sync.sync import unshared_findings
 from yamem.upkeep.foreign_headers import foreign_readings
@@ -36,7 +36,7 @@ _PROSE_KEYS = ("certainty", "when", "weight")
 
 def check(book: Notebook) -> list[Problem]:
     store = book.store
-    problems = [*store.config.problems, *book.index.unreadable(), *declared.settings(book)[1]]
+    problems = [*store.config.problems, *book.index.unreadable(), *declared_settings.settings(book)[1]]
     problems += outside_globs(store)
     if store.settings.format > FORMAT:
         message = f"Format {store.settings.format} is newer than this yamem, which can only read it"

@@ -12,12 +12,12 @@ from typing import Any, TypedDict
 from filelock import FileLock
 
 from yamem import secrets
-from yamem.entries import declared, scopes
-from yamem.entries.notebook import Notebook
-from yamem.entries.transaction import Transaction
-from yamem.entries.validation import clean
 from yamem.errors import YamemError
 from yamem.markdown import keys
+from yamem.notes import declared_settings, scopes
+from yamem.notes.arguments import clean
+from yamem.notes.notebook import Notebook
+from yamem.notes.transaction import Transaction
 from yamem.store import files
 from yamem.store.sessions import Event
 from yamem.store.settings import (
@@ -83,7 +83,7 @@ class ConfigFile(ABC):
     def _resolved(self, key: str, config: Config, scope: str) -> Setting:
         if key not in self._of_notes():
             return _setting(key, self._defaults()[key], config, scope)
-        value, file, under = declared.value_of(config, key, self._of_notes()[key], scope)
+        value, file, under = declared_settings.value_of(config, key, self._of_notes()[key], scope)
         return Setting(key=key, value=value, sources=[file or _DEFAULT], scope=under)
 
     def set(self, key: str, value: Value, *, scope: str = "") -> Setting:
@@ -91,8 +91,8 @@ class ConfigFile(ABC):
         key, scope = self._known(key), self._read(scope)[1]
         self._refuse_misplaced(key, scope)
         typed = _typed(key, value, self._defaults()[key])
-        if key in self._of_notes() and re.search(declared.SHELL_SIGNS, str(typed)):
-            raise YamemError(f"Not saved: `{key}` {declared.NO_SHELL_SIGNS}.")
+        if key in self._of_notes() and re.search(declared_settings.SHELL_SIGNS, str(typed)):
+            raise YamemError(f"Not saved: `{key}` {declared_settings.NO_SHELL_SIGNS}.")
         now = self._change(key, scope, typed)
         if not isinstance(typed, tuple) and now["value"] != typed:
             self.notices.append(f"It is saved, but the value in {now['sources'][0]} still holds.")
@@ -194,7 +194,7 @@ class MemoryConfig(ConfigFile):
     def _of_notes(self) -> dict[str, Any]:
         if self._noted is None:
             with self._notebook() as book:
-                self._noted = declared.settings(book)[0]
+                self._noted = declared_settings.settings(book)[0]
         return self._noted
 
     def _read(self, scope: str | None) -> tuple[Config, str]:

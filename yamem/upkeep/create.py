@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
-from yamem.capture import commits
-from yamem.entries.notebook import Notebook
-from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
+from yamem.history import commits
 from yamem.markdown import edit
+from yamem.notes.notebook import Notebook
+from yamem.notes.transaction import Transaction
 from yamem.store import files, locate
 from yamem.store.bundled import template
 from yamem.store.history import COMMITS
+from yamem.store.last_sync import SyncState
 from yamem.store.repository import Repository
 from yamem.store.settings import CONFIG, LANGUAGES
 from yamem.sync import team, tracked
-from yamem.sync.results import SyncState
 from yamem.sync.sync import sync
 
 

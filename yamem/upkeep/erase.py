@@ -3,15 +3,15 @@
 import contextlib
 from pathlib import Path
 
-from yamem.capture.erasing import Erased, erase_traces, find_trace
-from yamem.entries import editing
-from yamem.entries.branch_notes import forget_gathered
-from yamem.entries.display import counted
-from yamem.entries.notebook import NoSuchEntry, Notebook
-from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
+from yamem.history.erasing import Erased, erase_traces, find_trace
 from yamem.markdown.entry import Entry
 from yamem.markdown.places import PRIVATE_FOLDER
+from yamem.notes import editing
+from yamem.notes.branch_notes import forget_gathered
+from yamem.notes.display import counted
+from yamem.notes.notebook import NoSuchEntry, Notebook
+from yamem.notes.transaction import Transaction
 from yamem.search.index import Index
 from yamem.store import locate, undo
 from yamem.store.known_memories import HISTORIES, known_memories, listed

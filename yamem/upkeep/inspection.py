@@ -6,20 +6,21 @@ from datetime import datetime
 from typing import NamedTuple
 
 from yamem import secrets
-from yamem.entries import backlog, relations, resemblance, scopes
-from yamem.entries.freshness import assess, contradictions
-from yamem.entries.notebook import Notebook
-from yamem.entries.steps import TaskStep, steps_of
 from yamem.learning import skills
 from yamem.markdown import keys
 from yamem.markdown.document import Document
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
+from yamem.notes import relations, resemblance, scopes
+from yamem.notes.freshness import assess, contradictions
+from yamem.notes.notebook import Notebook
 from yamem.search import queries, where
 from yamem.search.index import Order
 from yamem.search.rows import masked
 from yamem.session.wake import wake
 from yamem.store.usage import days_of_use
+from yamem.tasks import backlog
+from yamem.tasks.steps import TaskStep, steps_of
 
 MOST_LISTED = 30
 
@@ -64,7 +65,7 @@ def inspect(book: Notebook, ids: Iterable[str]) -> Iterator[Inspected]:
     # Many of the entries may be in one large file.
     read = functools.cache(lambda holder, path: holder.store.read(path))
     for id in dict.fromkeys(ids):
-        holder = book if book.by_id(id) else next((one for one in book.beside if one.by_id(id)), book)
+        holder = book if book.by_id(id) else next((one for one in book.other_sources if one.by_id(id)), book)
         if found := holder.by_id(id):
             yield _inspected(holder, found, read(holder, found.path))
 

@@ -1,12 +1,12 @@
 """Probes: the owner's own questions, each with the entry that it must find."""
 
-from yamem.entries.notebook import Notebook
 from yamem.errors import YamemError
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType
+from yamem.notes.notebook import Notebook
 from yamem.search import where
-from yamem.session.recall import Request, recall
+from yamem.session.recall import Search, recall
 
 DEPTH = 5
 
@@ -18,9 +18,7 @@ def failing_probes(book: Notebook) -> list[Entry]:
 
 
 def _passes(book: Notebook, probe: Entry) -> bool:
-    found = {
-        hit.id for hit in recall(book, Request(probe.text, book.visible(probe.scope), DEPTH, 10**6)).hits
-    }
+    found = {hit.id for hit in recall(book, Search(probe.text, book.visible(probe.scope), DEPTH, 10**6)).hits}
     for id in list(found):  # an entry's successor answers for it
         found.update(old.id for old in book.linking_to(id, "superseded-by"))
     try:

@@ -2,16 +2,17 @@
 
 import contextlib
 
-from yamem.entries import authorship, backlog
-from yamem.entries.freshness import MAY_BE_IN_DOUBT, assess
-from yamem.entries.notebook import Notebook
 from yamem.learning import skills, weights
-from yamem.learning.report import Item, Report, about
 from yamem.markdown import wording
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import KNOW_HOW, Role, TaskStatus
+from yamem.notes import authorship
+from yamem.notes.freshness import MAY_BE_IN_DOUBT, assess
+from yamem.notes.notebook import Notebook
 from yamem.search import where
 from yamem.store import undo
+from yamem.tasks import backlog
+from yamem.upkeep.report import Item, Report, about
 
 
 def review(book: Notebook, since: str) -> Report:

@@ -3,16 +3,16 @@
 from collections import Counter
 from typing import Literal, TypedDict
 
-from yamem.entries import backlog
-from yamem.entries.notebook import Notebook
 from yamem.markdown import keys
 from yamem.markdown.kinds import Role
+from yamem.notes.notebook import Notebook
 from yamem.search import queries, where
 from yamem.search.semantic.advice import semantic_advice
 from yamem.session import presence, start
 from yamem.store import failure_log, locate
+from yamem.store.last_sync import last_sync
 from yamem.sync import banks, tracked
-from yamem.sync.results import last_sync
+from yamem.tasks import backlog
 
 
 class Status(TypedDict):

@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 
 from yamem import secrets
 from yamem.budget import clip, fitting
-from yamem.entries import diary
-from yamem.entries.display import counted
-from yamem.entries.notebook import Notebook
-from yamem.entries.transaction import Transaction
 from yamem.errors import YamemError
 from yamem.markdown.kinds import EntryType
+from yamem.notes import diary
+from yamem.notes.display import counted
+from yamem.notes.notebook import Notebook
+from yamem.notes.transaction import Transaction
 from yamem.store import files
 from yamem.upkeep.probes import failing_probes
 from yamem.upkeep.tidy_requests import questions, requests
-from yamem.upkeep.tidy_steps import Proposal, StepKind, automatic_steps
+from yamem.upkeep.tidy_steps import Chore, StepKind, automatic_steps
 
 PLAN_BYTES = 16_000
 DIFF_BYTES = 900
@@ -84,19 +84,19 @@ def _digest(data: bytes | None) -> str:
     return hashlib.sha256(data or b"").hexdigest()
 
 
-def _ids(proposal: Proposal) -> list[str]:
+def _ids(proposal: Chore) -> list[str]:
     return [entry.id for entry in proposal.entries]
 
 
-def _key(proposal: Proposal) -> str:
+def _key(proposal: Chore) -> str:
     return _digest(json.dumps([proposal.summary, _ids(proposal)]).encode())
 
 
-def _listed(proposal: Proposal, key: str = "") -> Step:
+def _listed(proposal: Chore, key: str = "") -> Step:
     return Step(1, proposal.kind, secrets.mask(proposal.summary), _ids(proposal), "", {}, key)
 
 
-def _tried(book: Notebook, proposal: Proposal) -> Step:
+def _tried(book: Notebook, proposal: Chore) -> Step:
     """The step with its diff, from a dry run."""
     whole, trial = proposal.whole(), Transaction(book, "tidy")  # never entered, so it writes nothing
     if not whole.action:
@@ -106,7 +106,7 @@ def _tried(book: Notebook, proposal: Proposal) -> Step:
     return _listed(whole, _key(proposal))._replace(diff="\n".join(map(_diff, trial.changes())), files=seen)
 
 
-def _numbered(proposals: Iterable[Proposal], as_step: Callable[[Proposal], Step]) -> list[Step]:
+def _numbered(proposals: Iterable[Chore], as_step: Callable[[Chore], Step]) -> list[Step]:
     steps: list[Step] = []
     for proposal in proposals:
         with contextlib.suppress(YamemError):  # Markdown that cannot be moved safely stays where it is
@@ -123,14 +123,14 @@ def plan(book: Notebook) -> Plan:
 
 
 def preview(book: Notebook) -> Plan:
-    def as_step(proposal: Proposal) -> Step:
+    def as_step(proposal: Chore) -> Step:
         is_large = proposal.work_out or len({entry.path for entry in proposal.entries}) > MOST_FILES_PREVIEWED
         return _listed(proposal, _key(proposal)) if is_large else _tried(book, proposal)
 
     return Plan(_numbered([*automatic_steps(book), *questions(book)], as_step), [])
 
 
-def _proposal_with(book: Notebook, key: str) -> Proposal:
+def _proposal_with(book: Notebook, key: str) -> Chore:
     if found := next((one for one in automatic_steps(book) if _key(one) == key), None):
         return found
     raise YamemError("The notes have changed, and that step of tidying no longer applies.")
@@ -193,7 +193,7 @@ def apply(book: Notebook, numbers: Sequence[int]) -> Plan:
     return Plan(done, [step.number for step in done])
 
 
-def _carry_out(tx: Transaction, proposals: list[Proposal]) -> list[files.FileChange]:
+def _carry_out(tx: Transaction, proposals: list[Chore]) -> list[files.FileChange]:
     """Commit the steps as one change, and take it back if that breaks a probe."""
     for proposal in proposals:
         if proposal.action:

@@ -6,20 +6,20 @@ from collections.abc import Iterator
 from datetime import timedelta
 from itertools import islice
 
-from yamem.entries import backlog
-from yamem.entries.freshness import MAY_BE_IN_DOUBT, assess, contradictions
-from yamem.entries.notebook import Notebook
-from yamem.entries.resemblance import pair_up
 from yamem.learning import skills
 from yamem.learning.skills import Stage
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import EntryType, Role, TaskStatus
+from yamem.notes.freshness import MAY_BE_IN_DOUBT, assess, contradictions
+from yamem.notes.notebook import Notebook
+from yamem.notes.resemblance import pair_up
 from yamem.search import queries, where
 from yamem.search.compare import Likeness, compare
 from yamem.search.index import Order
 from yamem.session.standing_notes import UNFILED
-from yamem.upkeep.tidy_steps import Proposal, StepKind
+from yamem.tasks import backlog
+from yamem.upkeep.tidy_steps import Chore, StepKind
 
 #: A tag on this many days of the last two months deserves a topic.
 RECURRING_DAYS = 3
@@ -30,7 +30,7 @@ MANY_UNFILED = 15
 _FACTS = where.role(Role.FACTS, Role.TOPIC) & ~where.type(EntryType.PROBE)
 
 
-def requests(book: Notebook) -> Iterator[Proposal]:
+def requests(book: Notebook) -> Iterator[Chore]:
     for found in (
         _unfiled(book),
         _alike(book),
@@ -42,20 +42,20 @@ def requests(book: Notebook) -> Iterator[Proposal]:
         yield from islice(found, MOST_OF_A_KIND)
 
 
-def questions(book: Notebook) -> Iterator[Proposal]:
+def questions(book: Notebook) -> Iterator[Chore]:
     """The requests that a person can answer too, and that `review` does not list."""
     for found in (_alike(book), _idle(book)):
         yield from islice(found, MOST_OF_A_KIND)
 
 
-def _unfiled(book: Notebook) -> Iterator[Proposal]:
+def _unfiled(book: Notebook) -> Iterator[Chore]:
     if len(notes := book.current(UNFILED)) >= MANY_UNFILED:
         how = 'yamem move ID… --topic NAME --description "WHAT IS IN IT; WHEN TO OPEN IT"'
         summary = f"File the {len(notes)} notes of MEMORY.md that are in no topic: `{how}`."
-        yield Proposal(StepKind.FILING, summary, notes)
+        yield Chore(StepKind.FILING, summary, notes)
 
 
-def _alike(book: Notebook) -> Iterator[Proposal]:
+def _alike(book: Notebook) -> Iterator[Chore]:
     short = _FACTS & where.OWN & book.visible().condition() & where.shorter_than(400)
     disputed = contradictions(book)
     for one, other in reversed(pair_up(book.index.entries(short, Order.NEWEST_FIRST, MOST_COMPARED))):
@@ -65,32 +65,32 @@ def _alike(book: Notebook) -> Iterator[Proposal]:
                 f"If both hold: `yamem verify {one.id} {other.id}`. "
                 f"If the second replaces the first: `yamem set {one.id} superseded-by={other.id}`."
             )
-            yield Proposal(StepKind.CONTRADICTION, summary, [one, other])
+            yield Chore(StepKind.CONTRADICTION, summary, [one, other])
 
 
-def _doubtful(book: Notebook) -> Iterator[Proposal]:
+def _doubtful(book: Notebook) -> Iterator[Chore]:
     assess(book, facts := book.current(_FACTS & MAY_BE_IN_DOUBT))
     for entry in facts:
         for label in ("CONTRADICTED", "CHANGED", "STALE"):
             if label in entry.labels:
                 how = f"Then `yamem verify {entry.id}`, or supersede it"
                 summary = f"Check: {entry.title} [{entry.id}]. {entry.labels[label]} {how}."
-                yield Proposal(
+                yield Chore(
                     StepKind.CONTRADICTION if label == "CONTRADICTED" else StepKind.STALE, summary, [entry]
                 )
 
 
-def _idle(book: Notebook) -> Iterator[Proposal]:
+def _idle(book: Notebook) -> Iterator[Chore]:
     for task in backlog.list_tasks(book, ""):
         if task.status != TaskStatus.IDEA and (last := backlog.idle_since(book, task)):
-            yield Proposal(
+            yield Chore(
                 StepKind.IDLE,
                 f"Ask whether to go on with a task idle since {last}: {task.title} [{task.id}].",
                 [task],
             )
 
 
-def _recurring(book: Notebook) -> Iterator[Proposal]:
+def _recurring(book: Notebook) -> Iterator[Chore]:
     since = str(book.store.today - timedelta(60))
     summed_up = where.linked_by("derived-from")
     diary = book.current(
@@ -108,10 +108,10 @@ def _recurring(book: Notebook) -> Iterator[Proposal]:
             sources = ",".join(entry.id for entry in entries[-8:])
             how = f"yamem remember TEXT --topic {shlex.quote(tag)} -f derived-from={sources}"
             summary = f"The diary returns {len(entries)} times to: {entries[-1].title}. Sum it up: `{how}`."
-            yield Proposal(StepKind.SUBJECT, summary, entries)
+            yield Chore(StepKind.SUBJECT, summary, entries)
 
 
-def _proven(book: Notebook) -> Iterator[Proposal]:
+def _proven(book: Notebook) -> Iterator[Chore]:
     skills.annotate(book, recipes := book.current(_FACTS & where.type(EntryType.RECIPE)))
     written = (file.read_bytes() for file in book.store.project.glob(".agents/skills/*/SKILL.md"))
     exported = b"".join(written)
@@ -122,9 +122,9 @@ def _proven(book: Notebook) -> Iterator[Proposal]:
                 f"Export the proven recipe {named} as an Agent Skill: write .agents/skills/NAME/SKILL.md "
                 f"with `name`, `description` and `metadata: {{derived-from: {recipe.id}}}` above its steps."
             )
-            yield Proposal(StepKind.SKILL, summary, [recipe])
+            yield Chore(StepKind.SKILL, summary, [recipe])
         if skills.stage_of(recipe) in (Stage.VALIDATED, Stage.ACTIVE, Stage.REFLEX):
-            yield Proposal(
+            yield Chore(
                 StepKind.SHARE,
                 f"Ask whether to share {named}: `yamem share {recipe.id} --to BANK`.",
                 [recipe],

@@ -1,6 +1,6 @@
 """The steps of a tidy that need no judgement. Each moves text, and none deletes any.
 
-To add a step, write a function that yields `Proposal`s and list it in `automatic_steps`.
+To add a step, write a function that yields `Chore`s and list it in `automatic_steps`.
 """
 
 import re
@@ -12,12 +12,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 from yamem import merge, secrets
-from yamem.entries import filing, moves
-from yamem.entries.conflict_copies import ConflictCopy, mergeable_copies
-from yamem.entries.freshness import is_pinned
-from yamem.entries.notebook import Notebook
-from yamem.entries.repeating import add_next
-from yamem.entries.transaction import Transaction
 from yamem.markdown import edit, keys, links
 from yamem.markdown.dates import days_before
 from yamem.markdown.document import Document
@@ -26,9 +20,15 @@ from yamem.markdown.fields import KEY
 from yamem.markdown.kinds import FINISHED, Role, TaskStatus
 from yamem.markdown.parse import parse
 from yamem.markdown.places import on_branch, without_branch
+from yamem.notes import filing, moves
+from yamem.notes.conflict_copies import ConflictCopy, mergeable_copies
+from yamem.notes.freshness import is_pinned
+from yamem.notes.notebook import Notebook
+from yamem.notes.transaction import Transaction
 from yamem.search import queries, where
 from yamem.search.compare import gist
 from yamem.store import files
+from yamem.tasks.repeating import add_next
 
 #: More entries than this to archive for one reason make a single step, which edits each file once.
 MOST_SEPARATE_STEPS = 10
@@ -50,16 +50,16 @@ class StepKind(StrEnum):
     SHARE = "share"
 
 
-class Proposal(NamedTuple):
+class Chore(NamedTuple):
     kind: StepKind
     summary: str
     entries: list[Entry]
     #: None for a request to the agent.
     action: Callable[[Transaction], object] | None = None
     #: If set, this is only an outline, because finding the step's entries means reading many files.
-    work_out: "Callable[[], Proposal] | None" = None
+    work_out: "Callable[[], Chore] | None" = None
 
-    def whole(self) -> "Proposal":
+    def whole(self) -> "Chore":
         return self.work_out() if self.work_out else self
 
 
@@ -81,12 +81,12 @@ class _Archiving(NamedTuple):
             add_next(tx, task)  # a repeating task that was ticked by hand
 
 
-def automatic_steps(book: Notebook) -> Iterator[Proposal]:
+def automatic_steps(book: Notebook) -> Iterator[Chore]:
     """No entry is in two of them, so any choice of them can be applied together."""
     if copies := mergeable_copies(book):  # alone, because the merge may change any entry of those files
         for copy in copies:
             summary = f"Merge the conflict copy {copy.path} into {copy.original}"
-            yield Proposal(
+            yield Chore(
                 StepKind.CONFLICT_COPY,
                 summary,
                 book.index.entries(where.path(copy.path)),
@@ -110,7 +110,7 @@ def automatic_steps(book: Notebook) -> Iterator[Proposal]:
                 claimed.update(entry.id for entry in one.entries)
                 found.append(one)
         for one in found if len(found) <= MOST_SEPARATE_STEPS else [_together(kind, found)]:
-            yield Proposal(kind, one.summary, one.entries, one.apply)
+            yield Chore(kind, one.summary, one.entries, one.apply)
     yield from _diary_joins(book, _link_targets(texts))
 
 
@@ -139,14 +139,14 @@ def _merge_copy(copy: ConflictCopy, tx: Transaction) -> None:
     tx.write(copy.path, None)
 
 
-def _branch_files(book: Notebook) -> Iterator[Proposal]:
+def _branch_files(book: Notebook) -> Iterator[Chore]:
     """Another branch's files are here only because it was merged."""
     store = book.store
     for path in queries.paths_with(book.index, [".on-"]):
         if path not in (without_branch(path), on_branch(path, store.branch)) and not store.place(path).bank:
             summary = f"Join the notes of a merged branch: {path} to {without_branch(path)}"
             entries = book.index.entries(where.path(path))
-            yield Proposal(StepKind.BRANCH_FILES, summary, entries, partial(_join_branch_file, path))
+            yield Chore(StepKind.BRANCH_FILES, summary, entries, partial(_join_branch_file, path))
 
 
 def _join_branch_file(path: str, tx: Transaction) -> None:
@@ -226,7 +226,7 @@ def _is_neutral(book: Notebook, path: str) -> bool:
     return not doc or not (doc.header.fields.keys() & keys.FILE_WIDE or any(tops))
 
 
-def _diary_joins(book: Notebook, linked: set[str]) -> Iterator[Proposal]:
+def _diary_joins(book: Notebook, linked: set[str]) -> Iterator[Chore]:
     store = book.store
     old = str(days_before(store.today, store.settings.warm_days))
     by_day = defaultdict(list)
@@ -242,7 +242,7 @@ def _diary_joins(book: Notebook, linked: set[str]) -> Iterator[Proposal]:
     for month, days in months.items():
         if any(_joinable(book, days)):  # this stops at the first file that can be joined
             summary = f"Join the session diaries of {month} by day"
-            yield Proposal(StepKind.DIARIES, summary, [], work_out=partial(_month_join, book, month, days))
+            yield Chore(StepKind.DIARIES, summary, [], work_out=partial(_month_join, book, month, days))
 
 
 def _joinable(book: Notebook, days: dict[str, list[str]]) -> Iterator[tuple[str, Document]]:
@@ -253,13 +253,13 @@ def _joinable(book: Notebook, days: dict[str, list[str]]) -> Iterator[tuple[str,
                 yield day, doc
 
 
-def _month_join(book: Notebook, month: str, days: dict[str, list[str]]) -> Proposal:
+def _month_join(book: Notebook, month: str, days: dict[str, list[str]]) -> Chore:
     joined: dict[str, list[Entry]] = defaultdict(list)
     for day, doc in _joinable(book, days):
         joined[day] = sorted(joined[day] + doc.entries, key=lambda entry: entry.fields.get("time", ""))
     entries = [entry for group in joined.values() for entry in group]
     summary = f"Join {len({entry.path for entry in entries})} session diaries of {month} by day"
-    return Proposal(StepKind.DIARIES, summary, entries, partial(_join, joined))
+    return Chore(StepKind.DIARIES, summary, entries, partial(_join, joined))
 
 
 def _link_targets(texts: list[tuple[str, str, str]]) -> set[str]:

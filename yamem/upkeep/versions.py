@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from yamem.entries.notebook import Notebook
 from yamem.markdown.entry import Entry
 from yamem.markdown.keys import Fields
 from yamem.markdown.parse import parse
+from yamem.notes.notebook import Notebook
 from yamem.search.compare import common_share
 from yamem.search.rows import masked
 from yamem.store.repository import Repository

@@ -1,13 +1,10 @@
 """What Hermes Agent and OpenClaw share. They work in no project, and a plugin of ours relays their events."""
 
 import os
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from yamem.hosts.call import Call, HookEvent, Json
 from yamem.hosts.host import Host
-
-if TYPE_CHECKING:
-    from pathlib import Path
 
 
 class Assistant(Host):
@@ -36,6 +33,4 @@ class Assistant(Host):
 
 def relay(name: str) -> str:
     """The text of a plugin that is kept beside this file."""
-    from pathlib import Path
-
     return Path(__file__).with_name(name).read_text(encoding="utf-8")

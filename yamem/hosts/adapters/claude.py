@@ -2,25 +2,23 @@
 
 import os
 import re
-from typing import TYPE_CHECKING
+from pathlib import Path
 
-from yamem.capture.agent_logs.claude import task_ending, typed_in_mid_turn
-from yamem.capture.agent_logs.json_lines import last_lines, parsed
-from yamem.capture.results import Result
+from yamem.history.agent_logs.claude import task_ending, typed_in_mid_turn
+from yamem.history.agent_logs.json_lines import last_lines, parsed
+from yamem.history.command_ends import CommandEnd
 from yamem.hosts.call import Call, HookEvent, Json, joined, text_at
 from yamem.hosts.host import (
     BEGIN,
     FOR_USER,
     Edit,
     Host,
-    Settings,
+    SettingsEdit,
     WholeFile,
     import_of_agents_md,
     mcp_servers,
 )
-
-if TYPE_CHECKING:
-    from pathlib import Path
+from yamem.store.bundled import bundled
 
 #: What an agent may run unasked. Erasing, sharing, settings and the loop stay with the person.
 EVERYDAY = ("wake", "recall", "sleep", "remember", "log", "show", "task", "set", "move", "verify",
@@ -80,11 +78,11 @@ class Claude(Host):
             result=task_ending(call.prompt),
         )
 
-    def result(self, payload: Json) -> Result:
+    def result(self, payload: Json) -> CommandEnd:
         if error := text_at(payload, "error"):
-            return Result(re.sub(r"\AExit code \d+", "", error), failed=True)
+            return CommandEnd(re.sub(r"\AExit code \d+", "", error), failed=True)
         response = payload.get("tool_response")
-        return Result(joined(response, "stdout", "stderr"), False, text_at(response, "backgroundTaskId"))
+        return CommandEnd(joined(response, "stdout", "stderr"), False, text_at(response, "backgroundTaskId"))
 
     def question(self, text: str) -> Json:
         decision = {"permissionDecision": "ask", "permissionDecisionReason": text}
@@ -95,22 +93,20 @@ class Claude(Host):
         return self.context("Stop", text)
 
     def edits(self, project: "Path", memory: str) -> list[Edit]:
-        from yamem.store.bundled import bundled
-
         # Claude Code ignores AGENTS.md once one of these files exists. So none is created, and
         # one that is already there gets an import of AGENTS.md.
         existing = [name for name in _INSTRUCTION_FILES if (project / name).is_file()]
         importing = [name for name in existing if BEGIN.encode() in (project / name).read_bytes()]
         return [
-            Settings(self.hook_file, self.hooks() | _PERMISSIONS),
+            SettingsEdit(self.hook_file, self.hooks() | _PERMISSIONS),
             # Started in a subfolder, Claude Code reads only this file. A command in both runs once.
-            Settings(_LOCAL_SETTINGS, self.hooks(), local=True),
+            SettingsEdit(_LOCAL_SETTINGS, self.hooks(), local=True),
             WholeFile(".claude/skills/yamem/SKILL.md", bundled("skill.md")),
             *(edit for name in importing or existing[:1] for edit in import_of_agents_md(project, name)),
         ]
 
     def user_edits(self) -> list[Edit]:
-        return [Settings(self.user_hook_file, self.hooks(FOR_USER) | _PERMISSIONS)]
+        return [SettingsEdit(self.user_hook_file, self.hooks(FOR_USER) | _PERMISSIONS)]
 
     def project_hook_files(self, cwd: "Path", top: "Path") -> list["Path"]:
         started = cwd / os.environ.get("CLAUDE_PROJECT_DIR", "")  # `cwd` follows the agent's `cd`

@@ -3,16 +3,14 @@
 import contextlib
 import os
 import re
-from typing import TYPE_CHECKING
+from pathlib import Path
 
-from yamem.capture.agent_logs.codex import exit_code_in
-from yamem.capture.agent_logs.json_lines import last_lines
-from yamem.capture.results import Result, failed_by
+from yamem.history.agent_logs.codex import exit_code_in
+from yamem.history.agent_logs.json_lines import last_lines
+from yamem.history.command_ends import CommandEnd, failed_by
 from yamem.hosts.call import Call, HookEvent, Json, text_at
-from yamem.hosts.host import FOR_USER, MCP_SERVER, Edit, Host, Settings
-
-if TYPE_CHECKING:
-    from pathlib import Path
+from yamem.hosts.host import FOR_USER, MCP_SERVER, Edit, Host, SettingsEdit
+from yamem.store.locate import MEMORY_FOLDER, TEAM_FOLDER
 
 _CONFIG = ".codex/config.toml"
 _PERSONAL = "~/.agents/memory"
@@ -33,7 +31,7 @@ class Codex(Host):
         "Stop": HookEvent.STOP,
     }
     matchers = {"PostToolUse": "Bash"}
-    mcp = Settings(
+    mcp = SettingsEdit(
         _CONFIG, {"mcp_servers": {"yamem": MCP_SERVER | {"default_tools_approval_mode": "approve"}}}
     )
     left = (
@@ -50,17 +48,13 @@ class Codex(Host):
             return call._replace(headless=is_exec, is_scripted=is_exec)
         return call
 
-    def result(self, payload: Json) -> Result:
+    def result(self, payload: Json) -> CommandEnd:
         lines = last_lines(text_at(payload, "transcript_path"), _COMMAND_BYTES)
         code = exit_code_in(lines, text_at(payload, "tool_use_id"))
-        return Result(text_at(payload, "tool_response"), failed_by(code))
+        return CommandEnd(text_at(payload, "tool_response"), failed_by(code))
 
     def before_start(self, cwd: "Path") -> None:
         """Creates the writable root, because every shell command of Codex fails while it is missing."""
-        from pathlib import Path
-
-        from yamem.store.locate import MEMORY_FOLDER, TEAM_FOLDER
-
         for folder in (cwd, *cwd.parents):
             with contextlib.suppress(OSError):
                 config = (folder / _CONFIG).read_bytes()
@@ -75,14 +69,14 @@ class Codex(Host):
         # way, a rule that allows `yamem`, would run it with no sandbox at all.
         root = memory if os.path.isabs(memory) else f"../{memory}"
         return [
-            Settings(self.hook_file, self.hooks()),
-            Settings(_CONFIG, {"sandbox_workspace_write": {"writable_roots": [root, _PERSONAL]}}),
+            SettingsEdit(self.hook_file, self.hooks()),
+            SettingsEdit(_CONFIG, {"sandbox_workspace_write": {"writable_roots": [root, _PERSONAL]}}),
         ]
 
     def user_edits(self) -> list[Edit]:
         return [
-            Settings(self.user_hook_file, self.hooks(FOR_USER)),
-            Settings("config.toml", {"sandbox_workspace_write": {"writable_roots": [_PERSONAL]}}),
+            SettingsEdit(self.user_hook_file, self.hooks(FOR_USER)),
+            SettingsEdit("config.toml", {"sandbox_workspace_write": {"writable_roots": [_PERSONAL]}}),
         ]
 
 

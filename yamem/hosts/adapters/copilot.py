@@ -1,14 +1,11 @@
 """GitHub Copilot, in its CLI and in VS Code."""
 
 import re
-from typing import TYPE_CHECKING
+from pathlib import Path
 
-from yamem.capture.results import Result, failed_by
+from yamem.history.command_ends import CommandEnd, failed_by
 from yamem.hosts.call import HookEvent, Json, text_at
-from yamem.hosts.host import IN_PROJECT, TIMEOUT_SECONDS, Edit, Host, Settings, mcp_servers
-
-if TYPE_CHECKING:
-    from pathlib import Path
+from yamem.hosts.host import IN_PROJECT, TIMEOUT_SECONDS, Edit, Host, SettingsEdit, mcp_servers
 
 
 class Copilot(Host):
@@ -29,15 +26,15 @@ class Copilot(Host):
     def variant(self, payload: Json) -> Host:
         return WithClaudesNames() if "hook_event_name" in payload else self
 
-    def result(self, payload: Json) -> Result:
+    def result(self, payload: Json) -> CommandEnd:
         given = payload.get("toolResult") or payload.get("tool_result")
         text = text_at(given, "textResultForLlm", "text_result_for_llm") or text_at(
             payload, "tool_response", "error"
         )
         # The CLI calls any command that ran a success, and adds the exit code as a last line.
         if ending := re.search(r"<[^<>\n]*with exit code (-?\d{1,10})>\s*\Z", text):
-            return Result(text[: ending.start()], failed_by(int(ending[1])))
-        return Result(text, failed=None)
+            return CommandEnd(text[: ending.start()], failed_by(int(ending[1])))
+        return CommandEnd(text, failed=None)
 
     def context(self, event: str, text: str) -> Json:
         return {"additionalContext": text}
@@ -46,7 +43,7 @@ class Copilot(Host):
         return {"permissionDecision": "deny", "permissionDecisionReason": text}
 
     def edits(self, project: "Path", memory: str) -> list[Edit]:
-        return [Settings(self.hook_file, self.hooks())]
+        return [SettingsEdit(self.hook_file, self.hooks())]
 
     def hooks(self, form: str = IN_PROJECT) -> Json:
         hooks = {

@@ -4,14 +4,11 @@ import contextlib
 import json
 import os
 import re
-from typing import TYPE_CHECKING
+from pathlib import Path
 
-from yamem.capture.results import Result, failed_by
+from yamem.history.command_ends import CommandEnd, failed_by
 from yamem.hosts.call import Call, HookEvent, Json, joined, text_at
-from yamem.hosts.host import IN_PROJECT, TIMEOUT_SECONDS, Edit, Host, Settings, mcp_servers
-
-if TYPE_CHECKING:
-    from pathlib import Path
+from yamem.hosts.host import IN_PROJECT, TIMEOUT_SECONDS, Edit, Host, SettingsEdit, mcp_servers
 
 
 class Cursor(Host):
@@ -36,12 +33,14 @@ class Cursor(Host):
         call = super().read(event, payload)
         return call and call._replace(cwd=call.cwd or _first_root(payload))
 
-    def result(self, payload: Json) -> Result:
+    def result(self, payload: Json) -> CommandEnd:
         text = text_at(payload, "tool_output")
         with contextlib.suppress(ValueError):
             if isinstance(given := json.loads(text), dict):
-                return Result(joined(given, "output", "stdout", "stderr"), failed_by(given.get("exitCode")))
-        return Result(text, failed=None)
+                return CommandEnd(
+                    joined(given, "output", "stdout", "stderr"), failed_by(given.get("exitCode"))
+                )
+        return CommandEnd(text, failed=None)
 
     def context(self, event: str, text: str) -> Json:
         return ({"continue": True} if "Prompt" in event else {}) | {"additional_context": text}
@@ -53,7 +52,7 @@ class Cursor(Host):
         return {"followup_message": text}
 
     def edits(self, project: "Path", memory: str) -> list[Edit]:
-        return [Settings(self.hook_file, self.hooks())]
+        return [SettingsEdit(self.hook_file, self.hooks())]
 
     def hooks(self, form: str = IN_PROJECT) -> Json:
         hooks = {

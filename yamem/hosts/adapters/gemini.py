@@ -1,14 +1,11 @@
 """Gemini CLI."""
 
 import os
-from typing import TYPE_CHECKING
+from pathlib import Path
 
-from yamem.capture.results import Result, gemini_result
+from yamem.history.command_ends import CommandEnd, gemini_result
 from yamem.hosts.call import Call, HookEvent, Json, Start, text_at
-from yamem.hosts.host import TIMEOUT_SECONDS, Edit, Host, Settings, import_of_agents_md, mcp_servers
-
-if TYPE_CHECKING:
-    from pathlib import Path
+from yamem.hosts.host import TIMEOUT_SECONDS, Edit, Host, SettingsEdit, import_of_agents_md, mcp_servers
 
 
 class Gemini(Host):
@@ -44,7 +41,7 @@ class Gemini(Host):
             is_scripted=call.prompt.startswith("<hook_context>"),
         )
 
-    def result(self, payload: Json) -> Result:
+    def result(self, payload: Json) -> CommandEnd:
         response = payload.get("tool_response")
         could_not_run = isinstance(response, dict) and bool(response.get("error"))
         return gemini_result(text_at(response, "llmContent"), could_not_run)
@@ -53,11 +50,9 @@ class Gemini(Host):
         return {"decision": "deny", "reason": text}
 
     def edits(self, project: "Path", memory: str) -> list[Edit]:
-        return [Settings(self.hook_file, self.hooks()), *import_of_agents_md(project, "GEMINI.md")]
+        return [SettingsEdit(self.hook_file, self.hooks()), *import_of_agents_md(project, "GEMINI.md")]
 
     def user_folder(self) -> "Path":
-        from pathlib import Path
-
         return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()).absolute() / self.home
 
     def project_hook_files(self, cwd: "Path", top: "Path") -> list["Path"]:

@@ -2,22 +2,18 @@
 
 from pathlib import Path
 
-from yamem.capture.recording import capture
-from yamem.capture.results import as_record, possible_failure
-from yamem.entries.notebook import Notebook
+from yamem.history.command_ends import as_record, possible_failure
+from yamem.history.recording import capture
 from yamem.hosts.call import Answer, Call
 from yamem.hosts.host import Host
+from yamem.notes.notebook import Notebook
 from yamem.session import moment
 from yamem.session.offers import notes_for
-from yamem.session.own_runs import observe_own_run
-from yamem.store.sessions import Event
+from yamem.session.own_checks import observe_own_run
 
 
 def respond(book: Notebook, host: Host, call: Call) -> Answer:
-    # A logged command shows that this session runs the tool hook, which compares every file with the index.
-    book.index.follows_a_sweep = Event.COMMAND in book.store.session.last
-    text = after_command(book, call)
-    return Answer(text)
+    return Answer(after_command(book, call))
 
 
 def after_command(book: Notebook, call: Call) -> str:

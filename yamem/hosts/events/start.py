@@ -3,11 +3,11 @@
 import time
 import zlib
 
-from yamem.entries.notebook import Notebook
-from yamem.entries.scopes import reading_scope
 from yamem.errors import YamemError
 from yamem.hosts.call import Answer, Call, Start
 from yamem.hosts.host import Host, how_to_run
+from yamem.notes.notebook import Notebook
+from yamem.notes.scopes import reading_scope
 from yamem.session.moment import Cause
 from yamem.session.start import begin
 from yamem.session.wake import wake
@@ -15,10 +15,11 @@ from yamem.store.sessions import Event
 from yamem.store.store import Store
 
 #: How many seconds the hook waits for a sync.
-SYNC_PATIENCE = 0.8
+SYNC_SECONDS = 0.8
 #: Two start hooks that have the same digest within this many seconds are one hook, installed twice.
 DOUBLE_START_SECONDS = 1.7
-SUBAGENT_BUDGET = 4000
+#: For a subagent, and for a project inside the session's own.
+SHORT_BUDGET = 4000
 
 
 def respond(book: Notebook, host: Host, call: Call) -> Answer:
@@ -32,13 +33,15 @@ def respond(book: Notebook, host: Host, call: Call) -> Answer:
         store.record(Event.COMPACTED)
     end, budget = how_to_run(), store.settings.wake_budget
     budget = min(budget, host.context_limit - host.measure(end)) if host.context_limit else budget
-    if call.subagent:
-        digest = wake(book, min(SUBAGENT_BUDGET, budget), reading_scope(book, None), measure=host.measure)
+    if call.start is Start.INNER_PROJECT:
+        store.how_to_save = store.say("To read or save its notes, run yamem in {}.", str(store.project))
+    if call.subagent or call.start is Start.INNER_PROJECT:
+        digest = wake(book, min(SHORT_BUDGET, budget), reading_scope(book, None), measure=host.measure)
         store.record(Event.SHOWN, ids=digest.ids, cause=Cause.WAKE)
         return Answer(digest.text + end)
     if call.session:
         store.record(Event.STARTING, deadline=call.deadline)
-    digest = begin(book, budget, patience=SYNC_PATIENCE, measure=host.measure)
+    digest = begin(book, budget, time_limit=SYNC_SECONDS, measure=host.measure)
     text = digest.text + end
     return Answer(text if has_forgotten or not _just_told(store, text) else "")
 

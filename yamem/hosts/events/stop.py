@@ -1,9 +1,9 @@
 """The agent ends its turn: it is reminded of work that it has not saved."""
 
-from yamem.capture.recording import capture, capture_missed, disown_last_prompt
-from yamem.entries.notebook import Notebook
+from yamem.history.recording import capture, capture_missed, disown_last_prompt
 from yamem.hosts.call import Answer, Call, Effect
 from yamem.hosts.host import Host
+from yamem.notes.notebook import Notebook
 from yamem.session import reminders
 from yamem.store.history import Kind
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from yamem.capture.recording import capture
-from yamem.entries.notebook import Notebook
+from yamem.history.recording import capture
 from yamem.hosts.call import Answer, Call, Effect
 from yamem.hosts.events.result import after_command
 from yamem.hosts.host import Host
+from yamem.notes.notebook import Notebook
 from yamem.session import guards, moment, reminders
 from yamem.session.offers import notes_for
 from yamem.store.history import Kind

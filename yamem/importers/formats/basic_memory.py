@@ -3,7 +3,7 @@
 import re
 
 from yamem.importers import markdown_files
-from yamem.importers.format import Format, Items, Note, Page
+from yamem.importers.format import Format, Items, Note, SourcePage
 from yamem.importers.source import Source
 
 _OBSERVATION = re.compile(r"[-*] \[([^\W\d][\w -]+)\] (.+)", re.S)
@@ -32,7 +32,7 @@ def read(source: Source) -> Items:
                 yield _observation(page, found[1], found[2])
 
 
-def _observation(page: Page, category: str, text: str) -> Note:
+def _observation(page: SourcePage, category: str, text: str) -> Note:
     """Every `#word` is a tag, but only those that follow the finished sentence leave the text."""
     words = text.split(" ")
     tags = ", ".join(word[1:] for word in text.split() if _TAG.fullmatch(word))

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from yamem.importers import markdown_files
-from yamem.importers.format import Format, Items, Page
+from yamem.importers.format import Format, Items, SourcePage
 from yamem.importers.source import Source
 from yamem.store import locate
 
@@ -27,7 +27,7 @@ def places(project: Path) -> list[Path]:
 
 def read(source: Source) -> Items:
     for item in markdown_files.read_named(source):
-        if isinstance(item, Page) and (kind := source.header(item.origin).get("type", "")) in _TYPES:
+        if isinstance(item, SourcePage) and (kind := source.header(item.origin).get("type", "")) in _TYPES:
             item.fields |= {"type": _TYPES[kind], "original-type": kind}
         yield item
 

@@ -1,7 +1,7 @@
 """Cline's memory bank. Roo and Cursor's memory-bank rules add files to it, which are read here too."""
 
 from yamem.importers import markdown_files
-from yamem.importers.format import Format, Items, Note, Page
+from yamem.importers.format import Format, Items, Note, SourcePage
 from yamem.importers.source import Source, stem, without_suffix
 from yamem.markdown import edit, links, wording
 from yamem.markdown.kinds import Form
@@ -31,7 +31,7 @@ def read(source: Source) -> Items:
             for n, line in enumerate(doc.lines)
             if line.strip() in ("*", "-") and n not in doc.outline.fenced
         ]
-        yield Page(
+        yield SourcePage(
             path,
             edit.splice(doc, moved + empty, {}).text,
             without_suffix(path),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from yamem.importers import markdown_files
-from yamem.importers.format import Format, Items, Page
+from yamem.importers.format import Format, Items, SourcePage
 from yamem.importers.source import Source
 from yamem.markdown import edit, keys
 from yamem.markdown.kinds import EntryType, Role
@@ -38,7 +38,7 @@ def read(source: Source) -> Items:
             yield from markdown_files.read_file(source, path)
 
 
-def _rule(source: Source, path: str) -> Page:
+def _rule(source: Source, path: str) -> SourcePage:
     """A rule stays whole, because its bullets may mean the opposite without "Never do these:" above them."""
     page = markdown_files.page(
         source, path, "cursorrules" if path == _OLDER_FILE else "", type=EntryType.RULE.value

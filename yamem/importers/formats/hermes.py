@@ -3,7 +3,7 @@
 import re
 
 from yamem.importers import markdown_files
-from yamem.importers.format import Format, Items, Note, Page
+from yamem.importers.format import Format, Items, Note, SourcePage
 from yamem.importers.source import Source, stem
 
 
@@ -17,7 +17,7 @@ def read(source: Source) -> Items:
     for path in source.markdown:
         parts = [part.strip() for part in re.split(r"(?m)^§[ \t]*$", source.text(path))]
         if stem(path) == "USER":
-            yield Page(path, "\n\n".join(filter(None, parts)) + "\n", "user", private=True)
+            yield SourcePage(path, "\n\n".join(filter(None, parts)) + "\n", "user", private=True)
         elif len(parts) > 1:
             yield from (Note(path, part) for part in parts)
         else:

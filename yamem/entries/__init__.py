@@ -1,1 +1,0 @@
-"""Facts, the diary, tasks, focus and freshness."""

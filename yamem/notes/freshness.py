@@ -1,0 +1,164 @@
+"""How far an entry can be trusted today."""
+
+import re
+from collections.abc import Iterable
+
+from yamem.markdown import dates, keys
+from yamem.markdown.entry import Entry
+from yamem.markdown.kinds import KNOW_HOW, EntryType, Freshness
+from yamem.notes.notebook import Notebook
+from yamem.search import queries, where
+from yamem.search.index import Order
+from yamem.store.store import Store
+
+UNCERTAIN = ("claimed", "assumed", "hypothesis", "unknown")
+MAX_EVIDENCE_BYTES = 20_000_000
+#: What a formatter may add or take away between the words of a quoted text.
+_FORMATTING = r"""[\s"'`,;\\]*"""
+#: A value that is commented out is no longer in force. In prose, the same signs mean something else.
+_COMMENT = re.compile(
+    r"(?m)^[ \t]*(?:#(?!define|include|if|pragma|!)|//|;|--\s|(?i:rem)\s).*|[ \t](?:#|//)[ \t].*"
+    r"|(?<!\S)/\*[\s*][\s\S]*?\*/|<!--[\s\S]*?-->"
+)
+_PROSE = (".md", ".txt", ".rst", ".csv", ".log")
+
+
+#: No other entry can be CHANGED, STALE, HISTORICAL, CONTRADICTED or of doubtful certainty.
+#: Reports ask the index for these, so that they need not assess every note.
+MAY_BE_IN_DOUBT = (
+    where.has_field("evidence", "ttl", "expires", "certainty", "contradicts")
+    | where.RETIRED
+    | where.linked_by("contradicts")
+)
+
+
+def assess(book: Notebook, entries: Iterable[Entry]) -> None:
+    """Set each entry's `freshness` and `labels`."""
+    entries = list(entries)
+    for other, its_entries in book.elsewhere(entries):
+        assess(other, its_entries)
+    entries = [entry for entry in entries if entry.source == book.store.source]
+    disputes, failed, say = contradictions(book), _last_failures(book, entries), book.store.say
+    for entry in entries:
+        entry.freshness, reason = _freshness(book, entry)
+        if reason:
+            entry.labels[entry.freshness.upper()] = reason
+        if (certainty := entry.fields.get("certainty", "").lower()) in UNCERTAIN:
+            entry.labels["UNCERTAIN" if certainty == "unknown" else certainty.upper()] = ""
+        if entry.id in disputes and entry.freshness != Freshness.HISTORICAL:
+            entry.labels["CONTRADICTED"] = say("See [{}].", "], [".join(disputes[entry.id]))
+        if entry.id in failed:
+            entry.labels["FAILED"] = say("It did not hold on {}.", failed[entry.id])
+        elif entry.freshness == Freshness.UNCHECKED and (record := _poor_record(book, entry)):
+            entry.labels["DOUBTED"] = record
+        if "sample" in entry.fields:
+            entry.labels["SAMPLE"] = ""
+
+
+def _verdicts(book: Notebook, ids: list[str]) -> dict[str, Entry]:
+    """By id, the latest outcome that says whether the entry held."""
+    events = book.index.entries(where.links_to(ids, "of"), Order.OLDEST_FIRST) if ids else []
+    return {
+        event.fields["of"]: event
+        for event in events
+        if event.fields.get("result") in ("ok", "failed") or event.type == EntryType.CORRECTION
+    }
+
+
+def _last_failures(book: Notebook, entries: list[Entry]) -> dict[str, str]:
+    """By id, the day on which a fact last failed, unless it was verified later. Lessons have stages."""
+    facts = {e.id: e for e in entries if not e.is_task and e.type not in (*KNOW_HOW, EntryType.TRAIT)}
+    failures = {
+        id: e.date or "" for id, e in _verdicts(book, list(facts)).items() if e.fields.get("result") != "ok"
+    }
+    return {
+        id: day for id, day in failures.items() if id in facts and day >= facts[id].fields.get("verified", "")
+    }
+
+
+def _poor_record(book: Notebook, claim: Entry) -> str:
+    """What to say of an untried claim whose source has been wrong more often than right in its scope."""
+    if not (source := claim.fields.get("source")):
+        return ""
+    claims = book.index.entries(where.links_to([source.casefold()], keys.Lookup.SOURCE))
+    claims = [other for other in claims if keys.dimensions(other.scope) == keys.dimensions(claim.scope)]
+    verdicts = _verdicts(book, [other.id for other in claims])
+    wrong = sum(event.fields.get("result") != "ok" for event in verdicts.values())
+    tried = len(verdicts.keys() | {other.id for other in claims if "verified" in other.fields})
+    is_poor = wrong > 1 and 2 * wrong > tried and claim.id not in verdicts
+    return book.store.say("Its source was wrong in {} of {} claims here.", wrong, tried) if is_poor else ""
+
+
+def contradictions(book: Notebook) -> dict[str, list[str]]:
+    """For each id, the current entries that it is at odds with, whichever of them says so."""
+    pairs = queries.contradicting_pairs(book.index, str(book.store.today))
+    found: dict[str, list[str]] = {}
+    for one, other in sorted({pair for a, b in pairs for pair in ((a, b), (b, a)) if a != b}):
+        found.setdefault(one, []).append(other)
+    return found
+
+
+def _freshness(book: Notebook, entry: Entry) -> tuple[Freshness, str]:
+    fields, today = entry.fields, book.store.today
+    if "superseded-by" in fields:
+        return Freshness.HISTORICAL, f"Superseded by [{fields['superseded-by']}]."
+    if "obsolete-because" in fields:
+        return Freshness.HISTORICAL, f"{fields['obsolete-because'].rstrip('.')}."
+    if "forgotten" in fields:
+        return Freshness.HISTORICAL, f"Forgotten on {fields['forgotten']}."
+    if (expires := dates.read_date(fields.get("expires"))) and expires < today:
+        return Freshness.HISTORICAL, f"Expired on {expires}."
+    # A bank's paths are those of another project.
+    cited = [] if entry.bank else fields.get("evidence", "").splitlines()
+    checks = [check_evidence(book.store, line) for line in cited]
+    if fault := next(filter(None, checks), None):
+        return Freshness.CHANGED, fault
+    ttl = dates.read_days(fields.get("ttl"))
+    checked = None if ttl is None else dates.read_date(fields.get("verified")) or dates.read_date(entry.date)
+    if checked and ttl is not None and (today - checked).days > ttl:
+        return Freshness.STALE, book.store.say("Last checked on {}, good for {}.", checked, fields["ttl"])
+    return Freshness.FRESH if checked or "" in checks or "verified" in fields else Freshness.UNCHECKED, ""
+
+
+def check_evidence(store: Store, evidence: str) -> str | None:
+    """What has changed; empty if nothing has; None if this is nothing that can be checked here."""
+    cited = re.fullmatch(r"""(.+?):?\s+["“«'](.+)["”»']""", evidence.strip())
+    path, quoted = cited.groups() if cited else (evidence.strip(), "")
+    path = re.sub(r"(?::\d+(?:-\d+)?|#L\d+.*)$", "", path.strip('`"')).replace("\\", "/")
+    try:
+        file = (store.project / path).resolve()
+        if "://" in path or not file.is_relative_to(store.project.resolve()):
+            return None
+        if not file.exists():
+            return None if " " in path and not cited else store.say("{} is gone.", path)
+        if not quoted:
+            return ""
+        if not file.is_file() or file.stat().st_size > MAX_EVIDENCE_BYTES:
+            return None
+        text = file.read_text(encoding="utf-8", errors="replace")
+    except (OSError, ValueError, RuntimeError):
+        return None
+    if _holds(
+        text if file.suffix.lower() in _PROSE or _COMMENT.match(quoted) else _COMMENT.sub(" ", text), quoted
+    ):
+        return ""
+    unread = "\0" in text or ("\ufffd" in text and not quoted.isascii())
+    return None if unread else store.say('{} no longer has "{}".', path, quoted)
+
+
+def _holds(text: str, quoted: str) -> bool:
+    """Whole words only: `5433` is not found in `54330`."""
+    pieces = re.findall(r"""\w+|[^\w\s"'`,;\\]""", quoted) or [quoted]
+    pattern = _FORMATTING.join(map(re.escape, pieces))
+    for match in re.finditer(pattern, text):
+        edges = (text[max(match.start() - 1, 0) : match.start() + 1], text[match.end() - 1 : match.end() + 1])
+        longer_number = re.match(r"\d\.\d", text[match.end() - 1 : match.end() + 2])
+        if not longer_number and not any(
+            len(edge) == 2 and edge.isalnum() and edge < "\u2e80" for edge in edges
+        ):
+            return True
+    return False
+
+
+def is_pinned(entry: Entry) -> bool:
+    return keys.is_true(entry.fields.get("pin")) and not entry.bank
