@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypedDict
+from typing import TYPE_CHECKING, Any, Self, TypedDict
 
 from yamem.errors import YamemError
 from yamem.history import inbox, keeping
@@ -53,7 +53,7 @@ from yamem.store.usage import record_use
 from yamem.sync import banks, safety_copy, sync
 from yamem.sync.banks import Bank
 from yamem.tasks import backlog, changes, steps
-from yamem.upkeep import create, inspection, tidy
+from yamem.upkeep import create, inspection, tidy, tidy_answers
 from yamem.upkeep.check import check
 from yamem.upkeep.config import ConfigFile as ConfigFile
 from yamem.upkeep.config import MemoryConfig, UserConfig
@@ -646,6 +646,13 @@ class Memory:
             if apply:
                 return tidy.apply(book, [] if apply is True else list(apply))
             return tidy.preview(book) if preview else tidy.plan(book)
+
+    def tidy_answer(self, answer: str | Mapping[str, Any]) -> tidy_answers.Tidied:
+        """Carry out the answer to a plan's `batch`, as one change. It may be the text of its JSON."""
+        with self.notebook() as book:
+            return tidy_answers.carry_out(
+                book, tidy_answers.read_answer(answer) if isinstance(answer, str) else answer
+            )
 
     def tidy_step(self, key: str, *, apply: bool = False) -> Step:
         """One step of a preview with its diff. Refused if the memory no longer needs that very step."""

@@ -7,14 +7,13 @@ from yamem.budget import clip, fitting, one_line, pages
 from yamem.markdown.kinds import EntryType, Role, TaskStatus
 from yamem.markdown.places import place_of
 from yamem.memory import Entry, Memory
-from yamem.notes.display import BOXES, counted, nothing, opening
+from yamem.notes.display import BOXES, nothing, opening
+from yamem.notes.display import counted as counted
 from yamem.notes.focus import Frame, describe
 from yamem.search.terms import stem
 from yamem.tasks.backlog import details
+from yamem.upkeep.tidy_answers import Tidied, summed_up
 from yamem.upkeep.versions import Version
-
-__all__ = ["counted", "focus_stack", "how_to_file", "inbox", "similar", "task_list", "versions", "vocabulary"]
-
 
 LIST_BYTES = 8000
 
@@ -36,6 +35,15 @@ def how_to_file(entry: Entry) -> list[str]:
 
 def _topic(entry: Entry) -> str:
     return place_of(entry.path).name
+
+
+def tidied(memory: Memory, done: Tidied, next_batch: str) -> str:
+    lines = [
+        f"{summed_up(memory.store(), [done])} `yamem undo` takes it back.",
+        *(f"Skipped: {one}" for one in done["skipped"]),
+    ]
+    lines += ["The proposals wait for the user in `yamem inbox`."] if done["proposals"] else []
+    return "\n".join([*lines, "", next_batch or "Nothing more to judge."])
 
 
 def focus_stack(stack: list[Frame]) -> str:

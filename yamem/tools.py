@@ -12,6 +12,7 @@ from yamem.errors import YamemError
 from yamem.learning.skills import Verdict
 from yamem.memory import Entry, Memory
 from yamem.tool_spec import OUTPUT_BYTES, tool
+from yamem.upkeep.tidy_batch import next_batch
 
 Id = Annotated[str, "An entry's id, a topic's name, or a unique piece of the text"]
 Scope = Annotated[str | None, "Like client/acme; `all` for none. Default: the focus"]
@@ -187,6 +188,16 @@ def _inbox(
     return "\n".join([*map(_saved, kept), f"Dropped {len(memory.inbox_drop(*drop or ()))}."])
 
 
+def _tidy(
+    memory: Memory, answer: Annotated[dict[str, Any] | None, "The answer to the last batch"] = None
+) -> str:
+    """Get a batch of notes to file and topics to describe, or answer the last one."""
+    done = memory.tidy_answer(answer) if answer else None
+    with memory.notebook() as book:
+        batch = next_batch(book, OUTPUT_BYTES - 1500).text
+    return clip(output.tidied(memory, done, batch), OUTPUT_BYTES) if done else batch or "Nothing to judge."
+
+
 def _outcome(memory: Memory, id: Id, result: Verdict, text: str = "") -> str:
     """Record how following a lesson, recipe or trait turned out."""
     return _saved(memory.outcome(id, result, text))
@@ -210,7 +221,7 @@ TOOLS = {
     for one in (
         *(tool(function, read_only=True) for function in (_wake, _recall, _show, _tags)),
         *(tool(function) for function in (_remember, _move, _log, _verify, _task)),
-        *(tool(function) for function in (_focus, _inbox, _outcome, _sleep)),
+        *(tool(function) for function in (_focus, _inbox, _tidy, _outcome, _sleep)),
         *(tool(function, destructive=True) for function in (_set, _forget)),
     )
 }

@@ -3,9 +3,24 @@
 import json
 import os
 import sys
+from pathlib import Path
 
 import pytest
-from conftest import TOKEN, as_json, entries, hook, local_state, session, texts, write, yamem
+from conftest import (
+    TOKEN,
+    as_json,
+    entries,
+    hook,
+    local_state,
+    session,
+    snapshot,
+    texts,
+    until,
+    user_config,
+    write,
+    yamem,
+)
+from filelock import FileLock
 
 from yamem import YamemError
 from yamem.distill import distill
@@ -156,3 +171,53 @@ def test_a_request_and_its_proposals_keep_to_one_scope(memory, agent):
 
 def test_an_unknown_host_is_refused():
     assert "`--via` takes claude, codex" in yamem("distill", "--via", "cursor", code=1).stderr
+
+
+def unattended(memory, config="auto_tidy: claude\n"):
+    user_config(config)
+    yamem("auto-tidy")
+    return as_json("status")["auto_tidy"]
+
+
+def test_the_stop_hook_starts_a_tidy_that_files_proposes_and_reports(memory, agent):
+    note = memory.remember("The kiln cools for a day.")
+    hidden = memory.remember("Ask for a raise.", fields={"private": True})
+    answer = {"file": {"kiln": [note.id, hidden.id]}, "describe": {"kiln": "Firing"}}
+    agent.replies(json.dumps(answer), [DECISION])
+    hook("claude", "stop")
+    write(memory, "config.yaml", "auto_tidy: claude\n")  # a project cannot turn it on
+    hook("claude", "stop")
+    assert not (memory.root / ".local/auto-tidy-started").exists()
+    user_config("auto_tidy: claude\n")
+    hook("claude", "stop")
+    assert "Done. It sent " in until(lambda: "Done" in (said := memory.status()["auto_tidy"]) and said)
+    assert "raise" not in "".join(agent.sent)
+    digest = memory.wake().text
+    assert "A tidy ran by itself: Notes filed: 1. Topics described: 1." in digest
+    assert "- kiln (1): Firing" in digest
+    assert texts(memory.inbox()) == [DECISION["text"]]
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"), [("Sorry.", "no JSON object"), ('{"file": [1]}', "`file`"), (None, "out of credit")]
+)
+def test_a_wrong_answer_changes_nothing_and_status_says_why(memory, agent, reply, cause):
+    memory.remember("The kiln cools for a day.")
+    before = snapshot(memory.root)
+    agent.replies(reply)
+    assert cause in unattended(memory)
+    assert snapshot(memory.root) == before
+
+
+def test_the_daily_cap_holds_across_runs_and_two_never_run_at_once(memory, agent, at):
+    memory.remember("The kiln cools for a day.")
+    agent.replies(*["Sorry."] * 3)
+    for _ in range(2):
+        said = unattended(memory, "auto_tidy: claude\nauto_tidy_bytes: 2000\n")
+    assert ("daily cap" in said, len(agent.sent)) == (True, 1)
+    at("2026-03-24T10:00")
+    with FileLock(Path(os.environ["XDG_CONFIG_HOME"], "yamem/auto-tidy.lock")):
+        yamem("auto-tidy", YAMEM_SESSION="")
+    assert len(agent.sent) == 1
+    yamem("auto-tidy")
+    assert len(agent.sent) == 2

@@ -22,6 +22,7 @@ CALLS = [
     ("tags", {}, "kiln (1)"),
     ("set", {"id": "k1", "text": "The kiln is red"}, "[k1]"),
     ("move", {"ids": ["k1"], "topic": "kiln"}, "topics/kiln.md"),
+    ("tidy", {"answer": {"describe": {"kiln": "Firing"}}}, "Topics described: 1"),
     ("verify", {"id": "k1"}, "[k1]"),
     ("outcome", {"id": "k1", "result": "ok"}, "diary/"),
     ("task", {"action": "add", "text": "Buy clay", "next": "call"}, "backlog.md"),

@@ -56,11 +56,14 @@ def test_tidy_reports_then_applies_as_one_change_and_loses_nothing(untidy):
         snapshot(untidy.root),
         {entry.id: entry.text.replace("../", "") for entry in entries(untidy)},
     )
-    assert "No tidy since" in untidy.wake().text
+    assert (
+        "`yamem tidy` (unfiled notes: 74, topics to describe or divide: 1, entries to archive: 2)"
+        in untidy.wake().text
+    )
     steps = as_json("tidy")["steps"]
     assert [(step["kind"], bool(step["diff"])) for step in steps] == [
         *((kind, True) for kind in ("duplicate", "expired", "ticked", "diaries")),
-        *((kind, False) for kind in ("filing", "contradiction", "idle", "subject")),
+        *((kind, False) for kind in ("contradiction", "idle", "subject")),
     ]
     assert snapshot(untidy.root) == before
     assert "derived-from=" in steps[-1]["summary"]
@@ -76,7 +79,7 @@ def test_tidy_reports_then_applies_as_one_change_and_loses_nothing(untidy):
     assert untidy.show("Pinned detail").entry.path == "MEMORY.md"
     assert untidy.show("Ticked").entry.date == "2025-05-05"
     assert untidy.remember("Same thing").fields["ttl"] == "never"
-    assert "No tidy" not in untidy.wake().text
+    assert "yamem tidy" not in untidy.wake().text
     yamem("undo")
     assert snapshot(untidy.root) == before
 

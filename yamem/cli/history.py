@@ -102,3 +102,11 @@ def drop(ids: tuple[str, ...]) -> None:
     """Dismiss proposals for good."""
     dropped = memory().inbox_drop(*ids)
     emit(dropped, f"Dropped {output.counted(len(dropped), 'proposal')}.")
+
+
+@command("auto-tidy", prints_data=False, hidden=True)
+def auto_tidy() -> None:
+    """Tidy and distill unattended. The stop hook starts this in the background."""
+    from yamem.distill import unattended
+
+    unattended.run(memory())

@@ -27,7 +27,7 @@ SECTIONS = {
     "Set up": dict.fromkeys(["init", "install", "uninstall", "import"], "setup") | {"config": "config"},
     "Machines": {"hook": "hosts", "mcp": "hosts", "loop": "loop"},
 }  # fmt: skip
-_HIDDEN = {"merge-driver": "share", "index": "hosts"}
+_HIDDEN = {"merge-driver": "share", "index": "hosts", "auto-tidy": "history"}
 _MODULES = {name: module for table in (*SECTIONS.values(), _HIDDEN) for name, module in table.items()}
 #: Folders of the package that may be deleted. Only the commands that need them are lost.
 _OPTIONAL_PARTS = ("loop", "ui", "distill", "importers")

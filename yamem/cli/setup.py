@@ -1,10 +1,12 @@
 """init, install, uninstall and import."""
 
+import shutil
+import sys
 from typing import TYPE_CHECKING
 
 import click
 
-from yamem.cli.common import command, emit, memory, named_dir, progress, say
+from yamem.cli.common import command, emit, is_styled, memory, named_dir, progress, say
 from yamem.cli.history import import_history
 from yamem.hosts.adapters import ASSISTANTS, HOSTS
 from yamem.memory import Memory
@@ -56,6 +58,20 @@ def init(
     readers = "Whoever can read this repository can read the memory, except its private/ folder."
     captures = [CAPTURE] if done.memory.store().settings.capture else []
     _report(done.outcome, *ready, readers, *captures, memory=str(done.memory.root))
+    _offer_auto_tidy()
+
+
+def _offer_auto_tidy() -> None:
+    config = Memory.user_config()
+    client = next(filter(shutil.which, ("claude", "codex", "gemini", "opencode")), "")
+    if not (client and sys.stdin.isatty() and is_styled()) or config.get("auto_tidy")["value"]:
+        return
+    question = (
+        f"Let `{client}` file your notes and read the history in the background? That uses your account, for "
+        f"at most {config.get('auto_tidy_bytes')['value']:,} bytes a day, in all your projects."
+    )
+    if click.confirm(question, err=True):
+        config.set("auto_tidy", client)
 
 
 def _report(outcome: "Outcome", *remarks: str, **more_json: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from yamem import output
-from yamem.cli.common import command, emit, memory, say
+from yamem.cli.common import command, emit, memory, say, text_of
 from yamem.memory import DoubtedNote
 
 SHOWN_PROBLEMS = 100
@@ -102,9 +102,17 @@ def review(since: str) -> None:
 @command()
 @click.option("--apply", is_flag=True, help="Do the given steps of the last plan, or all that have a diff.")
 @click.argument("steps", nargs=-1, type=int, metavar="[N]...")
-def tidy(apply: bool, steps: tuple[int, ...]) -> None:
+@click.option("--answer", metavar="JSON", help="The agent's answer to the last batch, or `-`.")
+def tidy(apply: bool, steps: tuple[int, ...], answer: str | None) -> None:
     """Plan a clean-up, or apply its steps."""
     if steps and not apply:
         raise click.UsageError("Step numbers go with --apply.")
-    plan = memory().tidy(apply=steps or apply)
-    emit(plan.to_json(), plan.text)
+    if answer is not None and apply:
+        raise click.UsageError("Give --answer or --apply, not both.")
+    if answer is None:
+        plan = memory().tidy(apply=steps or apply)
+        emit(plan.to_json(), plan.text)
+        return
+    done = (opened := memory()).tidy_answer(text_of(answer))
+    batch = opened.tidy().batch
+    emit(done | {"batch": batch}, output.tidied(opened, done, batch))

@@ -20,7 +20,6 @@ from yamem.upkeep.tidy_steps import StepKind
 
 BATCH_BYTES = 24_000
 NOTE_BYTES, MOST_NOTES = 1500, 8
-_BOOKMARKS = "distilled.json"
 _HEADINGS = {
     StepKind.DUPLICATE: "Notes that may say the same",
     StepKind.CONTRADICTION: "Notes that may contradict each other",
@@ -59,7 +58,7 @@ class Batch:
 def read_bookmarks(store: Store, since: str) -> Bookmarks:
     """With `since`, the days from then on and all questions count as unread."""
     with contextlib.suppress(ValueError, TypeError, AttributeError):
-        saved = json.loads(store.read_local(_BOOKMARKS))
+        saved = json.loads(history.text_of(store.history_folder / history.DISTILLED))
         # A session's bookmark starts with its day, so `question/…` sorts after all of them, and `~` after
         # that.
         first, end = history.first_day(store), since or "~"
@@ -68,12 +67,11 @@ def read_bookmarks(store: Store, since: str) -> Bookmarks:
 
 
 def write_bookmarks(store: Store, bookmarks: Bookmarks) -> None:
-    files.replace(store.local(_BOOKMARKS), json.dumps(bookmarks).encode())
+    files.replace(history.private_file(store, history.DISTILLED), json.dumps(bookmarks).encode())
 
 
-def unread(book: Notebook, bookmarks: Bookmarks, since: str) -> Iterator[Item]:
-    """The questions, and then the sessions from the newest day back."""
-    yield from (item for item in _questions(book) if item.bookmark[0] not in bookmarks)
+def sessions(book: Notebook, bookmarks: Bookmarks, since: str) -> Iterator[Item]:
+    """The unread records, from the newest day back."""
     for file in history.all_files(book.store):
         if (day := file.parent.name) < since:
             break
@@ -85,8 +83,8 @@ def unread(book: Notebook, bookmarks: Bookmarks, since: str) -> Iterator[Item]:
                 yield Item(f"A session on {day}", text, record.scope, (name, n), record)
 
 
-def _questions(book: Notebook) -> Iterator[Item]:
-    asked, disputes = set(), contradictions(book)
+def questions(book: Notebook, bookmarks: Bookmarks) -> Iterator[Item]:
+    asked, disputes = set(bookmarks), contradictions(book)
     for step in (step for step in requests(book) if step.kind in _HEADINGS):
         notes = list(step.entries[-MOST_NOTES:])
         if len(notes) == 1:  # tidy names only one side of a dispute

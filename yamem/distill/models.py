@@ -21,15 +21,16 @@ TIMEOUT_SECONDS = 600
 LOOP = "loop"
 _CODEX_FEATURES = (
     "hooks", "plugins", "apps", "shell_tool", "unified_exec", "multi_agent", "goals", "view_image",
-    "image_generation", "sleep_tool", "tool_suggest",
+    "image_generation", "sleep_tool", "tool_suggest", "memories",
 )  # fmt: skip
+#: Takes the instructions and the material, and gives the reply.
+Ask = Callable[[str, str], str]
 
 
 class Model(NamedTuple):
     #: Who gets the text, in words for the user.
     receiver: str
-    #: Takes the instructions and the material.
-    ask: Callable[[str, str], str]
+    ask: Ask
 
 
 class Question(NamedTuple):
@@ -75,7 +76,9 @@ def _codex(request: Question) -> str:
     instructions = json.dumps(request.file("instructions.md", request.instructions), ensure_ascii=False)
     settings = ['web_search="disabled"', "project_doc_max_bytes=0", "agents.enabled=false"]
     settings += [f"model_instructions_file={instructions}"]
-    settings += [f"mcp_servers.{server['name']}.enabled=false" for server in servers]
+    # In a key of `-c`, a dot inside a server's name would begin a new table.
+    off = ", ".join(f"{json.dumps(server['name'])} = {{enabled = false}}" for server in servers)
+    settings += [f"mcp_servers={{{off}}}"]
     flags = ["--ephemeral", "--skip-git-repo-check", "-s", "read-only", *features]
     flags += [word for setting in settings for word in ("-c", setting)]
     return request.run("codex", "exec", *flags, *request.model, "-")
@@ -83,7 +86,8 @@ def _codex(request: Question) -> str:
 
 def _gemini(request: Question) -> str:
     settings = {"hooksConfig": {"enabled": False}, "tools": {"core": []}, "skills": {"enabled": False}}
-    request.file(".gemini/settings.json", json.dumps(settings))
+    unread = {"context": {"fileName": "no-such-file.md"}}  # or it sends the user's own GEMINI.md
+    request.file(".gemini/settings.json", json.dumps(settings | unread))
     flags = ["-e", "none", "--allowed-mcp-server-names", "none", "-o", "json", "-p", "Reply now."]
     printed = request.run(
         "gemini", *flags, *request.model,

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from datetime import date
+from itertools import chain
 from pathlib import Path
 from typing import TypedDict
 
 from yamem.budget import size
 from yamem.distill import checking, material, models
+from yamem.distill.models import Ask
 from yamem.errors import YamemError
 from yamem.markdown.typed_dates import PAST
 from yamem.memory import Memory
@@ -16,6 +18,7 @@ from yamem.search.index import Progress
 from yamem.store import proposals
 
 MAX_BYTES = 200_000
+_INSTRUCTIONS = Path(__file__).with_name("instructions.md").read_text(encoding="utf-8")
 
 
 class Distilled(TypedDict):
@@ -43,32 +46,48 @@ def distill(
     progress: Progress | None = None,
 ) -> Distilled:
     """Have a model propose notes. Nothing is sent unless `yes` is set or `confirm(plan)` is true."""
-    max_bytes = positive("cap", max_bytes) or MAX_BYTES
-    instructions = Path(__file__).with_name("instructions.md").read_text(encoding="utf-8")
-    chosen = models.choose(memory, via, model)
+    chosen, cap = models.choose(memory, via, model), positive("cap", max_bytes) or MAX_BYTES
     with memory.notebook() as book:
         first_day = as_date(book, since, PAST)
         bookmarks = material.read_bookmarks(book.store, first_day)
-        unread = material.unread(book, bookmarks, first_day)
-        batches, left = material.batches(unread, max_bytes, size(instructions))
+        unread = chain(material.questions(book, bookmarks), material.sessions(book, bookmarks, first_day))
+        batches, left = material.batches(unread, cap, size(_INSTRUCTIONS))
     if left and not batches:
-        raise YamemError(f"Not even one record fits in {max_bytes:,} bytes. Raise `--max-bytes`.")
-    plan = _plan(batches, size(instructions), chosen.receiver) if batches else ""
-    done = Distilled(plan=plan, requests=0, proposals=[], rejected=0, left=left)
-    if not (batches and (yes or (confirm and confirm(plan)))):
-        return done
+        raise YamemError(f"Not even one record fits in {cap:,} bytes. Raise `--max-bytes`.")
+    plan = _plan(batches, size(_INSTRUCTIONS), chosen.receiver) if batches else ""
+    is_agreed = batches and (yes or (confirm and confirm(plan)))
+    done = _send(memory, chosen.ask, batches if is_agreed else [], bookmarks, progress)
+    return done | {"plan": plan, "left": left}
+
+
+def read_with(memory: Memory, ask: Ask, max_bytes: int) -> Distilled:
+    """Only the history, and with no question to the user."""
+    with memory.notebook() as book:
+        bookmarks = material.read_bookmarks(book.store, "")
+        batches, _ = material.batches(material.sessions(book, bookmarks, ""), max_bytes, size(_INSTRUCTIONS))
+    return _send(memory, ask, batches, bookmarks, None)
+
+
+def _send(
+    memory: Memory,
+    ask: Ask,
+    batches: list[material.Batch],
+    bookmarks: material.Bookmarks,
+    progress: Progress | None,
+) -> Distilled:
+    done = Distilled(plan="", requests=0, proposals=[], rejected=0, left=0)
     for batch in batches:
         if progress:
             progress(done["requests"], len(batches))
         try:
-            offered = checking.offered_in(chosen.ask(instructions, batch.text))
+            offered = checking.offered_in(ask(_INSTRUCTIONS, batch.text))
         except YamemError as error:
             kept = f"{done['requests']} of {len(batches)} requests are done. `yamem distill` resumes."
             raise YamemError(f"{error}\n{kept}") from error
         _take(memory, offered, batch, done)
         bookmarks.update(item.bookmark for item in batch.items)
         material.write_bookmarks(memory.store(), bookmarks)
-    if progress:
+    if progress and batches:
         progress(len(batches), len(batches))
     return done
 

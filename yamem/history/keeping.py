@@ -3,7 +3,7 @@
 from yamem import secrets
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
-from yamem.notes import moves, remember
+from yamem.notes import editing, moves, remember
 from yamem.notes.privacy import privacy_by_words
 from yamem.notes.transaction import Transaction
 from yamem.store.proposals import Proposal, ProposalKind
@@ -11,6 +11,8 @@ from yamem.store.proposals import Proposal, ProposalKind
 
 def keep(tx: Transaction, proposal: Proposal, text: str) -> Entry:
     """`text` replaces the proposal's own words. The note names the session that it comes from."""
+    if retired := proposal.fields.get("retires"):
+        return editing.forget(tx, retired)
     text, fields = text or proposal.text, dict(proposal.fields)
     fields["source"] = f"session {proposal.session}, {proposal.date}"
     # The team may read the note, so what the user typed around the point stays in the history.

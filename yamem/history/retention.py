@@ -13,7 +13,7 @@ from yamem.store.store import Store
 #: A reading of the clock is believed once yamem runs again this many days after it.
 CONFIRMING_DAYS = 7
 _CLOCK = "clock.txt"
-_CARRIED = (history.FOLDER, proposals.FOLDER, proposals.SETTLED)
+_CARRIED = (history.FOLDER, proposals.FOLDER, proposals.SETTLED, history.DISTILLED)
 
 
 def carry_over(store: Store) -> None:
@@ -30,7 +30,7 @@ def carry_over(store: Store) -> None:
 def _left_in(local: Path) -> list[str]:
     found = [name for name in _CARRIED if (local / name).exists() and not files.is_link(local / name)]
     inner = [f"{name}/{path}" for name in found for path in files.all_files(local / name)]
-    return [] if files.is_link(local) else inner + [name for name in found if name == proposals.SETTLED]
+    return [] if files.is_link(local) else inner + [name for name in found if (local / name).is_file()]
 
 
 def _move(local: Path, path: str, store: Store) -> None:

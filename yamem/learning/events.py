@@ -7,11 +7,13 @@ from yamem.learning.traits import weight_of
 from yamem.learning.weights import Reason
 from yamem.markdown.entry import Entry
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import KNOW_HOW, EntryType, Role
+from yamem.markdown.kinds import KNOW_HOW, EntryType, Freshness, Role
 from yamem.notes import diary, moves
+from yamem.notes.freshness import assess
 from yamem.notes.notebook import Notebook
 from yamem.notes.transaction import Transaction
 from yamem.search import where
+from yamem.store.git import Git
 
 
 def _about(entry: Entry, kind: EntryType) -> Fields:
@@ -63,8 +65,26 @@ def write_back(tx: Transaction, session: str) -> list[str]:
         diary.log(tx, text, _about(step.trait, EntryType.WEIGHT) | fields)
         told += [f"{step.trait.title} [{step.trait.id}]: {text}."] if step.cause is not Reason.OWNER else []
 
+    _mark_gone_evidence(tx)
     entries = tx.current(where.type(*KNOW_HOW) & ~where.role(Role.SOUL))
     skills.annotate(tx, entries)
     moved = [e for e in entries if e.derived["stage"] != e.stored.get("stage", Stage.CANDIDATE)]
     moves.update_all(tx, {entry: {"stage": entry.derived["stage"], "as-of": today} for entry in moved})
     return told + [f"{entry.title} [{entry.id}] is now {entry.derived['stage']}." for entry in moved]
+
+
+def _mark_gone_evidence(tx: Transaction) -> None:
+    """Only once the change is committed: while a file is being edited, the value may yet come back."""
+    notes = tx.current(where.has_field("evidence") & where.role(Role.FACTS, Role.TOPIC))
+    assess(tx, notes)
+    differing = [e for e in notes if (e.freshness == Freshness.CHANGED) != ("evidence-gone" in e.stored)]
+    edited = (
+        Git(tx.store.project).ask("diff", "--name-only", "--relative", "HEAD").splitlines()
+        if differing
+        else []
+    )
+    settled = (e for e in differing if not any(path in e.fields["evidence"] for path in edited))
+    moves.update_all(
+        tx,
+        {e: {"evidence-gone": "" if "evidence-gone" in e.stored else str(tx.store.today)} for e in settled},
+    )

@@ -17,7 +17,7 @@ _QUIET = (keys.DATES | keys.FLAGS | keys.INHERITED | keys.LINKS | {
     "id", "time", "status", "bank", "area", "sample", "certainty", "evidence", "aliases", "keywords",
     "title", "name", "description", "when", "stage", "weight", "raise-if", "serves", "folder",
     "section", "zone", "follows", "quote", "first-due", "claimed-by", "source", "source-hash", "record",
-    "stranger",
+    "stranger", "holds-with", "earlier-type", "evidence-gone", "settled",
 })  # fmt: skip
 #: A note that is no longer than this fits whole into the line that leads to it.
 LEAD_CHARACTERS = 200

@@ -38,7 +38,9 @@ def describe(tx: Transaction, path: str, description: str) -> None:
         tx.save(edit.set_text(doc, block, f"{link.rstrip(' :—–-')} — {description}".rstrip(" —"))[0])
 
 
-def move(tx: Transaction, entries: list[Entry], topic: str, description: str) -> list[Entry]:
+def move(
+    tx: Transaction, entries: list[Entry], topic: str, description: str, keep_rules: bool = True
+) -> list[Entry]:
     """A private note goes to the private topic of that name."""
     if other := next((entry for entry in entries if entry.role not in (Role.FACTS, Role.TOPIC)), None):
         raise YamemError(
@@ -52,7 +54,8 @@ def move(tx: Transaction, entries: list[Entry], topic: str, description: str) ->
             describe(tx, path, description)
         coming = [entry for entry in entries if paths[entry] == path != entry.path]
         if coming:
-            blocks = moves.move_all(tx, {entry: {} for entry in coming}, path)
+            demoted = [entry for entry in coming if entry.type == EntryType.RULE and not keep_rules]
+            blocks = moves.move_all(tx, {e: {"type": ""} if e in demoted else {} for e in coming}, path)
             for entry, block in zip(coming, blocks, strict=True):
                 _refuse_new_meaning(entry, block.entry)
     for left in {entry.path for entry in entries if entry.role == Role.TOPIC} - set(paths.values()):
@@ -61,7 +64,7 @@ def move(tx: Transaction, entries: list[Entry], topic: str, description: str) ->
     for entry, path in paths.items():
         doc = tx.open(path)
         moved.append(moves.shown((doc, doc.block(entry.id) or doc.blocks[0])))
-        if entry.type == EntryType.RULE:
+        if entry.type == EntryType.RULE and keep_rules:
             moved[-1].notices.append(f"It is still a rule. To end that: `yamem set {entry.id} type=`.")
     return moved
 

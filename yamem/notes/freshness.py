@@ -1,7 +1,9 @@
 """How far an entry can be trusted today."""
 
+import os
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from yamem.markdown import dates, keys
 from yamem.markdown.entry import Entry
@@ -9,6 +11,9 @@ from yamem.markdown.kinds import KNOW_HOW, EntryType, Freshness
 from yamem.notes.notebook import Notebook
 from yamem.search import queries, where
 from yamem.search.index import Order
+from yamem.search.patterns import paths_in
+from yamem.secrets import find_secrets
+from yamem.store.git import Git
 from yamem.store.store import Store
 
 UNCERTAIN = ("claimed", "assumed", "hypothesis", "unknown")
@@ -19,6 +24,9 @@ _FORMATTING = r"""[\s"'`,;\\]*"""
 _COMMENT = re.compile(
     r"(?m)^[ \t]*(?:#(?!define|include|if|pragma|!)|//|;|--\s|(?i:rem)\s).*|[ \t](?:#|//)[ \t].*"
     r"|(?<!\S)/\*[\s*][\s\S]*?\*/|<!--[\s\S]*?-->"
+)
+_SETTING = (
+    r"""(?<![\w.-])(?P<key>[A-Za-z_][\w.-]*+)["']?(?:: *\w+(?= *=))? *[=:] *["']?(?P<value>[\w./:@-]*\w)"""
 )
 _PROSE = (".md", ".txt", ".rst", ".csv", ".log")
 
@@ -158,6 +166,34 @@ def _holds(text: str, quoted: str) -> bool:
         ):
             return True
     return False
+
+
+def evidence_named_in(store: Store, text: str) -> list[str]:
+    """For each project file that a note names, the setting in it whose value the note gives."""
+    words, found = {word.strip(".") for word in re.findall(r"[\w./:@-]+", text)}, list[str]()
+    words |= {part for word in words for part in word.split(":")}
+    for path in filter(None, (_project_file(store, name) for name in dict.fromkeys(paths_in(text)[:5]))):
+        code = _COMMENT.sub(" ", (store.project / path).read_text(encoding="utf-8", errors="replace"))
+        given = [one for one in re.finditer(_SETTING, code) if one["value"] in words - {one["key"], path}]
+        # Unless the note names the key too, a value counts only if it has digits and stands there once.
+        sure = [one for one in given if one["key"] in words] or [
+            one for one in given if re.search(r"\d.|.\d", one["value"]) and code.count(one["value"]) == 1
+        ]
+        quotes = (re.sub("[\"']", "", one[0]) for one in sure[:1])
+        found += (f'{path} "{quote}"' for quote in quotes if not find_secrets(quote))
+    return found
+
+
+def _project_file(store: Store, name: str) -> str:
+    """Its path from the project's top. A bare name counts if only one file has it."""
+    if "/" not in name and not (store.project / name).exists():
+        name = Git(store.project, timeout=2).ask("ls-files", "--", f"*/{name}")
+    file = store.project / name
+    is_inside = Path(os.path.realpath(file)).is_relative_to(store.project.resolve()) and not store.contains(
+        name
+    )
+    is_code = os.path.isfile(file) and file.suffix.lower() not in _PROSE
+    return name if is_inside and is_code and file.stat().st_size < MAX_EVIDENCE_BYTES // 10 else ""
 
 
 def is_pinned(entry: Entry) -> bool:

@@ -11,6 +11,7 @@ from yamem.markdown.kinds import KNOW_HOW, UNFINISHED, EntryType, Role, TaskStat
 from yamem.markdown.places import in_private_folder
 from yamem.markdown.wording import Section
 from yamem.notes import filing, moves
+from yamem.notes.freshness import evidence_named_in
 from yamem.notes.notebook import Notebook
 from yamem.notes.resemblance import nearest
 from yamem.notes.transaction import Transaction
@@ -48,6 +49,8 @@ def remember(
     kind = given.get("type", "").lower()
     path = _home(tx, kind, keys.marked_private(given), topic, old)
     own = {"created": str(store.today)} | given
+    if "evidence" not in fields and kind not in KNOW_HOW and (evidence := evidence_named_in(store, text)):
+        own["evidence"] = "\n".join(evidence)
     if kind in KNOW_HOW:
         own["session"] = store.session_key
     doc = moves.open_for_adding(tx, path := store.file_for_adding(path))

@@ -47,6 +47,7 @@ def may_disagree(one: Entry, other: Entry) -> bool:
     """Not if they are about two clients or two headings, or if somebody has checked both since."""
     written = max(one.date or "", other.date or "", "0")
     both_hold = all(entry.fields.get("verified", "") >= written for entry in (one, other))
+    both_hold |= any(a.id in keys.items(b.fields.get("holds-with")) for a, b in ((one, other), (other, one)))
     sections = {entry.fields["section"] for entry in (one, other) if "section" in entry.fields}
     is_one_subject = len(sections) < 2 and keys.in_scope(one.scope, keys.dimensions(other.scope))
     return one.id != other.id and is_one_subject and not both_hold

@@ -18,6 +18,7 @@ from yamem.search.compare import gist
 from yamem.search.index import Index, Progress
 from yamem.store import locate
 from yamem.store.history import COMMITS
+from yamem.store.host_memories import HostStore, host_stores
 from yamem.store.known_memories import known_memories
 from yamem.store.sources import BRANCHES, DOCS, PERSONAL, DocsStore, HistoryStore, SourceStore
 from yamem.store.store import Store
@@ -68,6 +69,7 @@ def _other_stores(store: Store, time_limit: float | None) -> Iterator[Store]:
         yield SourceStore(store, folder, BRANCHES)
     if store.settings.include:
         yield DocsStore(store)
+    yield from host_stores(store)
 
 
 def _other_projects(store: Store) -> list[Store]:
@@ -93,12 +95,16 @@ def is_personal(book: Notebook, reference: str, tasks_only: bool) -> bool:
         raise YamemError(f"That is on the {origin}. Change it there, or merge that branch first.")
     if holder.store.source == DOCS:
         raise YamemError("That is in the project's own docs, which yamem only reads. Edit the file.")
+    if isinstance(holder.store, HostStore):
+        raise YamemError(
+            f"That is in {holder.store.source}, which yamem only reads. To keep it: `yamem remember`."
+        )
     return holder.store.source == PERSONAL
 
 
 def is_news(book: Notebook, entry: Entry) -> bool:
     """False for an entry from beside that the project has too, or from a branch, that it has forgotten."""
-    if entry.source not in (PERSONAL, BRANCHES) or entry.source == book.store.source:
+    if entry.source in (DOCS, book.store.source) or entry.source.startswith("project "):
         return True
     same = where.gist(gist(entry.text)) & where.OWN
     same = (

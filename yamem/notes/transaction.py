@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, Self
 
 from yamem.errors import YamemError
@@ -98,6 +98,16 @@ class Transaction(Notebook):
             if len(data or b"") > len(self.read(prefix + path, any_size=True) or b""):
                 self.write_first(prefix + path)
             self.write(prefix + path, data, any_size=True)
+
+    @contextlib.contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """If the block raises, its edits are dropped and the earlier ones stay."""
+        written, parsed = dict(self._written), dict(self._parsed)
+        try:
+            yield
+        except YamemError:
+            self._written, self._parsed = written, parsed
+            raise
 
     def changes(self) -> list[FileChange]:
         paths = sorted(self._written, key=lambda path: path not in self._receivers)

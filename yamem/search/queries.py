@@ -92,6 +92,11 @@ def topic_names(index: Index, having: Condition | None, limit: int) -> dict[str,
     return dict(index.select(found, *(having.values if having else ()), limit))
 
 
+def described_paths(index: Index) -> set[str]:
+    """The files that a line of an index links to."""
+    return {path for (path,) in index.select("SELECT describes FROM entries WHERE describes IS NOT NULL")}
+
+
 def topics(index: Index, paths: Sequence[str], visible: Condition) -> list[Topic]:
     """In the order of `paths`."""
     own = f"FROM entries e INDEXED BY by_file WHERE e.file = f.file AND part = 0 AND ({visible.sql})"

@@ -28,6 +28,7 @@ LARGE_FILE_ENTRIES = 100
 _UNSEARCHED = (keys.DATES | keys.LINKS | keys.FLAGS | {
     "id", "ttl", "session", "author", "agent", "branch", "status", "time", "stage", "weight",
     "repeats", "certainty", "bank", "folder", "type", "sample", "zone", "follows", "source-hash",
+    "holds-with", "evidence-gone", "settled",
 })  # fmt: skip
 #: Headings that mean nothing without the title of their file.
 _BARE_TITLES = frozenset(

@@ -17,6 +17,7 @@ from yamem.search import queries, where
 from yamem.search.index import Order
 from yamem.session.autosync import sync_briefly
 from yamem.session.digest import Measure
+from yamem.session.disorder import chores
 from yamem.session.moment import Cause
 from yamem.session.presence import other_sessions
 from yamem.session.standing_notes import TIDY_STAMP
@@ -90,8 +91,9 @@ def last_tidy(book: Notebook) -> date | None:
 
 def _tidy_offer(book: Notebook) -> list[str]:
     store = book.store
-    first = queries.first_date(book.index, where.role(Role.DIARY, Role.FACTS, Role.BACKLOG))
+    first = queries.first_date(book.index, where.OWN & ~where.role(Role.ARCHIVE))
     since = last_tidy(book) or read_date(first)
     if not since or not 0 < store.settings.tidy_days <= (store.today - since).days:
         return []
-    return [store.say("No tidy since {}. At a pause, offer the user `yamem tidy`; it only reports.", since)]
+    waiting = ", ".join(chores(book))
+    return [store.say("At a pause, offer the user `yamem tidy` ({}).", waiting)] if waiting else []

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from yamem.budget import clip_characters, one_line
 from yamem.markdown import links
-from yamem.markdown.places import without_branch
+from yamem.markdown.places import in_private_folder, without_branch
 from yamem.notes.notebook import Notebook
 from yamem.search import queries, where
 from yamem.session.digest import Line, Measure, Part
-from yamem.store.sources import PERSONAL
+from yamem.store.sources import BRANCHES, DOCS, PERSONAL
 
 #: The digest looks at no more topics than this, and has a line for at most so many.
 MOST_TOPICS, MOST_LINES = 5000, 400
@@ -38,18 +38,26 @@ def map_part(book: Notebook, scope: str, budget: int, measure: Measure) -> Part:
     return Part(say(_HEADING), lines, SHARE, "topics", "yamem show topics/", max(len(listed) - MOST_LINES, 0))
 
 
-def folder_map(book: Notebook, folder: str, scope: str) -> list[str]:
+def folder_map(book: Notebook, folder: str, scope: str, own_only: bool = False) -> list[str]:
     """The lines of the topics in a folder, whose name is empty or ends in `/`."""
     inside = [place for place in _places(book, scope) if place.name.casefold().startswith(folder.casefold())]
+    inside = (
+        [one for one in inside if one.source is book and not book.store.place(one.path).bank]
+        if own_only
+        else inside
+    )
     return sorted((line.text for line in _lines(inside, scope)), key=str.casefold)
 
 
 def _places(book: Notebook, scope: str) -> list[_Place]:
-    """The project's topics and the personal ones. Of each, those that changed last come first."""
+    """The topics of the project, the user and other hosts. Of each, those that changed last come first."""
     having = book.visible(scope).condition() if scope else None
     return [
         _Place(source, path, name)
-        for source in (book, *(side for side in book.other_sources if side.store.source == PERSONAL))
+        for source in (
+            book,
+            *(side for side in book.other_sources if side.store.source not in (BRANCHES, DOCS)),
+        )
         for path, name in queries.topic_names(source.index, having, MOST_TOPICS).items()
     ]
 
@@ -74,11 +82,14 @@ def _lines(places: list[_Place], scope: str) -> list[Line]:
         store, paths = source.store, [place.path for place in places if place.source is source]
         indexed = source.current(where.describes(*paths), scope)
         described = dict(links.index_line(entry.path, entry.text) for entry in indexed)
-        topics = _joined(queries.topics(source.index, paths, source.visible(scope).condition()))
+        topics = joined(queries.topics(source.index, paths, source.visible(scope).condition()))
         # A topic that has only rules is in the digest already. The larger a topic, the likelier it is needed.
         for topic in sorted((one for one in topics if one.notes > one.rules), key=lambda one: -one.notes):
             place = store.place(topic.path)
-            whose = [store.source and store.say(PERSONAL), store.say("private") * place.private]
+            whose = [
+                store.say(PERSONAL) * (store.source == PERSONAL),
+                store.say("private") * in_private_folder(topic.path),
+            ]
             about = ", ".join(
                 filter(None, [str(topic.notes), *whose, place.bank and store.say("bank {}", place.bank)])
             )
@@ -93,7 +104,7 @@ def _lines(places: list[_Place], scope: str) -> list[Line]:
     return lines
 
 
-def _joined(topics: list[queries.Topic]) -> list[queries.Topic]:
+def joined(topics: list[queries.Topic]) -> list[queries.Topic]:
     """A topic and the files that branches have added to it are one."""
     found: dict[str, queries.Topic] = {}
     for topic in topics:

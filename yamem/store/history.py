@@ -21,6 +21,8 @@ from yamem.store.store import Store
 
 #: In `Store.history_folder`: the sessions, the commits' messages, and each branch's last handoff.
 FOLDER, COMMITS, HANDOFFS = "history", "commits", "handoffs"
+#: There too: how far `distill` has read.
+DISTILLED = "distilled.json"
 _TEXT, _DETAIL = "    ", "  ! "
 
 

@@ -70,9 +70,12 @@ _NOTICES = {
     "Files still being indexed: {}. `yamem recall` waits for them.": (
         "Файлов ещё индексируется: {}. `yamem recall` их дождётся."
     ),
-    "No tidy since {}. At a pause, offer the user `yamem tidy`; it only reports.": (
-        "Уборки не было с {}. В паузу предложите пользователю `yamem tidy`: она только покажет план."
+    "At a pause, offer the user `yamem tidy` ({}).": "В паузе предложите пользователю `yamem tidy` ({}).",
+    "A tidy ran by itself: {} The diary has the details [{}].": "Уборка прошла сама: {} См. дневник [{}].",
+    "Notes filed: {}. Topics described: {}. Proposals: {}.": (
+        "Разложено заметок: {}. Описано тем: {}. Предложений: {}."
     ),
+    "Proposals from past sessions: {} (`yamem inbox`).": "Предложений из прошлых сессий: {} (`yamem inbox`).",
     "Ask the owner: the trait [{}] keeps pressing and nothing changes. Keep, reword or retire it? ({})": (
         "Спросите владельца: черта [{}] всё напоминает о себе, а ничего не меняется. Оставить её? ({})"
     ),
@@ -135,6 +138,7 @@ _ABOUT_A_NOTE = {
 }
 _WORDS = """
 rules=правила, pinned notes=закреплённые, unfiled notes=заметки без темы, topics=темы, tasks=задачи,
+topics to describe or divide=темы без описания или слишком большие, entries to archive=записи для архива,
 diary entries=записи дневника, proposals=предложения, notices=уведомления, teammates' changes=правки коллег,
 personal=личное, private=только для вас, owner=исполнитель, blocker=ждёт, next=дальше, folder=папка,
 IN PROGRESS=В РАБОТЕ, WAITING=ЖДЁТ, IDEA=ИДЕЯ, UNCONFIRMED=НЕ ПОДТВЕРЖДЕНО, CONTRADICTED=ПРОТИВОРЕЧИЕ,

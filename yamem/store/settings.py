@@ -21,12 +21,15 @@ from yamem.version import VERSION
 FORMAT = 1
 LANGUAGES = ("en", "ru")
 CONFIG = "config.yaml"
-#: These grant power, so a cloned project's config cannot set them.
-USER_ONLY = ("approved_urls", "semantic_model", "loop", "not_secrets")
+#: These grant power, so a cloned project's config cannot set them. Each has its default.
+GRANTING: dict[str, Any] = {
+    "approved_urls": (), "semantic_model": "", "not_secrets": (), "auto_tidy": "", "auto_tidy_bytes": 200_000,
+}  # fmt: skip
+USER_ONLY = (*GRANTING, "loop")
 #: A project may lower these below the user's own setting, but not raise them.
 _USER_LIMITS = ("capture", "history_days")
 #: No focus changes these.
-_FOR_THE_WHOLE_MEMORY = ("format", "home", "history_days", "include", "exclude")
+UNSCOPED = ("format", "home", "history_days", "allow", "include", "exclude")
 
 
 class Settings(NamedTuple):
@@ -74,6 +77,8 @@ class Config(NamedTuple):
     #: What each file sets, in the order of reading: its name, a scope or nothing, and the values.
     layers: list[tuple[str, str, dict[str, Any]]]
     unknown: list[Unknown]
+    #: From a cache, so it only tells a hook whether to start the job, which reads the user's file itself.
+    may_auto_tidy: bool = False
 
     @property
     def is_doubtful(self) -> bool:
@@ -136,11 +141,12 @@ def read_config(root: Path | None) -> Config:
         if name == str(user_file):
             with contextlib.suppress(ValueError):  # a list that cannot be read lets nothing through
                 not_secrets = convert(data.get("not_secrets", []), ())
+            config = config._replace(may_auto_tidy=bool(data.get("auto_tidy")))
             data = {key: value for key, value in data.items() if key not in USER_ONLY}
         reader = _Reader(name, sources[name].decode(errors="replace"), config.problems, config.unknown)
         for scope, overrides in reader.table(data, "scopes").items():
             config.layers.append((name, scope, typed := reader.typed(_respelled(overrides), scope)))
-            own = {key: value for key, value in typed.items() if key not in _FOR_THE_WHOLE_MEMORY}
+            own = {key: value for key, value in typed.items() if key not in UNSCOPED}
             _overlay(config.scopes.setdefault(scope, {}), own)
         for bank, details in reader.table(data, "banks").items():
             config.banks[bank] = {key: str(value) for key, value in details.items()}

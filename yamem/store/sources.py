@@ -27,16 +27,35 @@ class SourceStore(Store):
         self.main, self.root, self.source, self.project = main, root, source, main.project
         self.now, self.today, self.agent = main.now, main.today, main.agent
         self.config = (
-            main.config if source in (BRANCHES, DOCS, history.FOLDER, history.COMMITS) else read_config(root)
+            read_config(root) if source == PERSONAL or source.startswith("project ") else main.config
         )
         self.session_id, self.session = main.session_id, main.session
 
 
-class DocsStore(SourceStore):
+class OwnIndexStore(SourceStore):
+    """Files that yamem only reads. Their index is in a folder of the opened memory's `.local`."""
+
+    def __init__(self, main: Store, root: Path, source: str, folder_name: str) -> None:
+        super().__init__(main, root, source)
+        self.folder_name = folder_name
+
+    @property
+    def local_folder(self) -> Path:
+        return self.main.local_folder / self.folder_name
+
+    def local(self, name: str) -> Path:
+        self.main.local(self.folder_name).mkdir(exist_ok=True)
+        return files.inside(self.local_folder, name)
+
+    def last_write(self) -> bytes:
+        return b""
+
+
+class DocsStore(OwnIndexStore):
     """The project's own Markdown that the `include` setting names. Each file is read as a topic."""
 
     def __init__(self, main: Store) -> None:
-        super().__init__(main, main.project, DOCS)
+        super().__init__(main, main.project, DOCS, DOCS)
         settings = main.config.settings
         self._included = [_as_glob(one) for one in settings.include if not _leaves_project(main, one)]
         self._excluded = [_as_glob(one) for one in settings.exclude]
@@ -62,17 +81,6 @@ class DocsStore(SourceStore):
 
     def place(self, path: str) -> Place:
         return Place(Role.TOPIC, path.rpartition(".")[0])
-
-    @property
-    def local_folder(self) -> Path:
-        return self.main.local_folder / DOCS
-
-    def local(self, name: str) -> Path:
-        self.main.local(DOCS).mkdir(exist_ok=True)
-        return files.inside(self.local_folder, name)
-
-    def last_write(self) -> bytes:
-        return b""
 
 
 class HistoryStore(SourceStore):

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 Clock = Callable[[], datetime]
 #: In `.local`: the time and the results of the last sync.
 LAST_SYNC = "sync.json"
+#: In `.local`: how the last unattended tidy ended, in words.
+LAST_AUTO_TIDY = "auto-tidy.txt"
 
 
 def wall_clock() -> datetime:
@@ -150,10 +152,13 @@ class Store:
         """Whether a hook may leave this file out of the index, because it never needs it."""
         return False
 
+    def text_of(self, path: str) -> str | None:
+        return files.read_text(self.root, path)
+
     def read(self, path: str) -> "Document | None":
         from yamem.markdown.parse import parse
 
-        text = files.read_text(self.root, path)
+        text = self.text_of(path)
         if (written := self.just_written.pop(path, None)) and written.text == text:
             return written
         return None if text is None else parse(text, path, self.place(path))

@@ -22,6 +22,8 @@ from yamem.store import files
 from yamem.store.sessions import Event
 from yamem.store.settings import (
     CONFIG,
+    GRANTING,
+    UNSCOPED,
     USER_ONLY,
     Config,
     Settings,
@@ -35,8 +37,6 @@ from yamem.upkeep import config_text
 Value = bool | int | str | Sequence[str]
 Edit = Callable[[bytes], bytes]
 _DEFAULT = "default"
-#: These are read with no regard to the focus, so an override would have no effect.
-_UNSCOPED = ("home", "history_days", "allow", "include", "exclude")
 
 
 class Setting(TypedDict):
@@ -69,7 +69,7 @@ class ConfigFile(ABC):
 
     def _defaults(self) -> dict[str, Any]:
         """Every key that can be read and set. The type of its default is the type of its values."""
-        granting = {"semantic_model": "", "approved_urls": (), "not_secrets": ()}
+        granting = GRANTING
         return Settings._field_defaults | granting | self.declared | self._of_notes()
 
     def get(self, key: str, *, scope: str | None = None) -> Setting:
@@ -172,7 +172,7 @@ class ConfigFile(ABC):
             )
         if key == "home" and self.is_users:
             raise YamemError("`home` describes one memory's folders. Set it without `--user`.")
-        if key in _UNSCOPED and scope:
+        if key in UNSCOPED and scope:
             raise YamemError(f"`{key}` holds for the whole memory. Set it without `--scope`.")
 
     def list(self, *, scope: str | None = None) -> Sequence[Setting]:

@@ -11,6 +11,7 @@ from yamem.search.semantic.advice import semantic_advice
 from yamem.session import presence, start
 from yamem.store import failure_log, locate
 from yamem.store.last_sync import last_sync
+from yamem.store.store import LAST_AUTO_TIDY
 from yamem.sync import banks, tracked
 from yamem.tasks import backlog
 
@@ -25,6 +26,8 @@ class Status(TypedDict):
     open_tasks: int
     last_diary: str | None
     last_tidy: str | None
+    #: When the last unattended tidy ran, and what it cost or why it failed.
+    auto_tidy: str
     mode: Literal["team", "tracked"]
     #: Each bank's kind.
     banks: dict[str, str]
@@ -54,6 +57,7 @@ def status(book: Notebook) -> Status:
         open_tasks=len(backlog.list_tasks(book, "")),
         last_diary=next(iter(queries.latest_dates(book.index, where.role(Role.DIARY))), None),
         last_tidy=str(tidied) if tidied else None,
+        auto_tidy=store.read_local(LAST_AUTO_TIDY),
         mode="team" if team else "tracked",
         banks={bank.name: bank.kind.value for bank in banks.list_banks(store)},
         last_sync="; ".join([synced.at, *(f"{one.name}: {one.message}" for one in synced.results)]),

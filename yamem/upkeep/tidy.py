@@ -18,10 +18,11 @@ from yamem.notes.notebook import Notebook
 from yamem.notes.transaction import Transaction
 from yamem.store import files
 from yamem.upkeep.probes import failing_probes
+from yamem.upkeep.tidy_batch import BATCH_BYTES, next_batch
 from yamem.upkeep.tidy_requests import questions, requests
 from yamem.upkeep.tidy_steps import Chore, StepKind, automatic_steps
 
-PLAN_BYTES = 16_000
+PLAN_BYTES = 5000
 DIFF_BYTES = 900
 #: A preview does not try out a step whose entries are in more files.
 MOST_FILES_PREVIEWED = 3
@@ -49,6 +50,8 @@ class Plan(NamedTuple):
     steps: list[Step]
     #: The numbers of the steps that have just been done.
     applied: list[int]
+    #: The questions for the agent, which `Memory.tidy_answer` takes the answer to.
+    batch: str = ""
 
     @property
     def text(self) -> str:
@@ -61,7 +64,7 @@ class Plan(NamedTuple):
             f"{step.number}. {step.summary}\n{clip(step.diff, DIFF_BYTES)}" if step.diff or step.key
             else f"{step.number}. For the agent: {step.summary}"
             for step in self.steps
-            if not step.is_about_doubt
+            if not step.is_about_doubt and step.kind is not StepKind.CONTRADICTION
         ]  # fmt: skip
         kept = [lines[n] for n in fitting(lines, PLAN_BYTES)]
         if kept != lines:
@@ -70,13 +73,14 @@ class Plan(NamedTuple):
             kept.append(f"In doubt: {counted(doubted, 'note')} (`yamem review`).")
         if any(step.diff for step in self.steps):
             kept.append("Nothing was changed. `yamem tidy --apply [N…]` does the steps that have a diff.")
-        return "\n\n".join(kept) or "Nothing to tidy."
+        return "\n\n".join(filter(None, [*kept, self.batch])) or "Nothing to tidy."
 
     def to_json(self) -> dict[str, Any]:
         shown = ("number", "kind", "summary", "ids", "diff")
         return {
             "steps": [{key: getattr(s, key) for key in shown} | {"kind": str(s.kind)} for s in self.steps],
             "applied": self.applied,
+            "batch": self.batch,
         }
 
 
@@ -119,7 +123,15 @@ def plan(book: Notebook) -> Plan:
     with contextlib.suppress(OSError):  # a read-only memory can still be reported on
         _keep(book, steps, used=False)
         files.replace(book.store.local("tidied"), str(book.store.today).encode())
-    return Plan(steps, [])
+    return Plan(steps, [], batch_for_agent(book))
+
+
+def batch_for_agent(book: Notebook, budget: int = BATCH_BYTES) -> str:
+    if not (batch := next_batch(book, budget)).text:
+        return ""
+    more = f" It prints the next batch; {counted(batch.left, 'note')} wait." if batch.left else ""
+    how = f"Give it to `yamem tidy --answer -` on standard input.{more}"
+    return f"# For the agent\n{batch.text}\n{how}"
 
 
 def preview(book: Notebook) -> Plan:

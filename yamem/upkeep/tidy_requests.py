@@ -17,7 +17,7 @@ from yamem.notes.resemblance import pair_up
 from yamem.search import queries, where
 from yamem.search.compare import Likeness, compare
 from yamem.search.index import Order
-from yamem.session.standing_notes import UNFILED
+from yamem.session.disorder import NOTES
 from yamem.tasks import backlog
 from yamem.upkeep.tidy_steps import Chore, StepKind
 
@@ -25,20 +25,10 @@ from yamem.upkeep.tidy_steps import Chore, StepKind
 RECURRING_DAYS = 3
 MOST_COMPARED = 1000
 MOST_OF_A_KIND = 10
-#: This many unfiled notes cost every digest more than a map of them would.
-MANY_UNFILED = 15
-_FACTS = where.role(Role.FACTS, Role.TOPIC) & ~where.type(EntryType.PROBE)
 
 
 def requests(book: Notebook) -> Iterator[Chore]:
-    for found in (
-        _unfiled(book),
-        _alike(book),
-        _idle(book),
-        _recurring(book),
-        _proven(book),
-        _doubtful(book),
-    ):
+    for found in (_alike(book), _idle(book), _recurring(book), _proven(book), _doubtful(book)):
         yield from islice(found, MOST_OF_A_KIND)
 
 
@@ -48,28 +38,25 @@ def questions(book: Notebook) -> Iterator[Chore]:
         yield from islice(found, MOST_OF_A_KIND)
 
 
-def _unfiled(book: Notebook) -> Iterator[Chore]:
-    if len(notes := book.current(UNFILED)) >= MANY_UNFILED:
-        how = 'yamem move ID… --topic NAME --description "WHAT IS IN IT; WHEN TO OPEN IT"'
-        summary = f"File the {len(notes)} notes of MEMORY.md that are in no topic: `{how}`."
-        yield Chore(StepKind.FILING, summary, notes)
+def resembling_pairs(book: Notebook) -> list[tuple[Entry, Entry]]:
+    """The latest pair first, and in each the earlier note. Those known to contradict are left out."""
+    short = NOTES & where.OWN & book.visible().condition() & where.shorter_than(400)
+    disputed = contradictions(book)
+    return [
+        (one, other)
+        for one, other in reversed(pair_up(book.index.entries(short, Order.NEWEST_FIRST, MOST_COMPARED)))
+        if other.id not in disputed.get(one.id, ()) and compare(one.text, other.text) is Likeness.NEAR
+    ]
 
 
 def _alike(book: Notebook) -> Iterator[Chore]:
-    short = _FACTS & where.OWN & book.visible().condition() & where.shorter_than(400)
-    disputed = contradictions(book)
-    for one, other in reversed(pair_up(book.index.entries(short, Order.NEWEST_FIRST, MOST_COMPARED))):
-        if other.id not in disputed.get(one.id, ()) and compare(one.text, other.text) is Likeness.NEAR:
-            summary = (
-                f"These resemble each other: {one.title} [{one.id}] and {other.title} [{other.id}]. "
-                f"If both hold: `yamem verify {one.id} {other.id}`. "
-                f"If the second replaces the first: `yamem set {one.id} superseded-by={other.id}`."
-            )
-            yield Chore(StepKind.CONTRADICTION, summary, [one, other])
+    for one, other in resembling_pairs(book):
+        summary = f"These resemble each other: {one.title} [{one.id}] and {other.title} [{other.id}]."
+        yield Chore(StepKind.CONTRADICTION, summary, [one, other])
 
 
 def _doubtful(book: Notebook) -> Iterator[Chore]:
-    assess(book, facts := book.current(_FACTS & MAY_BE_IN_DOUBT))
+    assess(book, facts := book.current(NOTES & MAY_BE_IN_DOUBT))
     for entry in facts:
         for label in ("CONTRADICTED", "CHANGED", "STALE"):
             if label in entry.labels:
@@ -112,7 +99,7 @@ def _recurring(book: Notebook) -> Iterator[Chore]:
 
 
 def _proven(book: Notebook) -> Iterator[Chore]:
-    skills.annotate(book, recipes := book.current(_FACTS & where.type(EntryType.RECIPE)))
+    skills.annotate(book, recipes := book.current(NOTES & where.type(EntryType.RECIPE)))
     written = (file.read_bytes() for file in book.store.project.glob(".agents/skills/*/SKILL.md"))
     exported = b"".join(written)
     for recipe in (entry for entry in recipes if not entry.private):

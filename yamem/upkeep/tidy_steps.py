@@ -40,7 +40,6 @@ class StepKind(StrEnum):
     TICKED = "ticked"
     CONFLICT_COPY = "conflict-copy"
     BRANCH_FILES = "branch-files"
-    FILING = "filing"
     DIARIES = "diaries"
     CONTRADICTION = "contradiction"
     STALE = "stale"

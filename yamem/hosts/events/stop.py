@@ -5,7 +5,11 @@ from yamem.hosts.call import Answer, Call, Effect
 from yamem.hosts.host import Host
 from yamem.notes.notebook import Notebook
 from yamem.session import reminders
+from yamem.store import background
 from yamem.store.history import Kind
+
+#: No host tells reliably that a session is over, so an unattended tidy follows a turn, at most this often.
+AUTO_TIDY_SECONDS = 3600
 
 
 def respond(book: Notebook, host: Host, call: Call) -> Answer:
@@ -16,5 +20,8 @@ def respond(book: Notebook, host: Host, call: Call) -> Answer:
     capture_missed(book, call.typed_meanwhile)
     if not call.continued:  # else the message answers our reminder
         capture(book, Kind.AGENT, call.answer)
+    store = book.store
+    if store.config.may_auto_tidy and not (store.how_to_save or call.is_scripted):
+        background.start_once(store, "auto-tidy", AUTO_TIDY_SECONDS)
     text = reminders.reminder(book, attended=not (call.headless or call.continued))
     return Answer(text, Effect.REMINDER)

@@ -14,7 +14,7 @@ from yamem.importers.format import Format
 #: The first one that matches is used, so the general formats come last.
 MODULES = (
     "beads", "traits", "ai_life", "openclaw", "serena", "roo", "cline", "hermes", "backlog_md",
-    "basic_memory", "claude_code", "link_index", "cursor", "markdown",
+    "basic_memory", "codex", "claude_code", "link_index", "cursor", "markdown",
 )  # fmt: skip
 
 
