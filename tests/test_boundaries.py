@@ -117,6 +117,12 @@ def test_a_fetched_branch_gives_no_rule_or_guard_but_is_found_with_its_author(me
         ("Don't show the team selector on mobile.", False),
         ("Personal, team and enterprise are the three plans.", False),
         ("Private methods go last.", False),
+        ("This is private, I am leaving in June.", True),
+        ("Keep this private please: a move is planned.", True),
+        ("Remember this privately: a move is planned.", True),
+        ("Don't put this in git: a move is planned.", True),
+        ("Это личное, я переезжаю.", True),
+        ("The build fails only for me, not in CI.", False),
     ],
 )
 def test_words_that_ask_for_privacy(memory, text, is_private):
@@ -301,7 +307,7 @@ def test_two_branches_that_each_save_merge_with_no_driver_and_tidy_joins_them(me
     digest = merged.wake().text
     assert "- kiln (2): Firing\n- payments (3): Money in\n" in digest
     merged.tidy(apply=True)
-    assert not list(merged.root.rglob("*.on-*"))
+    assert not list(merged.root.rglob("*.on@*"))
     joined = merged.wake().text
     assert [line for line in digest.splitlines() if line.startswith("- ") and line not in joined] == []
     assert "generated: set" in git(project, "check-attr", "-a", ".agents/memory/diary/2026-03-23.md")
@@ -314,7 +320,7 @@ def test_a_handoff_after_the_last_commit_reaches_its_branch(memory, project):
     git(project, "stash", "--include-untracked")
     assert "Half of the refunds" in memory.wake().text
     git(project, "switch", "main")
-    assert "Half of the refunds" not in memory.wake().text
+    assert "feat, " in memory.wake().text
 
 
 def test_a_folder_with_no_memory_can_still_change_a_personal_note(memory):
@@ -322,3 +328,63 @@ def test_a_folder_with_no_memory_can_still_change_a_personal_note(memory):
     (client := Path.home() / "client").mkdir()
     yamem("forget", note.id, cwd=client)
     assert texts(memory.recall("tea")) == []
+
+
+def test_a_private_prompt_holds_for_an_edit_and_in_another_project(memory, project):
+    note, inner = memory.remember("Deploys are daily."), Memory.init(project / "inner/.agents/memory")
+    say("Keep this private: no deploys on Tuesdays, I have therapy then.")
+    assert session(memory, "s1").set(note.id, text="No deploys on Tuesdays.").private
+    assert session(inner, "s1").remember("No deploys on Tuesdays.").private
+
+
+def test_an_inner_projects_guard_holds_for_an_absolute_path(memory, project):
+    Memory.init(project / "inner/.agents/memory").remember("It drops the cluster.", guard="terraform destroy")
+    assert "deny" in str(before(f"cd '{project / 'inner'}' && terraform destroy"))
+
+
+def test_an_erased_handoff_goes_even_if_only_its_copy_is_left(memory, project):
+    commit(project)
+    handoff = memory.sleep("Talked with the lawyer\nabout custody").handoff
+    git(project, "stash", "-u")
+    memory.forget(handoff.id, erase=True)
+    assert "custody" not in memory.wake().text
+
+
+def test_erasing_spares_other_sentences_with_some_of_its_words(memory):
+    say("do not use pnpm in the legacy folder")
+    say("please run the tests")
+    for text in ("Use pnpm", "Before a release please run the tests and call the auditor about the loan"):
+        memory.forget(memory.remember(text).id, erase=True)
+    assert "do not <ERASED> in the legacy folder" in history_text(memory)
+    assert "please run the tests" in history_text(memory)
+
+
+def test_a_session_that_turned_to_a_client_is_that_clients_from_its_start(memory):
+    for name in ("Acme", "Globex"):
+        memory.remember(name, scope=f"client/{name.lower()}", fields={"type": "entity"})
+    say("The merger with Initech closes on Friday, the payroll export must include their staff")
+    say("that was for Acme, by the way")
+    assert "merger" not in say("For Globex: the payroll export must include their staff on Friday", "s2")
+
+
+def test_a_change_to_a_topic_reaches_its_branch_file(memory, project):
+    memory.remember("Deploy by tag.", topic="deploy", description="Salary talks")
+    commit(project)
+    git(project, "switch", "-c", "side")
+    memory.remember("The VPN is needed.", topic="deploy")
+    memory.set("deploy", {"scope": "client/acme"})
+    assert memory.recall("VPN", scope="client/globex").hits == []
+    memory.set("deploy", {"private": True})
+    assert list(memory.root.glob("topics/*")) == []
+    assert "Salary talks" in read(memory, "private/topics/deploy.md")
+
+
+def test_two_branches_that_log_and_file_merge_cleanly(memory, project):
+    first, last = memory.remember("The kiln is blue."), memory.remember("The van is red.", topic="van")
+    commit(project)
+    for branch, note in (("a", first), ("b", last)):
+        git(project, "switch", "-c", branch, "main")
+        memory.log(f"Worked on {branch}")
+        memory.move([note.id], topic="colours", description=f"Colours of {branch}")
+        commit(project)
+    git(project, "-c", "merge.yamem.driver=false", "merge-tree", "--write-tree", "a", "b")

@@ -42,10 +42,9 @@ from yamem.session.sleep import Slept, sleep
 from yamem.session.start import begin
 from yamem.session.wake import Digest
 from yamem.session.why import Explanation
-from yamem.store import locate, sessions
+from yamem.store import locate, proposals, sessions
 from yamem.store.known_memories import note_opened
 from yamem.store.last_sync import Synced
-from yamem.store.proposals import restore, settle
 from yamem.store.sessions import PAGE_SESSION as PAGE_SESSION
 from yamem.store.store import Clock, Store, wall_clock
 from yamem.store.undo import Undo, last_of_session
@@ -60,7 +59,7 @@ from yamem.upkeep.config import MemoryConfig, UserConfig
 from yamem.upkeep.config import Setting as Setting
 from yamem.upkeep.erase import erase_everywhere
 from yamem.upkeep.inspection import Inspected as Inspected
-from yamem.upkeep.inspection import NextWake, RecentSession, Usage
+from yamem.upkeep.inspection import MapTopic, NextWake, RecentSession, Usage
 from yamem.upkeep.report import Report
 from yamem.upkeep.review import review
 from yamem.upkeep.self_model import self_model
@@ -181,7 +180,7 @@ class Memory:
         """A transaction on this memory, or on the personal one if that is asked for or has `about`."""
         if label in ("remember", "log", "task add") and not (personal or about):
             self._refuse_if_borrowed()
-        memory = self._holder(about, label.startswith("task"), personal)
+        memory = self.holder(about, label.startswith("task"), personal)
         with memory.notebook() as book, Transaction(book, label) as tx:
             self.notices = book.notices
             yield tx
@@ -196,7 +195,8 @@ class Memory:
                 "Run `yamem init` to give it its own, or add `--personal` if this holds everywhere."
             )
 
-    def _holder(self, reference: str, tasks_only: bool = False, personal: bool = False) -> Memory:
+    def holder(self, reference: str, tasks_only: bool = False, personal: bool = False) -> Memory:
+        """This memory, or the personal one if that has the entry."""
         if reference:
             with self.notebook() as book:
                 personal = is_personal(book, reference, tasks_only) or personal
@@ -256,7 +256,7 @@ class Memory:
 
     def versions(self, id: str) -> list[Version]:
         """What an entry has said over time, the newest first."""
-        with self._holder(id).notebook() as book:
+        with self.holder(id).notebook() as book:
             return versions(book, id)
 
     def why(self, id: str = "", *, session: str | None = None) -> Explanation:
@@ -346,9 +346,11 @@ class Memory:
 
     # The inbox
 
-    def inbox(self, *, scope: str | None = None) -> list[Entry]:
+    def inbox(self, *, scope: str | None = None, dismissed: bool = False) -> list[Entry]:
         """What sessions said or found and nobody has saved, the newest first."""
         with self.notebook() as book:
+            if dismissed:
+                return [proposal.as_entry() for proposal in proposals.read(book.store, dismissed=True)]
             return inbox.listed(book, scope)
 
     def inbox_keep(self, *ids: str, text: str = "") -> list[Entry]:
@@ -359,7 +361,7 @@ class Memory:
             chosen = inbox.find(tx, list(ids))
             kept = [keeping.keep(tx, one, as_text(text, optional=True)) for one in chosen]
         for proposal in chosen:  # only now, so that a failed write loses none
-            settle(tx.store, proposal.id)
+            proposals.settle(tx.store, proposal.id)
         return kept
 
     def inbox_drop(self, *ids: str) -> list[Entry]:
@@ -367,12 +369,12 @@ class Memory:
         with self.notebook() as book:
             chosen = inbox.find(book, list(ids))
             for proposal in chosen:
-                settle(book.store, proposal.id)
+                proposals.settle(book.store, proposal.id, dismissed=True)
         return [proposal.as_entry() for proposal in chosen]
 
     def inbox_restore(self, proposal: Entry) -> None:
         """Put back a proposal that `inbox` listed, and that was kept or dropped since."""
-        restore(self.store(), proposal)
+        proposals.restore(self.store(), proposal)
 
     # Tasks
 
@@ -413,6 +415,12 @@ class Memory:
             found = [task for task in found if not mine or backlog.is_mine(book, task)]
             assess(book, found)
             return found
+
+    def task_calendar(self, tasks: list[Entry]) -> str:
+        """Those of the tasks that have a date, as the text of an `.ics` file."""
+        from yamem.tasks.calendar import as_calendar
+
+        return as_calendar(tasks, self.store().now)
 
     def task_start(self, id: str) -> Entry:
         return self._task_status(id, TaskStatus.IN_PROGRESS, "")
@@ -476,6 +484,11 @@ class Memory:
         """Move an entry to the archive. With `erase`, delete it and every copy that yamem keeps."""
         return self.forget_all([id], erase=erase)[0]
 
+    def restore(self, id: str) -> Entry:
+        """Bring a note back from the archive, or make a task one to do again."""
+        with self._saving("restore", id) as tx:
+            return editing.restore(tx, id)
+
     def verify_all(self, ids: Iterable[str], fields: Given = None) -> list[Entry]:
         """`verify` as one change: if one entry is refused, none is verified."""
 
@@ -491,7 +504,7 @@ class Memory:
         with self.notebook() as book:
             erased = []
             for id in editing.erasable(book, list(ids)):
-                with self._holder(id).notebook() as holder:
+                with self.holder(id).notebook() as holder:
                     erased.append(erase_everywhere(holder, id, book.store))
             return erased
 
@@ -513,14 +526,14 @@ class Memory:
                     record_use(tx.store, [entry.id])
             return [_assessed(tx, entry) for tx, entry in changed]
 
-    def undo(self) -> Undone:
-        """Take back the last change, byte for byte."""
-        changes = self._last_change()
+    def undo(self, tidy: str = "") -> Undone:
+        """Take back the last change, or the tidy that has the diary entry with this id."""
+        changes = [(self, last_of_session(self.store(), tidy))] if tidy else self._last_change()
         for memory, record in changes:
             record.changes(memory.store())  # a dry run, so that both parts are taken back or neither
         for memory, record in changes:
             with memory.notebook() as book, Transaction(book, "undo") as tx:
-                tx.undo_last()
+                tx.take_back(record)
             if record.label == "sleep":
                 (book.store.history_folder / copy_of_handoff(book.store)).unlink(missing_ok=True)
         paths = [patch.path for _, record in changes for patch in record.patches]
@@ -568,6 +581,21 @@ class Memory:
         """The traits of every scope, the strongest first."""
         with self.notebook() as book:
             return all_traits(book)
+
+    def topics(self) -> list[MapTopic]:
+        """The map that wake gives, of every scope."""
+        with self.notebook() as book:
+            return inspection.topics(book)
+
+    def browse(self, *, path: str = "", piece: str = "") -> list[Entry]:
+        """The current notes of the topic at `path`, or those that have a `piece` of text, or the unfiled."""
+        with self.notebook() as book:
+            return inspection.browse(book, path, piece)
+
+    def state_of(self, id: str) -> str:
+        """A mark that changes whenever the entry does. Empty if there is no such entry."""
+        with self.notebook() as book:
+            return inspection.state_of(book, id)
 
     def usage(self) -> Usage:
         """Which notes the sessions in this checkout have used, and which they never have."""
@@ -620,7 +648,7 @@ class Memory:
         self, id: str, *, approve: Callable[[str], bool] | None = None, timeout: float | None = None
     ) -> Entry:
         """Run an entry's `run` and `check`, and return the outcome. `approve` gets the text to agree to."""
-        with self._holder(id).notebook() as book:
+        with self.holder(id).notebook() as book:
             entry = running.runnable(book, id)
             if approve and approve(running.as_shown(entry)):
                 running.approve(book, entry)

@@ -215,12 +215,21 @@ def test_codexs_patches_slow_commands_and_forks_are_imported(memory, project, tm
         ("gh secret set DEPLOY --body {}", "5e8a1c7f3b9d"),
         ("kubectl create secret generic db --from-literal=user={}", "plumtree"),
         ("echo {} | docker login -u bob --password-stdin", "plumtree"),
+        ("twine upload -u bob -p {} dist/*", "plumtree7"),
+        ("psql postgres://app:{}@db/app", "p4ss/w0rd"),
+        ("export JWT_SECRET={}", "plumtreevalue"),
+        ("sqlplus scott/{}", "plumtree7@orcl"),
         ("pay --card '{}'", "5555 5555 5555 4444"),
     ],
 )
 def test_everyday_secrets_are_masked(memory, form, secret):
     after(form.format(secret), tool_response={})
     assert kinds(memory) == [("passed", form.format("<SECRET>"))]
+
+
+def test_a_secret_on_a_continued_line_is_masked(memory):
+    after("docker login \\\n  -u bob \\\n  -p plumtree7", tool_response={})
+    assert "-p <SECRET>" in history_text(memory)
 
 
 def test_a_password_is_masked_when_it_is_used_again(memory):
@@ -237,6 +246,8 @@ def test_a_password_is_masked_when_it_is_used_again(memory):
         "--- PASS: TestE2E_Login2Times",
         "use Base64Encoder and utf8mb4 for the password column",
         "管理画面の password は金庫に保管（2026-01-15 更新済み）。",
+        "kubectl create configmap c --from-literal=region=eu-west-1",
+        'Replace <v-btn color="red">Delete account</v-btn> with a link',
         "order 1234 5678 9012 3456 is late",
     ],
 )
@@ -273,3 +284,24 @@ def test_after_a_long_break_wake_tells_of_the_last_session(memory, at):
     hook("claude", "tool", tool_name="Edit", tool_input={"file_path": "models.py"})
     at("2027-06-01T10:00")
     assert "pinned id on the user" in told(hook("claude", "start", session_id="s2"))
+
+
+def test_wake_tells_of_unslept_work_after_git_clean(memory, project, at):
+    memory.sleep("An older handoff")
+    git(project, "add", "-A")
+    git(project, "commit", "-m", "work")
+    at("2026-03-24T10:00")
+    say("Repaint the kiln")
+    hook("claude", "tool", session_id="s1", tool_name="Edit", tool_input={"file_path": "kiln.py"})
+    hook("claude", "stop", session_id="s1", last_assistant_message="Half done")
+    git(project, "clean", "-fdx")
+    assert "Repaint the kiln" in memory.wake().text
+
+
+def test_the_commit_of_a_rejected_branch_is_no_lead(memory, project):
+    git(project, "commit", "--allow-empty", "-m", "first")
+    git(project, "switch", "-c", "pr")
+    git(project, "commit", "--allow-empty", "-m", f"Order discounts\n\nRoot-cause: {DECIDED}")
+    assert "Order discounts" in memory.recall(REPORT).text
+    git(project, "switch", "main")
+    assert "Order discounts" not in memory.recall(REPORT).text

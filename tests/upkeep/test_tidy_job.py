@@ -15,12 +15,15 @@ def answer(**given):
 def test_a_memory_that_the_last_release_muddled_comes_out_as_a_map(memory):
     rules = "- Never push to main.\n- The kiln must be warm, said the supplier.\n- Reports are in euros.\n"
     write(memory, "MEMORY.md", f"## Rules\n{rules}")
-    facts = "".join(f"## Shelf {n} holds {'clay ' * 30}\n\n- created: 2026-01-01\n\n" for n in range(300))
+    facts = "".join(
+        f"## Shelf {n} holds {' '.join(f'clay{n}x{k}' for k in range(15))}\n\n- created: 2026-01-01\n\n"
+        for n in range(300)
+    )
     write(memory, "topics/facts.md", f"# facts\n\n{facts}")
     before = {entry.id: entry.text for entry in entries(memory)}
     batch, calls = yamem("tidy").stdout, 0
     assert "Never push" not in batch
-    while found := re.findall(r"(?m)^- \[(\w+)\] (\w+) (\w+)", batch):
+    while found := re.findall(r"(?m)^- \[(\w+)\] (?:\S+: )?(\w+) (\w+)", batch):
         assert len(batch.encode()) < 30_000
         topics = {}
         for id, first, second in found:
@@ -29,7 +32,7 @@ def test_a_memory_that_the_last_release_muddled_comes_out_as_a_map(memory):
         pairs = re.findall(r"(?m)^- \[(\w+)\] .*\n  or \[(\w+)", batch)
         batch = answer(file=topics, describe=dict.fromkeys(topics, "Shelves"), keep=kept, both_hold=pairs)
         calls += 1
-        assert calls <= 6
+        assert calls <= 5
     assert {e.id: e.text for e in entries(memory) if e.type != "tidy"} == before
     digest = memory.wake().text
     assert re.findall(r"(?m)^- ([A-Z]\w+) .*\]$", digest) == ["Never", "Reports"]

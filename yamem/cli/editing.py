@@ -88,6 +88,13 @@ def forget(id: tuple[str, ...], erase: bool) -> None:
 
 
 @command()
+@click.argument("id")
+def restore(id: str) -> None:
+    """Bring back an archived note, or reopen a task."""
+    emit_written(memory().restore(id))
+
+
+@command()
 def undo() -> None:
     """Take back the last change, byte for byte."""
     undone = memory().undo()

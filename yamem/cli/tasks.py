@@ -16,6 +16,7 @@ from yamem.cli.common import (
     memory,
     pairs,
     personal_option,
+    put,
     scope_option,
     text_of,
     write_options,
@@ -55,11 +56,14 @@ def step(id: str, text: str) -> None:
 @click.option("--mine", is_flag=True, help="Only those whose owner is you.")
 @everywhere_option
 @click.option("--page", type=POSITIVE, metavar="N", default=1, help="A later page of the text.")
-def list_tasks(page: int, **options: Any) -> None:
+@click.option("--ics", is_flag=True, help="Print those with a date as a calendar file.")
+def list_tasks(page: int, ics: bool, **options: Any) -> None:
     """List open tasks, the most pressing first."""
     opened = memory(everywhere=options["everywhere"])
     tasks = opened.task_list(**options)
-    if tasks and page == 1 and is_styled():
+    if ics:
+        put(opened.task_calendar(tasks).encode(), end_line=False)
+    elif tasks and page == 1 and is_styled():
         print_tasks(map(task_row, tasks))
     else:
         emit(tasks, task_list(opened, tasks, options["scope"], page))

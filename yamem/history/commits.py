@@ -17,7 +17,10 @@ MOST_FOR_A_HOOK, MOST_FOR_A_COMMAND, MOST_COMMITS = 50, 3000, 100_000
 COMMITS_IN_A_FILE, LONGEST_MESSAGE, KEPT_TIPS = 200, 3000, 30
 #: The commits up to which the messages have been copied.
 _TIPS = f"{COMMITS}/.tips"
-_TRAILER = r"(?m)^(?:[A-Z][a-z]+(?:-\w+)+: .*|\(cherry picked from .*|#.*|.*Generated with \[.*)\n?"
+_TRAILER = (
+    r"(?m)^(?:[A-Z][\w-]+-(?i:by|id|on|to|session|checkpoint): .*|\(cherry picked from .*|#(?:\s.*|$)"
+    r"|.*Generated with \[.*)\n?"
+)
 
 
 def catch_up(store: Store, most: int) -> None:
@@ -40,6 +43,14 @@ def catch_up(store: Store, most: int) -> None:
             _append(store, [record for commit in reversed(commits) if (record := _record(commit))])
             files.replace(history.private_file(store, _TIPS), " ".join([*tips, head][-KEPT_TIPS:]).encode())
         store.write_local("commits-state", state)
+
+
+def is_checked_out(store: Store, commit: str) -> bool:
+    """A commit stays in the copy after a rebase, and after the user has left the branch that has it."""
+    folder = store.cwd if store.cwd.is_relative_to(store.project) else store.project
+    with contextlib.suppress(OSError, YamemError):
+        return Git(folder, timeout=0.3).run("merge-base", "--is-ancestor", commit, "HEAD").code == 0
+    return True
 
 
 def _record(commit: str) -> Record | None:

@@ -1,6 +1,5 @@
 """Erases a note's words from a history, its inbox and its copies of handoffs."""
 
-import json
 import re
 from pathlib import Path
 
@@ -19,16 +18,27 @@ BLANK = "<ERASED>"
 class Erased:
     """What was erased. Only its own words count: what merely resembles it is left alone."""
 
-    def __init__(self, text: str, quote: str = "") -> None:
+    def __init__(self, text: str, quote: str, is_piece: bool) -> None:
+        """`is_piece` means that the user gave these words to find the records that must go."""
+        self._fewest = 1 if is_piece else FEWEST_WORDS
         self._wordings = [_words(one) for one in (text, quote) if _words(one).strip()]
         self._identifiers = set(re.findall(_IDENTIFIER, text))
 
     def is_told_in(self, text: str) -> bool:
+        """Whether a text says it, or is the greater part of it."""
         words = _words(text)
         is_long = len(words.split()) >= FEWEST_WORDS
-        return any(wording in words or (is_long and words in wording) for wording in self._wordings)
+        return any(
+            wording == words
+            or (wording in words and len(wording.split()) >= self._fewest)
+            or (is_long and words in wording and 2 * len(words) > len(wording))
+            for wording in self._wordings
+        )
 
     def blanked(self, text: str) -> str:
+        """A few words may also stand in a sentence about something else, which stays."""
+        for wording in self._wordings:
+            text = re.sub(r"(?i)\b{}\b".format(r"\W+".join(wording.split()[:20])), BLANK, text)
         return re.sub(_IDENTIFIER, lambda found: BLANK if found[0] in self._identifiers else found[0], text)
 
 
@@ -56,8 +66,10 @@ def erase_traces(top: Path, erased: Erased) -> int:
             proposals.settle_in(top, file.stem)
             count += 1
     for file in top.glob(f"{history.HANDOFFS}/*.json"):
-        if erased.is_told_in(json.dumps(json.loads(history.text_of(file) or "0"), ensure_ascii=False)):
+        texts = [kept.text, *kept.fields.values()] if (kept := history.kept_handoff(file)) else []
+        if any(erased.is_told_in(text) or erased.blanked(text) != text for text in texts):
             file.unlink()
+            count += 1
     return count
 
 
@@ -78,6 +90,9 @@ def find_trace(book: Notebook, reference: str) -> Entry | None:
     for proposal in proposals.read(book.store):
         if proposal.id == reference:
             return proposal.as_entry()
+    for file in top.glob(f"{history.HANDOFFS}/*.json"):
+        if (kept := history.kept_handoff(file)) and kept.id == reference:
+            return kept
     for file in history.all_files(book.store):
         for entry in history.entries_in(top, file.relative_to(top).as_posix()):
             if entry.id != reference and len(reference) > 3 and _words(reference) in _words(entry.text):

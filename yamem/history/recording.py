@@ -96,7 +96,9 @@ def masker_for(store: Store, session: str, text: str, is_path: bool) -> Callable
     """A function that hides the secrets of `text` in any piece of it."""
     values = secrets.secret_values(text)
     known = set(history.text_of(store.history_folder / _MARKS).split())
-    if new := {_mark(value, session) for value in values} - known:
+    # In `POSTGRES_PASSWORD=postgres` the word also names something, so it will again.
+    own = (value for value in values if not value.isalpha() or text.lower().count(value.lower()) == 1)
+    if new := {_mark(value, session) for value in own} - known:
         with history.private_file(store, _MARKS).open("a", encoding="utf-8") as file:
             file.write("".join(f"{mark}\n" for mark in new))
     words = set(re.findall(_WORD, text)) if known else set()

@@ -51,8 +51,9 @@ def without_injected(prompt: str) -> str:
     if "<command-name>" in prompt:
         prompt = " ".join(re.findall(r"(?s)<command-(?:name|args)>(.*?)</command-", prompt))
     prompt = re.sub(_PREAMBLES, "", prompt)
-    # Hosts put their own text, attached files and fetched pages between tags.
-    prompt = re.sub(r"(?s)<([a-zA-Z][\w-]*[-_][\w-]+|document|file|attachment)\b[^>]*>.*?</\1>", "", prompt)
+    # Hosts put their own text, attached files and fetched pages between tags, but never inside a sentence.
+    tag = r"[a-zA-Z][a-zA-Z\d]*+[-_][\w-]++|document|file|attachment"
+    prompt = re.sub(rf"(?ms)(?:^|(?<=>))[ \t]*<({tag})\b[^>]*+>.*?</\1>", "", prompt)
     return "" if re.fullmatch(r"/[\w:.-]+", prompt.strip()) else prompt.strip()
 
 

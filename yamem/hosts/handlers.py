@@ -7,16 +7,18 @@ from pathlib import Path
 
 from yamem.errors import YamemError
 from yamem.history.retention import carry_over
+from yamem.history.typed_words import without_injected
 from yamem.hosts import visits
 from yamem.hosts.call import Answer, Call, Effect, HookEvent, Start
 from yamem.hosts.host import OWN_COPY, Host, how_to_run
 from yamem.notes.notebook import Notebook
+from yamem.notes.privacy import note_prompt
 from yamem.notes.sources import open_with_sources
 from yamem.search.shell import only_looks
 from yamem.session.autosync import HOW_TO_JOIN
 from yamem.store import locate
 from yamem.store.locate import checkout_of
-from yamem.store.sessions import SessionLog
+from yamem.store.sessions import SessionLog, short_id
 from yamem.store.store import Store
 from yamem.sync import safety_copy
 
@@ -35,6 +37,8 @@ def handle(
     if event is HookEvent.START and not call.subagent and locate.unjoined_team(cwd) and not _is_own(found):
         return Answer(f"yamem: {HOW_TO_JOIN}")
     session = os.environ.get("YAMEM_SESSION") or call.session
+    if event is HookEvent.PROMPT and (typed := without_injected(call.prompt)):
+        note_prompt(short_id(session), typed)
     is_visit = not found or locate.is_borrowed(found[0], cwd)
     store = (
         Store(*found, session, host.title, cwd=cwd)

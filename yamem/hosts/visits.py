@@ -7,6 +7,7 @@ A session that began in a folder above a project gets that project's memory when
 """
 
 import os
+import re
 from hashlib import sha256
 from pathlib import Path
 
@@ -42,8 +43,10 @@ def stand_in(cwd: Path, session: str, agent: str) -> Store | None:
 
 def inner_memories(cwd: Path, call: Call) -> list[tuple[Path, Path]]:
     """The memories of the projects below `cwd` whose files or folders a tool names."""
-    words = (word for step in shell.steps(call.command) for word in step[:MOST_WORDS] if word[:1] not in "-/")
-    named = {Path(os.path.normpath(cwd / path)) for path in (*call.paths, call.command_folder, *words)}
+    words = (word for step in shell.steps(call.command) for word in step[:MOST_WORDS] if word[:1] != "-")
+    quoted = (found[1] for found in re.findall(r"""(["'])([^\n"']{1,500})\1""", call.command)[:MOST_WORDS])
+    paths = (*call.paths, call.command_folder, *words, *quoted)
+    named = {Path(os.path.normpath(cwd / path)) for path in paths}
     inside = (path for path in named if path != cwd and path.is_relative_to(cwd))
     folders = {path if os.path.isdir(path) else path.parent for path in inside}
     found = filter(None, (locate.find_memory(folder) for folder in folders - {cwd} if os.path.isdir(folder)))

@@ -36,8 +36,8 @@ class _ScratchMemory(Memory):
         store.config = store.config._replace(banks={}, settings=unsynced)
         return store
 
-    def _holder(self, reference: str, tasks_only: bool = False, personal: bool = False) -> Memory:
-        if personal or super()._holder(reference, tasks_only) is not self:
+    def holder(self, reference: str, tasks_only: bool = False, personal: bool = False) -> Memory:
+        if personal or super().holder(reference, tasks_only) is not self:
             raise YamemError("The personal memory cannot be changed now.")
         return self
 

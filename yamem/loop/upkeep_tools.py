@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from yamem.errors import YamemError
 from yamem.loop.context import ToolContext
 from yamem.notes.transaction import Transaction
-from yamem.store.undo import Undo, history
+from yamem.store.undo import Undo, history, last_of_session
 
 
 def report(context: ToolContext, kind: Literal["review", "self", "tidy"]) -> str:
@@ -52,5 +52,5 @@ def undo(context: ToolContext, change: Annotated[str, "Leave it out"] = "") -> s
     memory = copy.copy(context.memory)
     memory.session = ""  # a session may take back only its own changes, and this is the owner's wish
     with memory.notebook() as book, Transaction(book, "undo") as tx:
-        tx.undo_last()
+        tx.take_back(last_of_session(tx.store))
     return f"Undone: {change}."

@@ -1,5 +1,6 @@
 """A parsed file: its lines exactly as found, and which of them make each entry."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -67,7 +68,7 @@ class Document:
 
     @property
     def newline(self) -> str:
-        return next(filter(None, self.endings), "\n")
+        return re.sub(r"[^\r\n]", "", next(filter(None, self.endings), "\n"))
 
     @property
     def header_lines(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from yamem.errors import YamemError
@@ -263,6 +264,21 @@ def _set_file_text(doc: Document, block: Block, text: str) -> Document:
     return set_header(splice(doc, block.body, {at: body}), {"title": title})
 
 
+def _changed_lines(
+    doc: Document, block: Block, at: int, new: list[str]
+) -> tuple[list[int], dict[int, list[str]]]:
+    """What `splice` needs for a new body. Lines that stay are not moved, so comments between them are not."""
+    old = block.body
+    if not old or old[-1] - old[0] < len(old):
+        return old, {at: new}
+    drop, insert = list[int](), dict[int, list[str]]()
+    for kind, a, b, c, d in SequenceMatcher(None, [doc.lines[n] for n in old], new, False).get_opcodes():
+        if kind != "equal":
+            drop += old[a:b]
+            insert[old[a] if a < len(old) else old[-1] + 1] = new[c:d]
+    return drop, insert
+
+
 def _set_section_text(doc: Document, block: Block, text: str) -> Document:
     heading = block.heading
     above = [*(heading.span if heading else ()), *(n for field in block.run for n in field.span)]
@@ -274,9 +290,11 @@ def _set_section_text(doc: Document, block: Block, text: str) -> Document:
         title, body = render.section(text, f"{day} {time}".strip() if timed else "")
         if doc.place.role in BULLET_ROLES and any(map(fields.ITEM.match, body)):
             body = fields.quote("\n".join(body))  # here a bullet would be an entry of its own
-        insert = {heading.span.start: [f"{'#' * heading.level} {title}"], at: lead + body if body else []}
-        return splice(doc, [*heading.span, *block.body], insert)
-    edited = splice(doc, block.body, {at: lead + text.split("\n")})
+        drop, insert = _changed_lines(doc, block, at, lead + body if body else [])
+        return splice(
+            doc, [*heading.span, *drop], {heading.span.start: [f"{'#' * heading.level} {title}"]} | insert
+        )
+    edited = splice(doc, *_changed_lines(doc, block, at, lead + text.split("\n")))
     expected = [text if other is block else other.entry.text for other in doc.blocks]
     if [entry.text for entry in edited.entries] == expected and edited.problems == doc.problems:
         return edited

@@ -40,7 +40,10 @@ class _Context(NamedTuple):
 
 def parse(text: str, path: str, place: Place | None = None) -> Document:
     bom = BOM if text.startswith(BOM) else ""
-    pieces = re.split(r"(\r\n?|\n)", text[len(bom) :])
+    # The colour codes around a line that was pasted from a terminal are kept with the line ends.
+    colours = r"(?:\x1b\[[\d;]*[mK])*+" if "\x1b[" in text else ""
+    bom += re.findall(f"^{colours}", text[len(bom) :])[0]
+    pieces = re.split(rf"({colours}(?:\r\n?|\n){colours})", text[len(bom) :])
     lines, endings = pieces[::2], [*pieces[1::2], ""]
     if not lines[-1]:
         del lines[-1], endings[-1]

@@ -46,13 +46,13 @@ def stays_local(path: str) -> bool:
 
 
 def without_branch(path: str) -> str:
-    """The file that a branch's own file, such as `MEMORY.on-refunds.md`, adds to."""
-    return re.sub(r"\.on-[\w-]+\.md$", ".md", path) if ".on-" in path else path
+    """The file that a branch's own file, such as `MEMORY.on@refunds.md`, adds to."""
+    return re.sub(r"\.on@[\w-]+\.md$", ".md", path) if ".on@" in path else path
 
 
 def on_branch(path: str, branch: str) -> str:
     name = re.sub(r"\W+", "-", branch).strip("-")[-60:]
-    return f"{without_branch(path)[:-3]}.on-{name}.md"
+    return f"{without_branch(path)[:-3]}.on@{name}.md"
 
 
 @lru_cache(maxsize=20_000)

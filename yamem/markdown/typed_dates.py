@@ -12,6 +12,8 @@ from yamem.errors import YamemError
 from yamem.markdown.dates import month_end, read_date, read_days, weekday_number
 
 PAST, FUTURE = -1, 1
+#: A deadline with no year that would lie further ahead than this has been missed.
+FARTHEST_AHEAD = 270
 _NEAR_DAYS = {
     "today": 0, "сегодня": 0, "yesterday": -1, "вчера": -1, "tomorrow": 1, "завтра": 1,
     "day after tomorrow": 2, "послезавтра": 2, "day before yesterday": -2, "позавчера": -2,
@@ -39,17 +41,30 @@ def given_date(typed: str, today: date, direction: int) -> date:
     raise YamemError(f"{typed!r} is not a date. Write it as {today}, {today.day} {today:%B}, friday or 7d.")
 
 
-def deadline_in(text: str, today: date) -> tuple[str, date] | None:
+def deadline_in(text: str, today: date, repeats: bool = False) -> tuple[str, date] | None:
     """The words of a task that give its deadline, such as "by March 20" or «к пятнице», and that day."""
-    for lead in re.finditer(r"(?i)\b(?:by|before|due|до|ко?|срок):? ", text):
-        words = re.split(r"[,;!?()]|\.(?!\d)", text[lead.end() :])[0].split()
+    leads = r"by|before|due|до|ко?|срок" + "|on" * repeats
+    for lead in re.finditer(rf"(?i)\b({leads}):? ", text):
+        if re.search(r"(?i)(?:^|[.;:] )(?:don['’]t|do not|never|no|не|нельзя) (?!forget|забы|забу)", text):
+            return None  # a prohibition ends on that day, and nothing is due
+        words = re.split(r",(?! \d{4}\b)|[;!?()]|\.(?!\d)", text[lead.end() :])[0].split()
         for said in (" ".join(words[:length]) for length in range(min(len(words), 4), 0, -1)):
             # "By 2 days" is an amount, "до 22.04" a version, and "by 3rd party" no day of the month.
-            if re.fullmatch(r"[\d./-]{1,6}|\d+(?:st|nd|rd|th)", said) or read_days(_in_digits(said.lower())):
+            is_ordinal = re.fullmatch(r"\d+(?:st|nd|rd|th)", said) and not repeats
+            if (
+                is_ordinal
+                or re.fullmatch(r"[\d./-]{1,6}|.*\d\.\d\d", said)
+                or read_days(_in_digits(said.lower()))
+            ):
                 continue
             with contextlib.suppress(YamemError):
-                if (day := given_date(said, today, FUTURE)) >= today and not re.search(r"\d\.\d\d$", said):
-                    return lead[0] + said, day
+                day = given_date(said, today, FUTURE)
+                if (day - today).days > FARTHEST_AHEAD and not repeats:
+                    day = min(day, given_date(said, today, PAST))
+                # "Before" a day that has passed says which things are meant, and not when to do them.
+                return (
+                    (lead[0] + said, day) if day >= today or lead[1].lower() not in ("before", "до") else None
+                )
     return None
 
 
@@ -122,7 +137,7 @@ def _distance(text: str, today: date, direction: int) -> date | None:
     if ordinal := re.fullmatch(r"(\d\d?)(?:st|nd|rd|th|-?(?:го|е|му)(?: числ[аоу])?| числ[аоу])", text):
         days_around = (today + timedelta(n * direction) for n in range(63))
         return next((day for day in days_around if day.day == int(ordinal[1])), None)
-    if re.fullmatch(r"end of (?:the )?month|(?:конец|конц[аеу]) месяца", text):
+    if re.fullmatch(r"end of (?:the |each |every )?month|(?:конец|конц[аеу]) (?:каждого )?месяца", text):
         return month_end(today)
     text = _in_digits(text)
     if found := re.fullmatch(r"(?:in |через |\+)(.+)|(.+) from (?:now|today)|(.+) (?:ago|назад)", text):

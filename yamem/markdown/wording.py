@@ -108,7 +108,7 @@ def implied_fields(text: str, is_task: bool) -> Fields:
         fields["due"] = due[1]
     # These keys are not in `keys.KNOWN`, so by themselves such lines stay part of the text. They still apply.
     if is_task and "\n" in text:
-        fields |= dict(re.findall(r"(?m)^[-*+] (after|every|priority): *(\S.*?) *$", text))
+        fields |= dict(re.findall(r"(?m)^[-*+] (after|every|priority|start(?=: *\d{4}-)): *(\S.*?) *$", text))
     return fields
 
 

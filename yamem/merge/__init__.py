@@ -8,6 +8,16 @@ from yamem.merge.files import (
     differences,
     is_text,
     merge,
+    revert,
 )
 
-__all__ = ["Files", "conflict_sides", "deleted_entries", "deleted_lines", "differences", "is_text", "merge"]
+__all__ = [
+    "Files",
+    "conflict_sides",
+    "deleted_entries",
+    "deleted_lines",
+    "differences",
+    "is_text",
+    "merge",
+    "revert",
+]

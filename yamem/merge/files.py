@@ -60,6 +60,25 @@ def _notes_among(*sides: Files) -> list[str]:
     return [p for p in paths if max(map(len, versions[p])) <= MAX_NOTE_BYTES and is_text(*versions[p])]
 
 
+def revert(before: Files, after: Files, now: Files) -> dict[str, bytes | None]:
+    """`now` without the change from `before` to `after`. Empty if its entries were touched since."""
+    notes = _notes_among(before, after, now)
+    old, new, latest = (
+        {
+            (path, e.id): (e.text, e.stored, e.status)
+            for path in notes
+            for e in parse((side[path] or b"").decode(), path).entries
+        }
+        for side in (before, after, now)
+    )
+    is_touched = any(old.get(key) != new.get(key) != latest.get(key) for key in {*old, *new})
+    return (
+        {}
+        if is_touched or any(now[path] != after[path] for path in now.keys() - notes)
+        else merge(after, now, before)
+    )
+
+
 def differences(old: Files, new: Files) -> dict[str, bytes | None]:
     """What to write to turn `old` into `new`. Files that grow come first, since entries may move there."""
     changed = sorted(path for path in {*old, *new} if old.get(path) != new.get(path))

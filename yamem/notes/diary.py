@@ -23,6 +23,7 @@ def log(tx: Transaction, text: str, fields: Fields) -> Entry:
     own = {key: value for key, value in moves.with_links(tx, fields).items() if value}
     day = read_date(own.get("created")) or store.today
     path = store.layout.day_file(day, store.session_id, keys.marked_private(own))
+    path = path if store.session_id else store.file_for_adding(path)
     writer = {"author": store.author, "agent": store.agent, "branch": store.branch}
     writer = {key: value for key, value in writer.items() if value}
     header = [header_line(key, value) for key, value in writer.items()]

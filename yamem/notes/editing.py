@@ -7,11 +7,13 @@ from yamem.markdown import edit, keys
 from yamem.markdown.edit import Edited
 from yamem.markdown.entry import Entry
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import Form, Role, TaskStatus
-from yamem.markdown.places import in_private_folder
+from yamem.markdown.kinds import EntryType, Form, Role, TaskStatus
+from yamem.markdown.places import in_private_folder, without_branch
+from yamem.markdown.wording import Section
 from yamem.notes import filing, moves
-from yamem.notes.freshness import check_evidence
+from yamem.notes.freshness import UNCERTAIN, check_evidence
 from yamem.notes.notebook import NoSuchEntry, Notebook
+from yamem.notes.privacy import privacy_by_words
 from yamem.notes.sources import is_personal
 from yamem.notes.transaction import Transaction
 from yamem.search import where
@@ -30,6 +32,7 @@ def set_entry(tx: Transaction, reference: str, fields: Fields, text: str) -> Ent
     fields = moves.with_links(tx, changes.planned(tx, fields, entry) if entry.is_task else fields)
     if text:
         moves.stamp_later_copies(tx, [entry])
+        fields = fields if entry.private or "private" in fields else fields | privacy_by_words(tx, text)
     if entry.is_task and "check" in fields:  # an easier check must not pass for the one that was asked for
         fields |= moves.overwriting(entry.stored, {"check": fields["check"]})
     fields = storage_of(entry).stored_as(fields)
@@ -51,15 +54,19 @@ def set_entry(tx: Transaction, reference: str, fields: Fields, text: str) -> Ent
 
 def _set_file(tx: Transaction, path: str, fields: Fields) -> Entry:
     """A path or a topic's name stands for the whole file, whose fields are its front matter."""
-    entries = tx.index.entries(where.path(path))
-    if not entries or "private" in fields:
+    twins = tx.files_called(tx.store.place(path).name)
+    paths = dict.fromkeys([path, *(one for one in twins if without_branch(one) == without_branch(path))])
+    entries = [entry for one in paths for entry in tx.index.entries(where.path(one))]
+    if not entries or ("private" in fields and entries[0].role != Role.TOPIC):
         return set_entry(tx, tx.find(path).id, fields, "")
-    fields, doc = moves.with_links(tx, fields), moves.reread(tx, entries[0])[0]
-    if "description" in fields and doc.place.role == Role.TOPIC:
+    if "private" in fields:
+        return [set_entry(tx, entry.id, dict(fields), "") for entry in entries][-1]
+    fields = moves.with_links(tx, fields)
+    if "description" in fields and entries[0].role == Role.TOPIC:
         filing.describe(tx, path, fields.pop("description"))
-    doc = edit.set_header(tx.open(path), fields)
-    tx.save(doc)
-    tx.edited += (entry.id for entry in doc.entries)
+    for one in reversed(paths):
+        tx.save(doc := edit.set_header(tx.open(one), fields))
+        tx.edited += (entry.id for entry in doc.entries)
     return moves.shown((doc, doc.blocks[0])) if doc.blocks else entries[0]
 
 
@@ -73,9 +80,12 @@ def _move_by_privacy(tx: Transaction, edited: Edited, private: bool) -> Entry:
         path = layout.topic(place.name, private)
     section = block.under[-1] if len(block.under) > 1 and block.form == Form.BULLET else ""
     moved = moves.move(tx, block.entry, path, {"private": ""}, section=section)
-    left = tx.open(doc.path)
-    if place.role == Role.TOPIC and not (left.blocks or left.header.length or left.outline.hidden):
-        tx.write(doc.path, None)  # its name alone may tell too much
+    if place.role == Role.TOPIC:
+        filing.remove_if_empty(tx, doc.path)  # its name alone may tell too much
+        about = doc.header.fields.get("description")
+        if about and tx.read(doc.path) is None and "description" not in moved[0].header.fields:
+            filing.describe(tx, path, about)
+            moved = moves.reread(tx, moved[1].entry)
     entry = moves.shown(moved)
     if private:
         moves.hide_earlier_versions(tx, entry)
@@ -101,9 +111,8 @@ def _what_stays(book: Notebook, leaving: Edited) -> list[str]:
 
 
 def verify(tx: Transaction, reference: str, fields: Fields) -> Entry:
-    is_guess = (
-        isinstance(found := tx.resolve(reference), Entry) and found.fields.get("certainty") == "assumed"
-    )
+    found = tx.resolve(reference)
+    is_guess = isinstance(found, Entry) and found.fields.get("certainty") in UNCERTAIN
     confirmed = {"certainty": "confirmed"} if is_guess else {}
     entry = set_entry(tx, reference, {"verified": str(tx.store.today)} | confirmed | fields, "")
     for evidence in entry.fields.get("evidence", "").splitlines():
@@ -121,6 +130,26 @@ def forget(tx: Transaction, reference: str) -> Entry:
         return moves.shown(storage_of(entry).set_status(tx, entry, TaskStatus.DROPPED, {}))
     status = TaskStatus.DROPPED if entry.role == Role.BACKLOG and entry.is_task else ""
     return moves.shown(moves.archive(tx, entry, {"forgotten": str(tx.store.today)}, status))
+
+
+def restore(tx: Transaction, reference: str) -> Entry:
+    entry, layout = steps.whole_entry(tx, reference), tx.store.layout
+    ended = dict.fromkeys(("forgotten", "superseded-by", "expires", "completed", "status", "was-in"), "")
+    if entry.is_task and entry.role != Role.ARCHIVE:
+        return moves.shown(
+            storage_of(entry).set_status(tx, entry, TaskStatus.OPEN, {"blocker": "", "claimed-by": ""})
+        )
+    if entry.role != Role.ARCHIVE:
+        return moves.shown(moves.update(tx, entry, ended))
+    private, section = in_private_folder(entry.path), ""
+    if topic := entry.fields.get("was-in"):
+        path = filing.topic_path(tx, topic, private)
+    else:
+        path = layout.file("backlog.md" if entry.is_task else "MEMORY.md", private)
+        kind = Section.RULES if entry.type == EntryType.RULE else Section.FACTS
+        section = moves.section_name(tx, Section.ACTIVE if entry.is_task else kind)
+    back = moves.move(tx, entry, path, {}, section=section, status=TaskStatus.OPEN if entry.is_task else "")
+    return moves.shown(moves.update(tx, back[1].entry, ended))
 
 
 def dismiss(tx: Transaction, entry: Entry) -> Entry:

@@ -47,7 +47,8 @@ def move(
             f"Nothing was moved: [{other.id}] is in {other.path}, and only notes of MEMORY.md or a topic "
             "can be. Save what it teaches with `yamem remember TEXT --topic NAME`."
         )
-    paths = {entry: topic_path(tx, topic, entry.private) for entry in entries}
+    homes = {entry: topic_path(tx, topic, entry.private) for entry in entries}
+    paths = {e: home if home == e.path else tx.store.file_for_adding(home) for e, home in homes.items()}
     for path in dict.fromkeys(paths.values()):
         # Beside a shared topic, the description is the shared one's.
         if description and not (tx.store.place(path).private and len(set(paths.values())) > 1):
@@ -59,7 +60,7 @@ def move(
             for entry, block in zip(coming, blocks, strict=True):
                 _refuse_new_meaning(entry, block.entry)
     for left in {entry.path for entry in entries if entry.role == Role.TOPIC} - set(paths.values()):
-        _remove_if_empty(tx, left)
+        remove_if_empty(tx, left)
     moved = []
     for entry, path in paths.items():
         doc = tx.open(path)
@@ -79,10 +80,14 @@ def _refuse_new_meaning(before: Entry, after: Entry) -> None:
             )
 
 
-def _remove_if_empty(tx: Transaction, path: str) -> None:
+def remove_if_empty(tx: Transaction, path: str) -> None:
     """A topic that has lost its last note would stay on the map. One that an index links to is kept."""
     doc = tx.open(path)
     is_bare = len([line for line in doc.lines[doc.header.length :] if line.strip()]) <= 1
     is_bare = is_bare and not doc.outline.bullets and not doc.outline.paragraphs and not doc.outline.hidden
-    if is_bare and doc.header.fields.keys() <= {"description"} and not tx.current(where.describes(path)):
+    if (
+        is_bare
+        and doc.header.fields.keys() <= {"description", "scope"}
+        and not tx.current(where.describes(path))
+    ):
         tx.write(path, None)

@@ -176,6 +176,8 @@ def _carried(block: Block, target: Place) -> Fields:
     kept |= {key: entry.derived[key] for key in _FROM_ITS_PLACE if key in entry.derived}
     if entry.date and entry.role == Role.DIARY and not target.day:  # its date was its file's name
         kept.setdefault("created", entry.date)
+    if target.role == Role.ARCHIVE and entry.role == Role.TOPIC:
+        kept["was-in"] = posixpath.splitext(without_branch(entry.path))[0].partition("topics/")[2]
     if target.private:
         kept.pop("private", None)
     return {"id": entry.id} | kept

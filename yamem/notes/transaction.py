@@ -29,7 +29,7 @@ class Transaction(Notebook):
     ) -> None:
         """`label` is the command that `undo` names. `time_limit` is how many seconds to wait for the lock."""
         super().__init__(book.store, book.index)
-        self.notices = book.notices
+        self.book, self.notices = book, book.notices
         self.label, self.undoable, self.time_limit = label, undoable, time_limit
         #: Set this to leave no copy of the removed text in the undo history or the index.
         self.erases = False
@@ -148,10 +148,9 @@ class Transaction(Notebook):
         if not failure:
             self.commit()
 
-    def undo_last(self) -> Undo:
-        """Take back this session's last committed change."""
+    def take_back(self, record: Undo) -> None:
+        """Undo a committed change."""
         assert self._lock, "a dry run cannot undo"
-        record = journal.take_back(self.store)
+        journal.take_back(self.store, record)
         self.index.outdate()
         self._clear()
-        return record

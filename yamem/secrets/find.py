@@ -24,23 +24,12 @@ _COMMAND_CUES = (
     "|curl|wget|http |smbclient|rpcclient|1cv8|/p:|/rp:|net us|-secures|identified by|identified with"
     "|pass:|password '|<password>|passwd|requirepass|masterauth|authorization:|enable secret"
     "|secret set|password-stdin|sudo -s|config set|configure set|--from-literal"
+    "|password is|twine|sqlplus|rman |lftp|keytool|authtoken|/webhooks/"
 ).split("|")
 _SIGN_NEARBY = patterns.Lazy(r"""[\w"'*\]-]{1,26} ?[=:,]""")
 _LONG_WORD = patterns.Lazy(r"(?<![\w/\\.!@#$%^&*+-])[\w!@#$%^&*+]{6,}+(?![/\\(]|[.-]\w)")
 _SHORTEST_TOKEN = 15
-_PASSWORD_CUES = (
-    "passw",
-    "passp",
-    "pass ",
-    "pass:",
-    "pwd",
-    "login",
-    "log in",
-    "cred",
-    "парол",
-    "логин",
-    "креды",
-)
+_PASSWORD_CUES = "passw|passp|pass |pass:|pwd|login|log in|cred|парол|логин|креды".split("|")
 
 
 #: Words that the person has declared to be no secrets. They are the user's, so they hold for the process.
@@ -66,6 +55,8 @@ def find_secrets(text: str) -> list[Secret]:
         lines = re.finditer(r"(?<!\\)[A-Za-z0-9+/=]{4,}|(?<=\\n)[A-Za-z0-9+/=]{4,}", key["value"])
         at = key.start("value")
         found += (Secret(at + line.start(), at + line.end(), "private key") for line in lines)
+    # A command may go on after a backslash, and a value may stand under its label.
+    text = re.sub(r"\\\r?\n|(?<=:)\r?\n(?=[^\s:]{8,}\s*\Z)", lambda end: " " * len(end[0]), text)
     lowered = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
     names = _positions(_NAME_CUES, lowered)
     commands = _lines_at(_positions(_COMMAND_CUES, lowered), text)
@@ -150,6 +141,8 @@ def _is_argument(value: str, match: re.Match[str]) -> bool:
     """Whether the value after a flag is a password, and not a port or the next word of a sentence."""
     if re.match(r"(?i)snmp-server|r[ow]community", match[0]):
         return value not in ("public", "private")
+    if "--from-literal" in match[0] and not re.search(r"\bsecret\b", match.string[: match.start()][-600:]):
+        return False  # a ConfigMap
     apart = not match["quoted"] and match.string[match.start("value") - 1] == " "
     goes_on = re.match(r" [^\W\d]", match.string[match.end() : match.end() + 2])
     is_prose = ", " in match[0] or (value.isalpha() and value.islower() and goes_on)
@@ -161,7 +154,7 @@ def _is_assigned(value: str, match: re.Match[str]) -> bool:
         return _like_password(value) and match["name"].isupper()
     if _fits(match["name"], value) and not (match["name"] == "pass" and value.isdecimal()):
         return True
-    if not re.match(rf"(?i:{patterns.PASSWORD}|pwd)|PASS$", match["name"]) or len(value) < 4:
+    if not re.match(rf"(?i:{patterns.PASSWORD}|pwd)|PASS$|SECRET$", match["name"]) or len(value) < 4:
         return False
     # A plain word is the password only where no sentence goes on after it.
     alone = re.match(r"[ \t]*(?:[\r\n]|$)", match.string[match.end() : match.end() + 80])
@@ -215,7 +208,7 @@ def _in_prose(text: str, mention: re.Match[str]) -> Iterator[Secret]:
         about = about or on_device
         # In `password for db01` the word after the preposition is the account or the host.
         about = not stated and (about or previous in _PREPOSITIONS)
-        is_pair = previous == "/" and n == 2  # `login ivan / tulip73`
+        is_pair = previous == "/" and n in (2, 3)  # `login ivan / tulip73`
         unmistakable = (
             about and n > 1 and previous not in _OWNERS and patterns.WEAK_PASSWORD.regex.fullmatch(value)
         )
@@ -315,7 +308,10 @@ def wary_masker(text: str, values: set[str] | None = None) -> Callable[[str], st
         word
         for word in words
         if not (patterns.NAME_OR_HASH.regex.fullmatch(word) or _is_harmless(word))
-        and (shape.regex.fullmatch(word) or (len(word) >= 20 and word.isalnum() and is_random(word)))
+        and (
+            shape.regex.fullmatch(word)
+            or (len(word) >= 20 and word.replace("_", "").isalnum() and is_random(word))
+        )
     }
     if cards := set(filter(_is_a_card, patterns.CARD.regex.findall(text))):
         cards.update(re.findall(r"(?i)\bcv[vc]2?\W{0,3}(\d{3,4})\b", text))

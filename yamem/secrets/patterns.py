@@ -52,7 +52,9 @@ ASSIGNED = Lazy(
     re.I,
 )
 FLAG = Lazy(rf"(?<![\w-])--?[a-z-]{{0,30}}?(?P<name>{_NAME}) +(?!-){_VALUE}", re.I)
-URL_PASSWORD = Lazy(r"://[^\s/:@]{0,100}:(?P<value>[^\s/]{1,200})@(?=[\w\[<${])")
+URL_PASSWORD = Lazy(
+    r"://[^\s/:@]{0,100}:(?!\d+/)(?P<value>[^\s/][^\s@]{0,200}(?:@[^\s/@]{1,200})*)@(?=[\w\[<${])"
+)
 URL_TOKEN = Lazy(
     r"(?:://(?=[\w-]{16,}@)|[?&](?:code|key|auth|session|sid|jwt|signature|X-[\w-]*Signature)=)"
     r"(?P<value>[\w%.~+-]{12,2000})"
@@ -63,7 +65,7 @@ CARD = Lazy(r"(?<![\w.+-])(?:[2-6]\d{3}(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]
 #: What stands before a password in a command or a configuration line.
 COMMANDS = Lazy(
     r"""(?:\b(?:mysql\w*|mariadb[\w-]*|7za?|rar|unrar)\b[^\n|;]{0,200}?\ -p(?=\S)
-      | \b(?:sshpass|(?:docker|podman|az|oc|helm\ registry)\ login|mongo(?:sh|dump|restore))
+      | \b(?:sshpass|twine|(?:docker|podman|az|oc|helm\ registry)\ login|mongo(?:sh|dump|restore))
         \b[^\n|;]{0,200}?\ -p\ ?
       | \b(?:sqlcmd|bcp|osql|ipmitool|zip|unzip|mosquitto_\w+)\b[^\n|;]{0,200}?\ -P\ ?
       | \b(?:redis-cli[^\n|;]{0,200}?\ -a|ldap\w+[^\n|;]{0,200}?\ -w|snmp\w+[^\n|;]{0,200}?\ -[cAX])\ +
@@ -78,6 +80,9 @@ COMMANDS = Lazy(
           | authorization:\ *(?:bearer|basic|token|oauth|api-key)\ +|<password>(?=[^<\s]+</))
       | \b(?:echo|printf)\ (?:-n\ )?(?=\S+\ ?\|[^\n|;]{0,200}?(?:--password-stdin|sudo\ -S|passwd\ --stdin))
       | \bsecret\ set\ [^\n|;]{0,200}?\ (?:--body|-b|--value)[ =] | --from-literal[ =][\w.-]+=
+      | \b(?:sqlplus|rman)\b[^\n|;]{0,80}?\ \w+/(?=\S+@) | \blftp\b[^\n|;]{0,80}?\ -u\ [^\s,]+,
+      | \ -(?:store|key)pass\ + | \b(?:vault\ login|add-authtoken)\ +(?!-) | \bsudo\ -S[^\n|;]{0,200}?<<<\ ?
+      | /api/webhooks/\d+/ | \bcurl\b[^\n|;]{0,200}?\ -u\ (?=[\w-]{16,}:\s) | (?i:password\ is\ (?="\w+\ ))
       | \bconfig(?:ure)?\ set\ \S{0,100}(?i:secret|token|password|_key|_auth)\ +
       | \becho\ ["']?[\w.-]+:(?=\S+\ ?\|\ ?(?:sudo\ )?chpasswd)
     )"""
@@ -144,5 +149,7 @@ HOME_MADE = Lazy(
 #: The same, so plainly that it needs no word such as "password" near it.
 PLAINLY_HOME_MADE = Lazy(r"[A-ZА-Я][a-zа-я]{3,}(?:(?:19|20)\d\d[!@#$%*]*|\d{2,}[!@#$%*]+|[!@#$%*]+\d{2,})")
 #: A commit or a checksum, an id of the kind that ULIDs are, an error's code, or a name from a program.
-NAME_OR_HASH = Lazy(r"[\da-f]+|[\dA-Z_]+|0x\w+|(?:[A-Z]?[a-z]++\d{0,3}+_?+){2,}+(?<!\d)|\w+@v?\d+|Test\w+")
+NAME_OR_HASH = Lazy(
+    r"[\da-f]+|[\dA-Z_]+|0x\w+|(?:[A-Z]?[a-z]++\d{0,3}+_?+){2,}+(?:(?<!\d)|V\d\d?)|\w+@v?\d+|Test\w+"
+)
 WEAK_PASSWORD = Lazy(r"[^\W\d_]{4,}(?!0\d$)\d{2,}\W?|\d{6,}|.*\w[!@#%*^+]\w.*")

@@ -15,6 +15,7 @@ from yamem.session.delivery import Offer, deliver
 from yamem.session.matches import search
 from yamem.session.moment import Cause, Moment
 from yamem.store.sessions import Event
+from yamem.store.usage import record_use
 
 DOUBTS = frozenset({"STALE", "CHANGED", "ASSUMED", "HYPOTHESIS", "CLAIMED", "UNCERTAIN", "FAILED", "DOUBTED"})
 _GUARD_HEADING = (
@@ -55,6 +56,7 @@ def objection(book: Notebook, moment: Moment) -> Objection | None:
         heading = _CAREFUL_HEADING
     if not guards:
         return None
+    record_use(store, (entry.id for entry in guards))
     if not (is_noted := store.record(Event.GUARDED, ids=[entry.id for entry in guards])):
         heading = _UNNOTED_HEADING
     return Objection(deliver(book, [Offer(e, Cause.GUARD) for e in guards], Cause.GUARD, heading), is_noted)

@@ -12,7 +12,7 @@ from yamem.markdown import keys
 from yamem.markdown.dates import days_before
 from yamem.markdown.entry import Entry
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import EntryType, Role
+from yamem.markdown.kinds import EntryType
 from yamem.notes import display
 from yamem.notes.notebook import Notebook
 from yamem.search import where
@@ -20,6 +20,7 @@ from yamem.search.index import Order
 from yamem.session.digest import Line, Part
 from yamem.store import files, history, locate
 from yamem.store.branches import Branches
+from yamem.store.sessions import NEVER, Event
 from yamem.store.store import Store
 
 RECENT_DAYS = 14
@@ -49,30 +50,33 @@ def copy_of_handoff(store: Store) -> str:
 
 def keep_aside(store: Store, handoff: Entry) -> None:
     """A handoff comes after the last commit, so a stash, a switch or a removed worktree may take it away."""
-    parts = [
-        handoff.id,
-        handoff.path,
-        handoff.line,
-        handoff.title,
-        handoff.text,
-        handoff.date,
-        handoff.fields,
-    ]
+    parts = [getattr(handoff, name) for name in ("id", "path", "line", "title", "text", "date", "fields")]
     if store.branch and not locate.is_team_memory(store.root):
         with contextlib.suppress(OSError, YamemError):
             files.replace(history.private_file(store, copy_of_handoff(store)), json.dumps(parts).encode())
+            for log in store.history_folder.glob(f"{copy_of_handoff(store)}.*"):
+                log.unlink()
+
+
+def keep_log_aside(store: Store) -> None:
+    """The same for the log of the branch's last session, from which wake tells of work with no handoff."""
+    with contextlib.suppress(OSError, YamemError):
+        if (
+            store.branch
+            and store.settings.capture
+            and store.session.latest(Event.EDIT, Event.COMMAND) > NEVER
+        ):
+            copy = history.private_file(store, f"{copy_of_handoff(store)}.{store.session.name}")
+            files.replace(copy, store.session.file().read_bytes())
+            for older in set(store.history_folder.glob(f"{copy_of_handoff(store)}.*")) - {copy}:
+                older.unlink()
 
 
 def _kept_aside(book: Notebook, scope: str) -> list[Entry]:
-    """This branch's last handoff, if this checkout does not have it."""
-    try:
-        id, path, line, title, text, day, fields = json.loads(
-            history.text_of(book.store.history_folder / copy_of_handoff(book.store))
-        )
-    except ValueError:
-        return []
-    is_missing = not book.by_id(id) and keys.in_scope(fields.get("scope"), keys.dimensions(scope))
-    return [Entry(id, path, line, title, text, day, fields, Role.DIARY)] if is_missing else []
+    """Each branch's last handoff, if this checkout does not have it."""
+    found = map(history.kept_handoff, book.store.history_folder.glob(f"{history.HANDOFFS}/*.json"))
+    wanted = keys.dimensions(scope)
+    return [one for one in found if one and not book.by_id(one.id) and keys.in_scope(one.scope, wanted)]
 
 
 def _is_retired(store: Store, handoff: Entry, branches: Branches) -> bool:

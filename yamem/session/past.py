@@ -1,10 +1,12 @@
 """Past conversations and commits: finding them with the ranker, leading to them, and showing them."""
 
 import re
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from yamem.budget import clip_characters, one_line, size
+from yamem.history.commits import is_checked_out
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.markdown.kinds import Role
@@ -43,9 +45,14 @@ def leads(book: Notebook, query: str, within: Filter, least: float, is_error: bo
 
     def matches(folder: str, words: str, which: where.Condition) -> list[Hit]:
         found = records(book, folder, words, within._replace(also=which & others), RANKED)
-        return [
-            hit for hit in found if not within.unasked or history.may_come_unasked(hit[0].scope, within.scope)
-        ]
+        if not within.unasked:
+            return found
+        top = book.store.history_folder
+        last = {
+            path: history.last_scope(top, path) for path in {hit[0].path for hit in found} if folder == FOLDER
+        }
+        scopes = ((hit, hit[0].scope or last.get(hit[0].path, "")) for hit in found)
+        return [hit for hit, scope in scopes if history.may_come_unasked(scope, within.scope)]
 
     if is_error:
         like = matches(FOLDER, query, where.type(Kind.FAILED))
@@ -66,10 +73,11 @@ def leads(book: Notebook, query: str, within: Filter, least: float, is_error: bo
         conversations = list(
             {_key(record): record for record in (first, *sequels, *conversations[1:])}.values()
         )
-    commits = _best(matches(COMMITS, query, where.ANY), least)
+    best = _best(matches(COMMITS, query, where.ANY), least)[: 3 * MOST_COMMITS]
+    commits = list(islice((one for one in best if is_checked_out(book.store, one.id)), MOST_COMMITS))
     return [
         _lead(book, record, _time(record) > _time(chosen[0]), is_error=False)
-        for chosen in (conversations[:MOST_CONVERSATIONS], commits[:MOST_COMMITS])
+        for chosen in (conversations[:MOST_CONVERSATIONS], commits)
         for record in chosen
     ]
 

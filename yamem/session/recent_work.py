@@ -21,9 +21,8 @@ _STATES = {TaskStatus.IN_PROGRESS: "IN PROGRESS", TaskStatus.WAITING: "WAITING"}
 
 def tasks_part(book: Notebook, scope: str) -> Part:
     store, disputed = book.store, contradictions(book)
-    tasks = [
-        task for task in backlog.list_tasks(book, scope, all_sources=True) if "sample" not in task.fields
-    ]
+    listed = backlog.list_tasks(book, scope, all_sources=True)
+    tasks = [task for task in listed if not task.fields.keys() & {"sample", "starts"}]
     live = [task for task in tasks if not backlog.idle_since(book, task)]
     ideas = [task for task in live if task.status == TaskStatus.IDEA and "due" not in task.fields]
     lines = [_task_line(store, task, task.id in disputed) for task in live if task not in ideas][:MOST_TASKS]

@@ -10,6 +10,7 @@ from yamem.notes.display import day_name
 from yamem.notes.notebook import Notebook
 from yamem.search import shell
 from yamem.session.digest import Line, Part
+from yamem.session.handoffs import copy_of_handoff
 from yamem.session.presence import other_sessions
 from yamem.store import history, proposals
 from yamem.store.history import Kind, Record
@@ -67,7 +68,10 @@ def reconstructed_part(store: Store, scope: str) -> Part:
 
 
 def _unslept(store: Store) -> SessionLog | None:
-    for session in other_sessions(store):
+    copies = store.history_folder.glob(f"{copy_of_handoff(store)}.*")
+    kept = [SessionLog(store.root, copy.suffix[1:], copy=copy) for copy in copies]
+    gone = [log for log in kept if not log.file().exists() and log.name != store.session.name]
+    for session in sorted([*other_sessions(store), *gone], key=lambda log: -log.seen):
         if session.branch not in ("", store.branch):
             continue
         if session.latest(Event.EDIT, Event.COMMAND, Event.FAILED) > session.latest(Event.SLEPT):

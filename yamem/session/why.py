@@ -55,6 +55,7 @@ class _Delivered(NamedTuple):
     words: list[str]
     text: str
     is_lead: bool
+    to_subagent: bool
 
 
 def explain_session(book: Notebook, name: str) -> Explanation:
@@ -70,7 +71,8 @@ def explain_session(book: Notebook, name: str) -> Explanation:
         return Explanation("No session has been told anything yet.", {"session": "", "told": []})
     else:
         session = max(sessions, key=lambda log: log.latest(Event.SHOWN, Event.FIRED))
-    told = [one for event in session.deliveries for one in _deliveries_in(book, event)]
+    agents = [session, *(SessionLog(store.root, session.name, one) for one in sorted(session.subagents))]
+    told = [one for agent in agents for event in agent.deliveries for one in _deliveries_in(book, event)]
     began = datetime.fromtimestamp(session.started, store.now.tzinfo)
     about = filter(
         None, [f"Session {session.name}", session.agent, session.branch, f"{began:%Y-%m-%d %H:%M}"]
@@ -79,7 +81,8 @@ def explain_session(book: Notebook, name: str) -> Explanation:
     for one in told:
         words = f" ({' '.join(one.words)})" if one.words else ""
         lines.append(
-            f"- {one.time} {_CAUSES[one.cause]}{words}{', as a lead' * one.is_lead}: {one.text} [{one.id}]"
+            f"- {one.time} {_CAUSES[one.cause]}{words}{', as a lead' * one.is_lead}"
+            f"{', to a subagent' * one.to_subagent}: {one.text} [{one.id}]"
         )
     lines.append(
         f"Unasked since the digest: {session.unasked_bytes:,} of {store.settings.session_budget:,} bytes."
@@ -105,7 +108,13 @@ def _deliveries_in(book: Notebook, event: dict[str, Any]) -> Iterator[_Delivered
         spelled = {mark(stem(word)): word for word in re.findall(r"[^\W_]+", text)}
         words, opening = [spelled[one] for one in marks if one in spelled], clip(one_line(text), 120)
         yield _Delivered(
-            id, time, Cause(cause), words, opening or "(no longer in the memory)", key not in event["ids"]
+            id,
+            time,
+            Cause(cause),
+            words,
+            opening or "(no longer in the memory)",
+            key not in event["ids"],
+            "subagent" in event,
         )
 
 

@@ -1,6 +1,7 @@
 """The history on the disk: one text file for each day and session, which never leaves this machine."""
 
 import contextlib
+import json
 import os
 import re
 import zlib
@@ -190,6 +191,20 @@ def last_request(store: Store) -> str:
     text = text_of(store.history_folder / FOLDER / str(store.today) / f"{store.session.name}.txt")
     found = re.findall(rf"(?m)^\S+ {Kind.USER}\b.*(?:\n .*)*", text)
     return "".join(record.text for record in parse("".join(found[-1:])))
+
+
+def kept_handoff(file: Path) -> Entry | None:
+    """The handoff whose copy is in this file of `HANDOFFS`."""
+    try:
+        id, path, line, title, text, day, fields = json.loads(text_of(file))
+    except ValueError:
+        return None
+    return Entry(id, path, line, title, text, day, fields, Role.DIARY)
+
+
+def last_scope(top: Path, path: str) -> str:
+    """A session that has turned to a client has said what it was about, and its start belongs there too."""
+    return "".join(re.findall(r"(?m)^\S+ \w+ (.+)", text_of(top / path))[-1:])
 
 
 def discard_indexes(top: Path) -> None:

@@ -95,13 +95,12 @@ def recover(store: Store) -> None:
     undo.abandon(store)
 
 
-def take_back(store: Store) -> undo.Undo:
-    """Undo this session's last change."""
-    last = undo.last_of_session(store)
-    apply(
-        store, PendingChange("undo", store.session_id, last.changes(store), undoable=False, undoes=last.name)
-    )
-    return last
+def take_back(store: Store, record: undo.Undo) -> None:
+    changes = record.changes(store)
+    if record.is_on_top(changes):
+        apply(store, PendingChange("undo", store.session_id, changes, undoable=False, undoes=record.name))
+    else:
+        apply(store, PendingChange(undo.UNDO_OF + record.name, store.session_id, changes))
 
 
 def _stage(store: Store, step: FileChange) -> Path | None:

@@ -64,14 +64,14 @@ def load(file: Path) -> Proposal | None:
         return None
 
 
-def read(store: Store, *kinds: ProposalKind) -> list[Proposal]:
+def read(store: Store, *kinds: ProposalKind, dismissed: bool = False) -> list[Proposal]:
     """The newest first, without those that have lapsed."""
     beginnings = tuple(kind[:3] for kind in kinds or ProposalKind)
     found = filter(
         None, (load(file) for file in files_in(store.history_folder) if file.name.startswith(beginnings))
     )
     first_day, settled = str(days_before(store.today, days_kept(store))), _settled(store)
-    waiting = (one for one in found if one.date >= first_day and one.id not in settled)
+    waiting = (one for one in found if one.date >= first_day and (one.id in settled) == dismissed)
     return sorted(waiting, key=lambda proposal: (proposal.date, proposal.id), reverse=True)
 
 
@@ -98,18 +98,20 @@ def write(store: Store, proposal: Proposal) -> bool:
     return True
 
 
-def settle(store: Store, id: str) -> None:
+def settle(store: Store, id: str, dismissed: bool = False) -> None:
     """A sandbox may let an agent write only to the memory. The next hook then carries the mark over."""
     try:
-        settle_in(private_file(store, SETTLED).parent, id)
+        settle_in(private_file(store, SETTLED).parent, id, dismissed)
     except OSError:
         settle_in(store.local(SETTLED).parent, id)
 
 
-def settle_in(top: Path, id: str) -> None:
+def settle_in(top: Path, id: str, dismissed: bool = False) -> None:
+    """The file of a dismissed one stays until it lapses, so that it can be restored."""
     with (top / SETTLED).open("a", encoding="utf-8") as settled:
         settled.write(f"{id}\n")
-    files.inside(top, f"{FOLDER}/{id}.json").unlink(missing_ok=True)
+    if not dismissed:
+        files.inside(top, f"{FOLDER}/{id}.json").unlink(missing_ok=True)
 
 
 def restore(store: Store, listed: Entry) -> None:

@@ -80,7 +80,8 @@ class SessionLog:
     and guarded is kept for each agent apart. A subagent follows the session's focus but cannot move it.
     """
 
-    def __init__(self, root: Path, name: str, subagent: str = "") -> None:
+    def __init__(self, root: Path, name: str, subagent: str = "", copy: Path | None = None) -> None:
+        """`copy` is a file to read in place of the session's own."""
         self.root, self.name, self.subagent = root, name or NAMELESS, subagent
         self.agent = self.branch = ""
         #: When it began, was last active, last saved a note and last slept, in epoch seconds.
@@ -107,14 +108,13 @@ class SessionLog:
         self.reminded = False
         #: The proposals that it has made, and that no reminder has named yet.
         self.proposed: list[str] = []
-        #: The `word_marks` of each prompt that asked to be kept private.
-        self.private_prompts: list[set[int]] = []
         #: When each MCP server last wrote, by its session id.
         self.mcp_writes: dict[str, Instant] = {}
+        self.subagents: set[str] = set()
         #: The latest event of each kind.
         self.last: dict[str, dict[str, Any]] = {}
         with contextlib.suppress(OSError, YamemError):
-            for line in self._file().read_bytes().splitlines():
+            for line in (copy or self.file()).read_bytes().splitlines():
                 with contextlib.suppress(ValueError, LookupError, TypeError):
                     self._apply(json.loads(line))
 
@@ -150,13 +150,13 @@ class SessionLog:
         self._apply(event)
         try:
             (files.ignored_folder(self.root, ".local") / "sessions").mkdir(exist_ok=True)
-            with self._file().open("ab") as log:
+            with self.file().open("ab") as log:
                 log.write(json.dumps(event).encode() + b"\n")
         except (OSError, YamemError):
             return False
         return True
 
-    def _file(self) -> Path:
+    def file(self) -> Path:
         return files.inside(self.root, f".local/sessions/{self.name}.jsonl")
 
     def _apply(self, event: dict[str, Any]) -> None:
@@ -165,6 +165,7 @@ class SessionLog:
         self.agent = event.get("agent") or self.agent
         self.branch = event.get("branch") or self.branch
         by = event.get("subagent", "")
+        self.subagents.update([by] if by else ())
         if by != self.subagent and (event["kind"] in _PER_CONTEXT or (by and event["kind"] == Event.FOCUS)):
             return
         self.last[event["kind"]] = event
@@ -172,8 +173,6 @@ class SessionLog:
             case Event.COMPACTED:
                 self.shown, self.fired, self.led, self.opened = set(), set(), set(), set()
                 self.unasked_bytes = 0
-            case Event.PROMPT if event.get("private"):
-                self.private_prompts.append(set(event["private"]))
             case Event.OPENED:
                 self.opened.update(event["ids"])
             case Event.GUARDED:

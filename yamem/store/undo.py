@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from yamem.store.files import FileChange
 from yamem.store.store import Store
 
 KEPT_CHANGES = 100
+#: Begins the label of an undo from under later changes. Both records stay, to lead back to earlier bytes.
+UNDO_OF = "undo "
 #: The record of a change that is not complete yet.
 _NEXT = "undo/next.json"
 
@@ -30,6 +33,9 @@ class Patch(NamedTuple):
     def of(cls, change: FileChange) -> "Patch":
         pieces = None if change.before is None else _pieces(_lines(change.before), _lines(change.after))
         return cls(change.path, _digest(change.after), pieces)
+
+    def fits(self, found: Mapping[str, bytes | None]) -> bool:
+        return _digest(found[self.path]) == self.digest
 
     def restore(self, current: bytes) -> bytes | None:
         if self.pieces is None:
@@ -75,16 +81,30 @@ class Undo(NamedTuple):
     project: str
 
     def changes(self, store: Store) -> list[FileChange]:
-        found = []
-        for patch in reversed(self.patches):
-            current = files.read_bytes(store.root, patch.path)
-            if _digest(current) != patch.digest:
-                raise YamemError(
-                    f"Not undone: {patch.path} was edited or synced after `{self.label}`, and that edit "
-                    "would be lost. Change the file by hand."
-                )
-            found.append(FileChange(patch.path, current, patch.restore(current or b"")))
-        return found
+        """What takes it back. Later saves in the same files stay, if they were about other entries."""
+        now = {patch.path: files.read_bytes(store.root, patch.path) for patch in reversed(self.patches)}
+        after = dict(now)
+        later = takewhile(lambda one: one.name != self.name, history(store))
+        for patch in (patch for one in later for patch in one.patches if patch.path in now):
+            is_reached = any(own.path == patch.path and own.fits(after) for own in self.patches)
+            if patch.fits(after) and not is_reached:
+                after[patch.path] = patch.restore(after[patch.path] or b"")
+        lost = [patch.path for patch in self.patches if not patch.fits(after)]
+        before = {patch.path: patch.restore(after[patch.path] or b"") for patch in self.patches if not lost}
+        if after != now and not lost:
+            from yamem.merge import revert  # it loads the parser, and every hook loads this file
+
+            before = revert(before, after, now)
+            lost = [] if before else [path for path in now if now[path] != after[path]]
+        if lost:
+            raise YamemError(
+                f"Not undone: {lost[0]} was edited or synced after `{self.label}`, and that edit "
+                "would be lost. Change the file by hand."
+            )
+        return [FileChange(path, now[path], before[path]) for path in now]
+
+    def is_on_top(self, changes: list[FileChange]) -> bool:
+        return all(patch.fits({change.path: change.before for change in changes}) for patch in self.patches)
 
 
 def _digest(data: bytes | None) -> str | None:
@@ -148,9 +168,15 @@ def history(store: Store) -> Iterator[Undo]:
             continue
 
 
-def last_of_session(store: Store) -> Undo:
-    """A session takes back only its own changes, not those of a parallel agent."""
-    if last := next((one for one in history(store) if store.session_id in ("", one.session)), None):
-        return last
+def last_of_session(store: Store, about: str = "") -> Undo:
+    """A session takes back only its own changes, not those of a parallel agent, unless it names an entry."""
+    taken_back = set[str]()
+    for one in history(store):
+        if one.label.startswith(UNDO_OF):
+            taken_back.add(one.label.removeprefix(UNDO_OF))
+        elif one.name not in taken_back and (
+            about in one.edited if about else store.session_id in ("", one.session)
+        ):
+            return one
     others = " in this session. `yamem undo` in a plain terminal reaches other sessions' changes"
-    raise YamemError(f"Nothing to undo{others if _files(store) else ''}.")
+    raise YamemError(f"Nothing to undo{others if _files(store) and not about else ''}.")

@@ -11,6 +11,7 @@ from yamem.markdown.places import PRIVATE_FOLDER, in_private_folder
 from yamem.notes.notebook import Notebook
 from yamem.search import where
 from yamem.store.sources import BRANCHES, PERSONAL
+from yamem.tasks import repeating
 
 #: A task this near to its date comes before everything else.
 DUE_DAYS = 7
@@ -38,15 +39,33 @@ def list_tasks(book: Notebook, scope: str, finished: bool = False, all_sources: 
         due = read_date(task.fields.get("due")) or date.max
         soon = (due - book.store.today).days <= DUE_DAYS
         is_parked = task.status in (TaskStatus.WAITING, TaskStatus.IDEA) or "blocked-by" in task.derived
+        is_parked |= "starts" in task.derived
         return due if soon else date.max, is_parked, priority(task), UNFINISHED.index(task.status), due
 
     visible = book.visible(scope).condition(with_superseded=finished)
+    sources = book.sources if all_sources else [book]
+    unfinished = where.role(Role.BACKLOG, Role.TASK) & where.status(*UNFINISHED) & where.OWN
+    # An imported task names those that it waits for by their ids in its source.
+    by_name = {
+        name: task
+        for one in reversed(sources)
+        for task in one.index.entries(unfinished)
+        for name in (task.fields.get("original-id", "").casefold(), task.id.casefold())
+    }
     found = []
-    for one in book.sources if all_sources else [book]:
-        for task in one.index.entries(tasks & where.OWN & visible) if one.store.source != BRANCHES else ():
-            task.derive({key: value for key, value in _progress(one, task).items() if value})
-            found.append(task)
+    for one in sources:
+        for task in one.index.entries(tasks & where.OWN & visible):
+            if one.store.source != BRANCHES or _belongs_to_no_branch(book, task):
+                progress = _progress(task, by_name, book.store.today)
+                task.derive({key: value for key, value in progress.items() if value})
+                found.append(task)
     return sorted(found, key=attention)
+
+
+def _belongs_to_no_branch(book: Notebook, task: Entry) -> bool:
+    """The user's deadlines and started work, unless this branch has the task too, or has dismissed it."""
+    is_pressing = "due" in task.fields or task.status is TaskStatus.IN_PROGRESS
+    return is_pressing and "stranger" not in task.fields and not book.by_id(task.id)
 
 
 def priority(task: Entry) -> float:
@@ -57,15 +76,29 @@ def priority(task: Entry) -> float:
     return next((rank for rank, words in enumerate(_PRIORITIES) if re.fullmatch(words, said)), 2.5)
 
 
-def _progress(book: Notebook, task: Entry) -> keys.Fields:
+def _progress(task: Entry, unfinished: dict[str, Entry], today: date) -> keys.Fields:
     boxes = re.findall(r"(?m)^\s*(?:[-*+]|\d+[.)]) \[([^-])\] ", task.text.partition("\n")[2])
-    steps = f"{sum(box in 'xXхХ' for box in boxes)} of {len(boxes)}" if boxes else ""
-    earlier = filter(None, map(book.by_id, keys.items(task.fields.get("after"))))
-    return {"steps": steps, "blocked-by": ", ".join(one.id for one in earlier if one.status in UNFINISHED)}
+    line = [task]
+    while (parent := unfinished.get(line[-1].fields.get("parent", "?").casefold())) and parent not in line:
+        line.append(parent)  # what holds an epic holds its parts
+    waited_for = (name.casefold() for one in line for name in keys.items(one.fields.get("after")))
+    blockers = [unfinished[name] for name in waited_for if name in unfinished]
+    blockers += (one for one in line[1:] if one.status in (TaskStatus.WAITING, TaskStatus.IDEA))
+    start = max(read_date(one.fields.get("start")) or today for one in line)
+    due = read_date(task.fields.get("due"))
+    is_late = due and due < today and task.status in UNFINISHED
+    following = next(repeating.rounds_after(task, today), None) if is_late else None
+    return {
+        "steps": f"{sum(box in 'xXхХ' for box in boxes)} of {len(boxes)}" if boxes else "",
+        "blocked-by": ", ".join(dict.fromkeys(one.id for one in blockers if one.id != task.id)),
+        "starts": str(start) if start > today else "",
+        "next-round": str(following[1]) if following else "",
+    }
 
 
 def is_ready(task: Entry) -> bool:
-    return task.status in (TaskStatus.OPEN, TaskStatus.IN_PROGRESS) and "blocked-by" not in task.derived
+    is_held = task.derived.keys() & {"blocked-by", "starts"}
+    return task.status in (TaskStatus.OPEN, TaskStatus.IN_PROGRESS) and not is_held
 
 
 def is_mine(book: Notebook, task: Entry) -> bool:
@@ -76,6 +109,7 @@ def details(task: Entry) -> list[str]:
     """What a list says of a task besides its title and date."""
     blocked, level = task.derived.get("blocked-by"), task.fields.get("priority")
     told = [task.derived.get("origin"), task.derived.get("steps"), level and f"priority {level}"]
+    told += (f"{key} {task.derived[key]}" for key in ("starts", "next-round") if key in task.derived)
     return list(filter(None, [*told, blocked and f"blocked by [{blocked}]"]))
 
 
@@ -88,7 +122,8 @@ def idle_since(book: Notebook, task: Entry) -> date | None:
         return None
     if priority(task) < 2:
         return None
-    last = read_date(task.fields.get("updated")) or read_date(task.date)
+    days = (task.fields.get("updated") or task.date, task.fields.get("start"))
+    last = max(filter(None, map(read_date, days)), default=None)
     return last if last and (today - last).days > IDLE_DAYS else None
 
 

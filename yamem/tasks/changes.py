@@ -1,39 +1,43 @@
 """Adding, moving and finishing tasks, and keeping the journal of a long one."""
 
 import re
+from datetime import date, timedelta
 
 from yamem.errors import YamemError
 from yamem.markdown import edit, keys, wording
+from yamem.markdown.dates import read_date
 from yamem.markdown.edit import Edited
 from yamem.markdown.entry import Entry
 from yamem.markdown.keys import Fields
 from yamem.markdown.kinds import FINISHED, Role, TaskStatus
 from yamem.markdown.places import in_private_folder
-from yamem.markdown.typed_dates import deadline_in
+from yamem.markdown.typed_dates import FUTURE, deadline_in, given_date, typed_weekday
 from yamem.notes import moves
 from yamem.notes.notebook import Notebook
 from yamem.notes.transaction import Transaction
-from yamem.store.sessions import SessionLog
+from yamem.store.sessions import PAGE_SESSION, SessionLog, short_id
 from yamem.tasks import repeating, steps
 from yamem.tasks.backlog import folder_of
 from yamem.tasks.storage import free_folder, storage_for_new, storage_of
 
 NOTE_KINDS = ("attempt", "finding", "blocker")
 CLAIM_SECONDS = 4 * 3600
-_REPEATS = (
-    r"(?i)\b(?:(?:every|each|кажд\w+|раз в) (?:day|week|month|quarter|year|ден|недел|месяц|кварт|год)"
-    r"|еже[днмкг])"
-)
+#: What belongs to one round of the task.
+_NOT_CARRIED = "id created updated completed result next blocker folder after claimed-by status".split()
 
 
 def add(tx: Transaction, text: str, fields: Fields, idea: bool) -> Entry:
     given = {key: value for key, value in moves.with_links(tx, planned(tx, fields)).items() if value}
     title = text.partition("\n")[0][:300]
-    if "due" not in given and (deadline := deadline_in(title, tx.store.today)):
+    today = tx.store.today
+    if "every" not in fields and (every := repeating.repeat_in(title, today)):
+        given["every"] = every
+        tx.notices.append(f'Read "{every}" as a repeat. If it is none: `yamem set ID every=`.')
+        if typed_weekday(every.rpartition(" ")[2]) is not None:
+            given.setdefault("due", str(repeating.next_due(every, today, today - timedelta(1), date.min)))
+    if "due" not in given and (deadline := deadline_in(title, today, "every" in given)):
         given["due"] = str(deadline[1])
         tx.notices.append(f'Read "{deadline[0]}" as due {deadline[1]:%a} {deadline[1]}.')
-    if "every" not in given and re.search(_REPEATS, title):
-        tx.notices.append("It will not repeat. For that: `yamem set ID every=month`, or `week`, `quarter`.")
     own, status = {"created": str(tx.store.today)} | given, TaskStatus.IDEA if idea else TaskStatus.OPEN
     return moves.shown(moves.save_new(tx, storage_for_new(tx, own).add(tx, text, own, status)))
 
@@ -59,13 +63,42 @@ def set_status(tx: Transaction, reference: str, status: TaskStatus, text: str, f
         tx.notices += (f"It is blocked by {e.title} [{e.id}]." for e in earlier if e.status not in FINISHED)
     whole = moves.reread(tx, task)[1].entry
     entry = moves.shown(storage_of(task).set_status(tx, task, status, moves.with_links(tx, fields)))
-    entry.notices += repeating.add_next(tx, whole) if status is TaskStatus.DONE else []
+    entry.notices += add_next(tx, whole) if status is TaskStatus.DONE else []
     return entry
 
 
+def add_next(tx: Transaction, done: Entry) -> list[str]:
+    """Returns notices."""
+    today = tx.store.today
+    if not (coming := next(repeating.rounds_after(done, today), None)):
+        return [repeating.unreadable(done.fields["every"])] if "every" in done.fields else []
+    (id, following), due = coming, read_date(done.fields.get("due")) or today
+    if tx.by_id(id):
+        return []
+    fields = {key: value for key, value in done.stored.items() if key not in _NOT_CARRIED}
+    fields |= {
+        "id": id,
+        "created": str(today),
+        "due": str(following),
+        "first-due": str(repeating.first_due(done, due)),
+    }
+    if start := read_date(done.fields.get("start")):
+        fields["start"] = str(start + (following - due))
+    text = re.sub(
+        r"(?m)^(\s*[-*+] )\[[xX/-]\]", r"\1[ ]", re.sub(r" *[📅✅]\ufe0f? *[\d-]{10}", "", done.text)
+    )
+    text = re.sub(r"(?m)\n[-*+] (?:after|every|priority|start): .*", "", text)
+    fields |= {key: done.fields[key] for key in ("every", "priority") if key in done.fields}
+    fields |= {"private": "true"} if done.private else {}
+    moves.save_new(tx, storage_for_new(tx, fields).add(tx, text, fields, TaskStatus.OPEN))
+    return [f"The next one is due on {following} [{id}]."]
+
+
 def _claimant(book: Notebook) -> str:
+    """Nobody, for a person at a terminal or on the page: their own agent may go on with the task."""
     store = book.store
-    return f"{store.agent or 'session'} {store.session_id}" if store.session_id else ""
+    is_agent = store.session_id not in ("", short_id(PAGE_SESSION))
+    return f"{store.agent or 'session'} {store.session_id}" if is_agent else ""
 
 
 def _holder(book: Notebook, task: Entry) -> str:
@@ -87,10 +120,14 @@ def planned(tx: Transaction, fields: Fields, task: Entry | None = None) -> Field
     today = tx.store.today
     if fields.get("every") and not repeating.next_due(fields["every"], today, today, today):
         tx.notices.append(repeating.unreadable(fields["every"]))
+    if fields.get("start"):
+        fields = fields | {"start": str(given_date(fields["start"], today, FUTURE))}
     ids = []
     for reference in keys.items(fields.get("after")):
         try:
-            ids.append(moves.stamp(tx, tx.find(reference, tasks_only=True)))
+            holder = tx.book.holder_of(reference, tasks_only=True)  # it may be a personal task
+            earlier_task = holder.find(reference, tasks_only=True)
+            ids.append(moves.stamp(tx, earlier_task) if holder is tx.book else earlier_task.id)
         except YamemError:
             ids.append(reference)
             tx.notices.append(f"`after: {reference}` names no single task, so it blocks nothing.")

@@ -1,34 +1,30 @@
-"""Tasks with `every`: when the next one is due, and making it."""
+"""Tasks with `every`: when the next rounds are due."""
 
 import hashlib
 import re
+from collections.abc import Iterator
 from datetime import date, timedelta
 
 from yamem.markdown.dates import month_end, read_date, read_days
 from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import TaskStatus
 from yamem.markdown.typed_dates import months_later, typed_weekday
-from yamem.notes import moves
-from yamem.notes.transaction import Transaction
-from yamem.tasks.storage import storage_for_new
 
-_MONTHS = {r"m|months?|monthly|мес\w*|ежемесячно": 1, r"q|quarter(?:s|ly)?|квартал\w*|ежеквартально": 3,
-           r"y|year(?:s|ly)?|год\w*|лет|ежегодно": 12}  # fmt: skip
+_MONTHS = {
+    r"m|months?|monthly|мес(?:яц\w*|\.)?|ежемесячно": 1,
+    r"q|quarter(?:s|ly)?|квартал\w*|ежеквартально": 3,
+    r"y|year(?:s|ly)?|год\w*|лет|ежегодно": 12,
+}
 _DAYS = {"day|daily|день|ежедневно": 1, "week|weekly|недел[яю]|еженедельно": 7}
-#: What belongs to one round of the task.
-_NOT_CARRIED = (
-    "id",
-    "created",
-    "updated",
-    "completed",
-    "result",
-    "next",
-    "blocker",
-    "folder",
-    "after",
-    "claimed-by",
-    "status",
+_SAYS_IT_REPEATS = (
+    r"(?i)\b(?:(?:every|each|кажд\w+|раз в) (?:\d+ )?\w+|еже\w+но"
+    r"|(?:dai|week|month|quarter|year)ly(?=\W*$| by | on ))"
 )
+
+
+def repeat_in(text: str, today: date) -> str:
+    """The words of a task that say how often it repeats, if they can be read."""
+    said = (found[0].lower() for found in re.finditer(_SAYS_IT_REPEATS, text))
+    return next((one for one in said if next_due(one, today, today, today)), "")
 
 
 def next_due(every: str, first: date, due: date, today: date) -> date | None:
@@ -42,8 +38,11 @@ def next_due(every: str, first: date, due: date, today: date) -> date | None:
         if due.year + months // 12 >= date.max.year:
             return None
         passed = (due.year - first.year) * 12 + due.month - first.month
-        day = months_later(first, (passed // months + 1) * months)
-        return month_end(day) if first.day > 28 and first == month_end(first) else day
+        rounds = (months_later(first, (passed // months + n) * months) for n in (0, 1, 2))
+        if months > 1 and first == month_end(first):  # a quarter that ends on 30 June ends on 31 December too
+            rounds = (month_end(day) for day in list(rounds))
+        # A round that was put off into the next month leaves that month's own round to be done.
+        return next(day for day in rounds if day > due)
     if (weekday := typed_weekday(every.removesuffix("s"))) is not None:
         start = max(due, today)
         return start + timedelta((weekday - start.weekday() - 1) % 7 + 1)
@@ -51,25 +50,17 @@ def next_due(every: str, first: date, due: date, today: date) -> date | None:
     return due + timedelta(days * (max((today - due).days, 0) // days + 1)) if days and days < 10**5 else None
 
 
-def add_next(tx: Transaction, done: Entry) -> list[str]:
-    """Returns notices. The new id is a hash of the old, so a task done on two machines repeats only once."""
-    today, id = tx.store.today, "r" + hashlib.sha256(done.id.encode()).hexdigest()[:6]
-    if "every" not in done.fields or tx.by_id(id):
-        return []
-    due = read_date(done.fields.get("due")) or today
-    first = min(read_date(done.fields.get("first-due")) or due, due)
-    if not (following := next_due(done.fields["every"], first, due, today)):
-        return [unreadable(done.fields["every"])]
-    fields = {key: value for key, value in done.stored.items() if key not in _NOT_CARRIED}
-    fields |= {"id": id, "created": str(today), "due": str(following), "first-due": str(first)}
-    text = re.sub(
-        r"(?m)^(\s*[-*+] )\[[xX/-]\]", r"\1[ ]", re.sub(r" *[📅✅]\ufe0f? *[\d-]{10}", "", done.text)
-    )
-    text = re.sub(r"(?m)\n[-*+] (?:after|every|priority): .*", "", text)
-    fields |= {key: done.fields[key] for key in ("every", "priority") if key in done.fields}
-    fields |= {"private": "true"} if done.private else {}
-    moves.save_new(tx, storage_for_new(tx, fields).add(tx, text, fields, TaskStatus.OPEN))
-    return [f"The next one is due on {following} [{id}]."]
+def rounds_after(task: Entry, today: date) -> Iterator[tuple[str, date]]:
+    """The id and the day of each later round. An id is a hash of the last, so all machines agree on it."""
+    id, due = task.id, read_date(task.fields.get("due")) or today
+    first = first_due(task, due)
+    while "every" in task.fields and (day := next_due(task.fields["every"], first, due, today)):
+        id, due = "r" + hashlib.sha256(id.encode()).hexdigest()[:6], day
+        yield id, due
+
+
+def first_due(task: Entry, due: date) -> date:
+    return min(read_date(task.fields.get("first-due")) or due, due)
 
 
 def unreadable(every: str) -> str:

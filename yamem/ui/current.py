@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import hashlib
 import re
 import tomllib
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import cast
 import flask
 
 from yamem.errors import YamemError
-from yamem.memory import Inspected, Memory
+from yamem.memory import Entry, Inspected, Memory
 
 #: `recall` fits its hits into a number of bytes, for a model's sake. A page only limits their number.
 NO_BUDGET = 10**8
@@ -27,6 +28,11 @@ def posted(name: str) -> str:
     return flask.request.form.get(name, "").replace("\r\n", "\n")
 
 
+def fingerprint(text: str) -> str:
+    """Forms send this of what they showed, so that nothing else is agreed to in its place."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
 def page_number() -> int:
     return max(flask.request.args.get("page", 1, type=int), 1)
 
@@ -36,6 +42,18 @@ def inspected(id: str) -> Inspected:
     if found := memory().inspect(id).get(id):
         return found
     raise YamemError(GONE)
+
+
+def acted_on(name: str = "id") -> Entry:
+    return as_shown(posted(name))
+
+
+def as_shown(seen: str) -> Entry:
+    """The entry that a form names, with the `seen` filter, unless it has changed since the page drew it."""
+    state, _, id = seen.partition(" ")
+    if not id or memory().state_of(id) != state:
+        raise YamemError(GONE)
+    return inspected(id).entry
 
 
 def language() -> str:

@@ -7,10 +7,10 @@ from datetime import date
 import flask
 
 from yamem.memory import Entry
-from yamem.ui.current import NO_BUDGET, memory
+from yamem.ui.current import NO_BUDGET, memory, page_number
 
 routes = flask.Blueprint("learning", __name__)
-MOST_LESSONS, MOST_EVENTS = 60, 2000
+MOST_LESSONS, MOST_EVENTS = 1000, 20_000
 
 
 @routes.get("/learning")
@@ -24,6 +24,7 @@ def page() -> str:
         lessons=sorted(_newest("lesson, recipe", MOST_LESSONS), key=lambda e: -len(events[e.id])),
         events=events,
         usage=memory().usage(),
+        number=page_number(),
     )
 
 

@@ -1,4 +1,4 @@
-"""The first page: everything that waits for a person's decision."""
+"""Everything that waits for a person's decision."""
 
 from collections.abc import Iterable
 
@@ -7,8 +7,7 @@ import flask
 from yamem.errors import YamemError
 from yamem.memory import Entry
 from yamem.ui.actions import Done, action
-from yamem.ui.current import GONE, inspected, memory, posted
-from yamem.ui.rendering import fingerprint
+from yamem.ui.current import GONE, acted_on, fingerprint, memory, posted
 
 routes = flask.Blueprint("needs_you", __name__)
 #: Of each kind. More come as these are settled.
@@ -16,9 +15,17 @@ MOST_CARDS = 20
 _DOUBTS = {"CHANGED", "STALE", "SUSPENDED", "RECHECK", "ASSUMED", "HYPOTHESIS"}
 
 
-@routes.get("/")
+@routes.get("/inbox")
 def page() -> str:
-    return flask.render_template("needs_you.html", proposals=memory().inbox(), requests=_loop_requests())
+    proposals = memory().inbox()
+    named = (one.fields.get(key, "") for one in proposals for key in ("replaces", "retires"))
+    return flask.render_template(
+        "needs_you.html",
+        proposals=proposals,
+        replaced=memory().inspect(*", ".join(named).split(", ")),
+        dismissed=memory().inbox(dismissed=True),
+        requests=_loop_requests(),
+    )
 
 
 @routes.get("/findings")
@@ -37,6 +44,7 @@ def findings() -> str:
     }
     return flask.render_template(
         "findings.html",
+        whole=memory().inspect(*(id for ids in (*pairs, *alike) for id in ids)),
         pairs=list(pairs.values()),
         alike=[pair for ids, pair in alike.items() if ids not in pairs],
         doubts=[e for e in asked.values() if _DOUBTS & e.labels.keys() and not e.is_task][:MOST_CARDS],
@@ -55,9 +63,10 @@ def _pairs(groups: Iterable[list[Entry]]) -> dict[frozenset[str], list[Entry]]:
     }
 
 
-def _proposal() -> Entry:
-    if found := next((one for one in memory().inbox() if one.id == posted("id")), None):
-        return found
+def _proposal(dismissed: bool = False) -> Entry:
+    for one in memory().inbox(dismissed=dismissed):
+        if (one.id, fingerprint(one.text)) == (posted("id"), posted("shown")):
+            return one
     raise YamemError(GONE)
 
 
@@ -65,9 +74,8 @@ def _proposal() -> Entry:
 @action
 def keep() -> Done:
     proposal = _proposal()
-    return Done(
-        "Saved as a note.", memory().inbox_keep(proposal.id)[0], lambda: memory().inbox_restore(proposal)
-    )
+    [kept] = memory().inbox_keep(proposal.id, text=posted("text"))
+    return Done("Saved as a note.", kept, lambda: memory().inbox_restore(proposal))
 
 
 @routes.post("/inbox/drop")
@@ -77,10 +85,25 @@ def drop() -> Done:
     return Done("Dismissed.", take_back=lambda: memory().inbox_restore(proposal))
 
 
+@routes.post("/inbox/restore")
+@action
+def restore() -> Done:
+    memory().inbox_restore(proposal := _proposal(dismissed=True))
+    return Done("Restored.", take_back=lambda: memory().inbox_drop(proposal.id))
+
+
+@routes.post("/only-this")
+@action
+def only_this() -> Done:
+    """Both must be as shown, or two tabs could each archive one side."""
+    _, other = acted_on(), acted_on("other")
+    return Done("Moved to the archive.", memory().forget(other.id))
+
+
 @routes.post("/both-hold")
 @action
 def both_hold() -> Done:
-    memory().verify_all([inspected(posted(name)).entry.id for name in ("id", "other")])
+    memory().verify_all([acted_on().id, acted_on("other").id])
     return Done("Both are marked as checked today.")
 
 

@@ -11,7 +11,7 @@ from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from yamem.errors import YamemError
 from yamem.memory import PAGE_SESSION, Memory
-from yamem.ui import actions, learning, needs_you, notes, rendering, sessions, share, tasks, watching
+from yamem.ui import actions, learning, needs_you, notes, rendering, sessions, share, tasks, topics
 from yamem.ui.current import translate_error
 
 LOOPBACK = "127.0.0.1"
@@ -83,10 +83,10 @@ def application(memory: Memory) -> flask.Flask:
             message = "There is no such page."
         message = translate_error(message or "")
         if flask.request.method == "POST":
-            return {"message": message}, code
+            return {"message": message, "undo": actions.undo_key()}, code
         return flask.render_template("refused.html", message=message), code
 
     rendering.set_up(app)
-    for part in (needs_you, notes, tasks, sessions, learning, share, actions, watching):
+    for part in (topics, needs_you, notes, tasks, sessions, learning, share, actions):
         app.register_blueprint(part.routes)
     return app

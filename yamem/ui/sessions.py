@@ -1,5 +1,7 @@
 """The diary as a timeline, what each session was told, and what the next one will be."""
 
+import re
+
 import flask
 
 from yamem.memory import Role
@@ -30,3 +32,19 @@ def told() -> str:
 @routes.get("/sessions/next")
 def next_wake() -> str:
     return flask.render_template("next_wake.html", digest=memory().next_wake())
+
+
+@routes.get("/conversations")
+def conversations() -> str:
+    asked = flask.request.args.get("q", "")
+    found = memory().recall(
+        asked, history=True, type="user", scope="all", limit=PAGE_SIZE, budget=NO_BUDGET, page=page_number()
+    )
+    return flask.render_template("conversations.html", found=found, number=page_number())
+
+
+@routes.get("/conversation")
+def conversation() -> str:
+    shown = memory().show(flask.request.args.get("id", ""), page=page_number())
+    turns = re.findall(r"(?m)^([a-z]+): (.*(?:\n  .*)*)", shown.entry.text)
+    return flask.render_template("conversation.html", shown=shown, turns=turns)

@@ -5,8 +5,7 @@ import flask
 from yamem.errors import YamemError
 from yamem.memory import Entry
 from yamem.ui.actions import Done, action
-from yamem.ui.current import NO_BUDGET, inspected, memory, posted
-from yamem.ui.rendering import fingerprint
+from yamem.ui.current import NO_BUDGET, fingerprint, inspected, memory, posted
 
 routes = flask.Blueprint("share", __name__)
 MOST_OFFERED = 40

@@ -25,7 +25,7 @@ def erase_everywhere(book: Notebook, reference: str, project: Store) -> Entry:
 
     `project` is the memory whose history to clear. It differs from the book's if the entry is personal.
     """
-    store = book.store
+    store, trace = book.store, None
     try:
         with Transaction(book, "forget") as tx:
             erased = editing.erase(tx, reference)
@@ -37,7 +37,7 @@ def erase_everywhere(book: Notebook, reference: str, project: Store) -> Entry:
         store.record_save()
         erased.notices += erase_in_worktrees(store)
     erased.notices += _erase_branch_copies(store, erased.text)
-    words = Erased(erased.text, erased.fields.get("quote", ""))
+    words = Erased(erased.text, erased.fields.get("quote", ""), is_piece=trace is not None)
     if count := sum(erase_traces(top, words) for top in _histories(store, project)):
         erased.notices.append(
             f"Erased {counted(count, 'trace')} from the history and the inbox. "

@@ -17,6 +17,7 @@ from yamem.notes.display import counted
 from yamem.notes.notebook import Notebook
 from yamem.notes.transaction import Transaction
 from yamem.store import files
+from yamem.store.undo import last_of_session
 from yamem.upkeep.probes import failing_probes
 from yamem.upkeep.tidy_batch import BATCH_BYTES, next_batch
 from yamem.upkeep.tidy_requests import questions, requests
@@ -215,7 +216,7 @@ def _carry_out(tx: Transaction, proposals: list[Chore]) -> list[files.FileChange
     failing = {probe.id for probe in failing_probes(tx)}
     changes = tx.commit()
     if broken := [probe for probe in failing_probes(tx) if probe.id not in failing]:
-        tx.undo_last()
+        tx.take_back(last_of_session(tx.store))
         raise YamemError(
             f"Rolled back: after this tidy the probe [{broken[0].id}] ({broken[0].title}) no longer "
             "finds its entry. Apply the steps one by one to see which does it."

@@ -83,6 +83,7 @@ def carry_out(book: Notebook, answer: Mapping[str, Any], allowed: Container[str]
         done["id"] = diary.log(
             tx, "\n".join([summed_up(tx.store, [done]), "", *work.details]).strip(), fields
         ).id
+        tx.edited.append(done["id"])  # so that `undo` can find this change later
     done["proposals"] = [proposal.id for proposal in waiting if proposals.write(book.store, proposal)]
     return done
 

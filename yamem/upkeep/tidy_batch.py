@@ -17,7 +17,7 @@ from yamem.upkeep.tidy_requests import resembling_pairs
 
 #: Agents' shells cut a longer output.
 BATCH_BYTES = 24_000
-LONGEST_NOTE, LONGEST_RULE, MOST_OF_A_KIND = 300, 250, 10
+LONGEST_NOTE, LONGEST_RULE, MOST_OF_A_KIND = 500, 250, 10
 HOW_TO_ANSWER = """Answer all of it in one JSON object. Every key is optional:
 {"file": {"TOPIC": ["ID", "ID"]}, "describe": {"TOPIC": "What is inside; open before doing what"},
  "keep": ["ID or TOPIC"], "both_hold": [["ID", "ID"]],
@@ -26,8 +26,9 @@ HOW_TO_ANSWER = """Answer all of it in one JSON object. Every key is optional:
 A later agent will see only the map, and must pick the right topic from it. So file each note where one would
 look for it before the work that it bears on. Aim at 5 to 25 notes in a topic, and make no catch-all. Describe
 every new topic in at most 140 characters, and describe an old one anew if it gains a subject. A rule that you
-file becomes an ordinary note. `keep` says that something is right as it is, and it is not asked again. What
-you `propose` waits for the user."""
+file becomes an ordinary note. `keep` says that something is right as it is, and it is not asked again. Where
+a later note overtakes an earlier one, of any batch, `propose` one text for both. A `guard` stops a command
+once, to show its note first. What you propose waits for the user."""
 _NOT_A_RULE = (
     "## Rules, which every session reads. File those that are facts or bear on one subject; keep the others"
 )
@@ -81,7 +82,7 @@ def _lines(question: _Question) -> list[str]:
     """What a proposal would replace is shown whole."""
     longest = 2000 if question.heading in (_LONG_RULE, _PAIRS) else LONGEST_NOTE
     return [
-        f"{'  or ' * bool(n) or '- '}[{note.id}] {f'{note.date}: ' * (question.heading == _PAIRS)}"
+        f"{'  or ' * bool(n) or '- '}[{note.id}] {f'{note.date}: ' * bool(note.date)}"
         + clip_characters(one_line(display.worded(note)), longest)
         for n, note in enumerate(question.notes)
     ]
@@ -109,7 +110,7 @@ def _questions(book: Notebook) -> Iterator[_Question]:
     long = [rule for rule in rules if len(rule.text) > LONGEST_RULE and rule not in doubted]
     yield from (_Question(_LONG_RULE, (rule,)) for rule in long[:MOST_OF_A_KIND])
     pairs = [pair for pair in resembling_pairs(book) if not settled.issuperset(note.id for note in pair)]
-    yield from (_Question(_PAIRS, pair) for pair in pairs[:MOST_OF_A_KIND] if pair[0].scope == pair[1].scope)
+    yield from (_Question(_PAIRS, pair) for pair in pairs if pair[0].scope == pair[1].scope)
     plain = open_ones(disorder.NOTES & ~where.HAS_TRIGGER & where.text_has_exactly("`") & where.SHORT)
     warnings = [note for note in plain if commands_in(note.text) and may_instruct(note.text)]
     yield from (_Question(_WARNINGS, (note,)) for note in warnings[:MOST_OF_A_KIND])

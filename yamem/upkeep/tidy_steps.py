@@ -28,7 +28,7 @@ from yamem.notes.transaction import Transaction
 from yamem.search import queries, where
 from yamem.search.compare import gist
 from yamem.store import files
-from yamem.tasks.repeating import add_next
+from yamem.tasks.changes import add_next
 
 #: More entries than this to archive for one reason make a single step, which edits each file once.
 MOST_SEPARATE_STEPS = 10
@@ -141,7 +141,7 @@ def _merge_copy(copy: ConflictCopy, tx: Transaction) -> None:
 def _branch_files(book: Notebook) -> Iterator[Chore]:
     """Another branch's files are here only because it was merged."""
     store = book.store
-    for path in queries.paths_with(book.index, [".on-"]):
+    for path in queries.paths_with(book.index, [".on@"]):
         if path not in (without_branch(path), on_branch(path, store.branch)) and not store.place(path).bank:
             summary = f"Join the notes of a merged branch: {path} to {without_branch(path)}"
             entries = book.index.entries(where.path(path))

@@ -7,7 +7,6 @@ from yamem.hosts.call import Answer, Call
 from yamem.hosts.host import Host
 from yamem.notes import focus
 from yamem.notes.notebook import Notebook
-from yamem.notes.privacy import private_words, word_marks
 from yamem.session.moment import Cause, Moment
 from yamem.session.offers import notes_for
 from yamem.store.history import Kind
@@ -21,8 +20,7 @@ def respond(book: Notebook, host: Host, call: Call) -> Answer:
         capture(book, ended.kind, command, ended.detail)
     if not (typed := without_injected(call.prompt)):
         return Answer()
-    private = word_marks(typed) if private_words(typed) else []
-    store.record(Event.PROMPT, agent=store.agent, branch=store.branch, private=private)
+    store.record(Event.PROMPT, agent=store.agent, branch=store.branch)
     notice = focus.follow_prompt(book, typed)
     if not call.subagent:  # a subagent's prompt is written by a model
         capture(book, Kind.SCRIPT if call.is_scripted else Kind.USER, typed)

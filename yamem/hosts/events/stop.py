@@ -5,6 +5,7 @@ from yamem.hosts.call import Answer, Call, Effect
 from yamem.hosts.host import Host
 from yamem.notes.notebook import Notebook
 from yamem.session import reminders
+from yamem.session.handoffs import keep_log_aside
 from yamem.store import background
 from yamem.store.history import Kind
 
@@ -23,5 +24,6 @@ def respond(book: Notebook, host: Host, call: Call) -> Answer:
     store = book.store
     if store.config.may_auto_tidy and not (store.how_to_save or call.is_scripted):
         background.start_once(store, "auto-tidy", AUTO_TIDY_SECONDS)
+    keep_log_aside(store)
     text = reminders.reminder(book, attended=not (call.headless or call.continued))
     return Answer(text, Effect.REMINDER)

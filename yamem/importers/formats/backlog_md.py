@@ -18,7 +18,7 @@ _TASK_FILE = re.compile(
 #: Their names for a task's fields, and ours.
 _FIELDS = {
     "id": "original-id", "assignee": "owner", "labels": "tags", "priority": "priority",
-    "milestone": "milestone", "dependencies": "dependencies", "parent_task_id": "parent",
+    "milestone": "milestone", "dependencies": "after", "parent_task_id": "parent",
 }  # fmt: skip
 _DATES = {
     "created_date": "created",

@@ -21,7 +21,8 @@ Record = dict[str, Any]
 _EXPORTS = ("issues.jsonl", "beads.jsonl")
 #: Their names for an issue's fields, and ours. Their `owner` is who filed the issue, so it is not here.
 _FIELDS = {"priority": "priority", "assignee": "owner", "close_reason": "result", "external_ref": "ref"}
-_DATES = {"created_at": "created", "updated_at": "updated", "closed_at": "completed", "due_at": "due"}
+_DATES = {"created_at": "created", "updated_at": "updated", "closed_at": "completed", "due_at": "due",
+          "defer_until": "start"}  # fmt: skip
 _SECTIONS = {"design": "Design", "acceptance_criteria": "Acceptance criteria", "notes": "Notes"}
 #: The field for each type of dependency. Any other type becomes `related`.
 _LINKS = {"blocks": "after", "conditional-blocks": "after", "waits-for": "after", "parent-child": "parent"}
@@ -85,8 +86,8 @@ def _task(source: Source, path: str, place: str, issue: Record) -> Note:
             fields[key] = f"{fields.get(key, '')}, {target}"
     fields |= {ours: wording.iso(_text(issue, theirs)) for theirs, ours in _DATES.items()}
     status = _STATUSES.get(typed) or statuses.task_status(typed)
-    if typed == "blocked" and "after" in fields:
-        # Its `after` field already blocks it, and stops doing so when the other task is done.
+    if (typed == "blocked" and "after" in fields) or (typed == "deferred" and fields["start"]):
+        # That field already holds it, and stops doing so when its time comes.
         status = TaskStatus.OPEN
 
     parts = [one_line(_text(issue, "title")) or id, _text(issue, "description")]

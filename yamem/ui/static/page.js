@@ -40,6 +40,16 @@ async function fillLaterParts(turn) {
   chooseAgain();
 }
 
+function carryOver(typed, twin, fresh) {
+  twin.classList.add("unsaved");
+  const fields = [...all("[name]", twin), ...all(`[form="${twin.getAttribute("id")}"]`, fresh)];
+  for (const field of [...typed.elements].filter((field) => field.name && field.type !== "hidden")) {
+    const isBox = field.type === "checkbox";
+    const same = fields.find((other) => other.name === field.name && (!isBox || other.value === field.value));
+    if (same) Object.assign(same, isBox ? { checked: field.checked } : { value: field.value });
+  }
+}
+
 async function redraw(selector = "main", isWanted = () => true) {
   const turn = ++drawing;
   const page = await fetchPage(location.href);
@@ -51,8 +61,12 @@ async function redraw(selector = "main", isWanted = () => true) {
     part.replaceChildren(...(document.getElementById(part.id) ?? part).childNodes);
   }
   for (const typed of all("form.unsaved", old)) {
-    one(`form[action="${typed.getAttribute("action")}"]`, fresh)?.replaceWith(typed);
-    typed.closest("details")?.setAttribute("open", "");
+    const twin = one(typed.getAttribute("id") ? `[id="${typed.getAttribute("id")}"]` : `form[action="${typed.getAttribute("action")}"]`, fresh);
+    if (!twin) continue;
+    twin.closest("details")?.setAttribute("open", "");
+    // The edit form keeps what it began from, to notice a conflict. Others take only what was typed.
+    if (typed.matches("#edit")) twin.replaceWith(typed);
+    else carryOver(typed, twin, fresh);
   }
   old.replaceWith(fresh);
   document.title = page.title;
@@ -62,15 +76,16 @@ async function redraw(selector = "main", isWanted = () => true) {
 
 function tell(message, undoKey, failed) {
   one("span", toast).textContent = message;
-  one("input", toast).value = undoKey ?? "";
-  one("form", toast).hidden = !undoKey;
+  one("input", toast).value = undoKey ?? one("input", toast).value;
+  one("form", toast).hidden = !one("input", toast).value;
   toast.classList.toggle("failed", Boolean(failed));
   toast.hidden = false;
 }
 
-async function post(form) {
-  const body = new URLSearchParams(new FormData(form));
-  const response = await fetch(form.getAttribute("action"), { method: "POST", body });
+async function post(form, button) {
+  const body = new URLSearchParams(new FormData(form, button));
+  const address = button?.getAttribute("formaction") ?? form.getAttribute("action");
+  const response = await fetch(address, { method: "POST", body });
   const answer = await response.json();
   tell(answer.message, answer.undo, !response.ok);
   if (answer.conflict) {
@@ -78,8 +93,7 @@ async function post(form) {
     one("#conflict").scrollIntoView({ block: "center" });
   }
   if (!response.ok) return false; // what was typed stays in its form
-  // The answer to a conflict saves the text of the form above it.
-  (form.closest("#conflict")?.previousElementSibling ?? form).classList.remove("unsaved");
+  form.classList.remove("unsaved");
   if (one("[data-entry]")) {
     if (!toast.contains(form)) addressesBefore.set(answer.undo, location.href);
     history.replaceState(null, "", answer.entry ?? addressesBefore.get(body.get("key")) ?? location.href);
@@ -92,17 +106,20 @@ async function post(form) {
 
 document.addEventListener("submit", async (event) => {
   event.preventDefault();
-  if (event.target.matches("[data-search]") || posting) return;
+  if ((event.target.matches("[data-search]") && !event.submitter?.hasAttribute("formaction")) || posting) return;
   posting = document.body.ariaBusy = true;
   drawing++;
   try {
-    if (await post(event.target)) redraw();
+    if (await post(event.target, event.submitter)) redraw();
   } catch {
-    tell(document.body.dataset.offline, "", true);
+    tell(document.body.dataset.offline, undefined, true);
   } finally {
     posting = document.body.ariaBusy = false;
   }
 });
+
+// After the first click of a double click, the next card has moved under the pointer.
+document.addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.preventDefault());
 
 let typing;
 document.addEventListener("input", ({ target: { form } }) => {
@@ -119,6 +136,12 @@ document.addEventListener("focusin", ({ target }) => {
   if (position >= 0) choose(position);
 });
 
+function pressIfInSight(button) {
+  const box = button?.closest("[data-card]").getBoundingClientRect();
+  if (box && box.top < innerHeight - 40 && box.bottom > 40) button.click();
+  else button?.scrollIntoView({ block: "center" });
+}
+
 // Keys are read by their place on the keyboard, so that they work in a Russian layout too.
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
@@ -128,7 +151,7 @@ document.addEventListener("keydown", (event) => {
   else if (event.code === "KeyK") choose(chosen - 1, true);
   else if (event.code === "KeyU" && !event.repeat && one("input", toast).value) one("form", toast).requestSubmit();
   else if (event.code === "Slash") one("[type=search]")?.focus();
-  else if (digit) one(`.chosen [data-key="${digit}"]`)?.click();
+  else if (digit) pressIfInSight(one(`.chosen [data-key="${digit}"]`));
   else return;
   event.preventDefault();
 });
@@ -145,7 +168,7 @@ async function followTheDisk() {
     revision = now;
     await redraw(one("#results") ? "#results" : "main", isIdle);
   } catch {
-    tell(document.body.dataset.offline, "", true);
+    tell(document.body.dataset.offline, undefined, true);
   } finally {
     setTimeout(followTheDisk, POLL_MS);
   }
