@@ -759,22 +759,24 @@ class Memory:
         yes: bool = False,
         confirm: Callable[[str, str], bool] | None = None,
         is_private: Callable[[Doubt], bool] | None = None,
+        second_reader: Callable[[str], list[str]] | None = None,
+        title: str = "",
+        description: str = "",
+        afresh: bool = False,
+        send: bool = False,
     ) -> Shared:
         """Copy a topic or an entry, sanitized, to a bank or a file, if `yes` or `confirm(path, text)`.
 
-        `is_private` answers each doubt, and the config remembers the answer. Without it, all are replaced.
+        `is_private` answers each doubt. Without it, all are replaced but those that were kept the last time.
         """
-        from yamem.sync.share import share
+        from yamem.sync.share import Review, share
 
-        def replaces(doubt: Doubt) -> bool:
-            private = is_private(doubt) if is_private else True
-            if is_private and doubt.kind == "name":
-                self.config().add("private_terms" if private else "allow", doubt.value)
-            return private
-
+        header = {key: value for key, value in {"title": title, "description": description}.items() if value}
+        review = Review(
+            as_words(terms), header, is_private, second_reader, confirm or (lambda *_: yes), afresh
+        )
         with self.notebook() as book:
-            file = Path(out) if out else None
-            return share(book, id, to, file, as_words(terms), confirm or (lambda *_: yes), replaces)
+            return share(book, id, to, Path(out) if out else None, review, send)
 
 
 def _assessed(book: Notebook, entry: Entry) -> Entry:

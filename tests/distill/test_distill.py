@@ -221,3 +221,26 @@ def test_the_daily_cap_holds_across_runs_and_two_never_run_at_once(memory, agent
     assert len(agent.sent) == 1
     yamem("auto-tidy")
     assert len(agent.sent) == 2
+
+
+def test_a_second_reader_can_only_hide_more(memory, agent, tmp_path):
+    note = memory.remember("Reprint labels at the corner bakery from 10.4.0.7 with `lp -d label`.")
+    share = ["share", note.id, "--out", tmp_path, "--via", "claude"]
+    assert "will be sent to the default model of Claude Code" in yamem(*share, code=1).stderr
+    assert agent.sent == []
+    agent.replies(json.dumps({"hide": ["Corner  Bakery", "IP", "<IP_1>", "words that it lacks"]}))
+    assert "Reprint labels at the <HIDDEN_1> from <IP_1> with `lp -d label`." in yamem(*share, "--yes").stdout
+    assert "10.4.0.7" not in agent.sent[0]
+    [copy] = tmp_path.glob("*.md")
+    assert "bakery" not in copy.name + copy.read_text() + memory.share(note.id, out=copy, yes=True)["text"]
+
+
+@pytest.mark.parametrize("reply", [None, "It looks fine to me."])
+def test_nothing_is_published_if_the_required_reader_fails(memory, agent, tmp_path, reply):
+    user_config("share_via: claude")
+    note = memory.remember("Reprint labels at the corner bakery.")
+    agent.replies(reply)
+    yamem("share", note.id, "--out", tmp_path, "--yes", code=1)
+    with pytest.raises(YamemError, match="second reader"):
+        memory.share(note.id, out=tmp_path, yes=True)
+    assert (len(agent.sent), list(tmp_path.glob("*.md"))) == (1, [])

@@ -1,6 +1,7 @@
 """The sanitizer, banks, and the gate between them."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -89,25 +90,55 @@ def test_sharing_again_updates_the_copy_and_private_never_leaves(memory, tmp_pat
     assert "never leaves" in yamem("share", private.id, "--to", "team", "--yes", code=1).stderr
 
 
-def test_share_asks_once_about_each_doubt_and_remembers(memory):
-    memory.bank_add("team")
-    write(memory, "config.yaml", "private_terms: [Zenith]\n")
-    write(memory, "topics/fix.md", "## Fix\n\nQuillon runs Zorbix. Zorbix cost Quillon £900, Summer2023.\n")
+def test_share_asks_once_about_each_doubt_and_remembers_for_that_note(memory, remote):
+    memory.bank_add("team", remote)
+    write(
+        memory, "topics/fix.md", "## Fix\n\nQuillon runs Zorbix. Zorbix cost Quillon £900 in the orchard.\n"
+    )
+    write(memory, "topics/other.md", "## Other\n\nWe lost Zorbix.\n")
     assert "<NAME_1> runs <NAME_2>." in yamem("share", "fix", "--to", "team", "--yes").stdout
     asked = []
 
     def is_private(doubt):
         asked.append(doubt.value)
-        return doubt.value != "Zorbix"
+        return doubt.value == "Quillon"
 
-    for _ in range(2):
-        text = memory.share("fix", to="team", yes=True, is_private=is_private)["text"]
-        assert "runs Zorbix" in text
-        assert "Quillon" not in text
-        assert "900" not in text
-    assert asked == ["Quillon", "Zorbix", *["£900", "Summer2023"] * 2]
-    assert memory.config().get("private_terms")["value"] == ["Zenith", "Quillon"]
-    assert memory.config().get("allow")["value"] == ["Zorbix"]
+    memory.share("fix", to="team", yes=True, is_private=is_private, terms=["orchard"], title="Mend the pump")
+    assert (asked, "this note alone" in memory.notices[0]) == (["Quillon", "Zorbix", "£900"], True)
+    again = yamem("share", "fix", "--to", "team", "--yes").stdout
+    assert "Zorbix cost <NAME_1> £900 in the <TERM_1>" in again
+    assert "title: Mend the pump" in again
+    assert "Zorbix" not in yamem("share", "other", "--to", "team", "--yes").stdout
+    yamem("sync")
+    assert "runs Zorbix" in git(remote, "show", "trunk:topics/fix.md")
+    assert "Zorbix" not in yamem("share", "fix", "--to", "team", "--yes", "--afresh").stdout
+
+
+def test_a_copy_has_a_title_a_name_and_a_line_on_the_map(memory, tmp_path):
+    note = memory.remember("Перезапуск очереди печати: остановите службу, очистите папку и запустите снова.")
+    copy = memory.share(note.id, out=tmp_path, yes=True)
+    assert copy["path"].endswith("perezapusk-ocheredi-pechati.md")
+    assert "title: Перезапуск очереди печати\ndescription: " in copy["text"]
+
+
+def test_what_the_memory_knows_is_private(memory, project):
+    git(project, "remote", "add", "origin", "git@github.com:tarnwick/shop.git")
+    memory.remember("Счёт", scope="client/молзавод-север")
+    text = "psql buh_molzavod2_test, tarnwick_ci; db_login: kestrel; backup codes: 4821 7730, 9a3f2 77c1b"
+    assert re.findall("molzavod|tarnwick|kestrel|4821|77c1b", memory.sanitize(text, strict=True).text) == []
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "`systemctl restart postgresql@16-main`, then openvpn-server@server",
+        "`awk '{print $10}' access.log`",
+        "AADSTS50126: Error validating credentials",
+        "`chronyc tracking --zorbix-mode` and `journalctl -u zabbix-agent2`",
+    ],
+)
+def test_commands_stay_whole(memory, command):
+    assert memory.sanitize(command, strict=True).text == command
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

@@ -187,15 +187,27 @@ def test_sharing(memory, page, url, tmp_path):
     expect(page.locator("#copy")).to_contain_text("<IP_1>")
     page.get_by_label("Also hide").fill("orange")
     expect(page.locator("#copy")).not_to_contain_text(re.compile("orange|Zorbix"))
-    press(page, "Fine to share", "Saved.", "Zorbix")
+    page.get_by_label("Keep it: Zorbix").check()
     expect(page.locator("#copy")).to_contain_text("Zorbix")
-    assert "Zorbix" in read(memory, "config.yaml")
     assert list(bank.rglob("*.md")) == []
     expect(page.get_by_text("Publishing cannot be undone")).to_be_visible()
     press(page, "Publish", "Published.")
     [copy] = bank.glob("topics/*.md")
     assert "Restart the <TERM_1> queue on <IP_1> with Zorbix." in copy.read_text()
     assert "orange" not in copy.name + copy.read_text()
+
+    page.goto(url + "share")
+    page.get_by_role("link", name="Restart").first.click()
+    expect(page.locator("#copy")).to_contain_text("<TERM_1> queue on <IP_1> with Zorbix")
+    page.route("**/share?*", lambda route: None)  # the preview is not redrawn in time
+    page.get_by_label("Also hide").fill("queue")
+    press(page, "Publish", "the copy has changed")
+    page.unroute_all(behavior="ignoreErrors")
+    page.get_by_label("Also hide").fill("queue, ")
+    expect(page.locator("#copy")).not_to_contain_text("queue")
+    press(page, "Publish", "Published.")
+    [renamed] = bank.glob("topics/*.md")
+    assert ("queue" in copy.name, "queue" in renamed.name + renamed.read_text()) == (True, False)
 
 
 def ask(url, path="", form=None, **headers):

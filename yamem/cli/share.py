@@ -1,7 +1,9 @@
 """sync, bank, share and sanitize."""
 
+import contextlib
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -79,8 +81,12 @@ def check_push(name: str) -> None:
 @click.option("--to", metavar="BANK", help="Put the copy in this bank.")
 @click.option("--out", metavar="FILE", help="Write the copy to this file instead.")
 @click.option("--term", "terms", multiple=True, help="Another private word to replace.")
+@click.option("--title", default="", help="The copy's title, and its file's name.")
+@click.option("--description", default="", help="Its line on a colleague's map.")
+@click.option("--via", metavar="HOST", default="", help="Have this agent read it too, as `distill` takes.")
+@click.option("--afresh", is_flag=True, help="Ignore the answers from when it was last shared.")
 @click.option("--yes", is_flag=True, help="Do not ask, and replace every doubtful word.")
-def share(id: str, to: str | None, out: str | None, terms: tuple[str, ...], yes: bool) -> None:
+def share(id: str, to: str | None, out: str | None, via: str, yes: bool, **options: Any) -> None:
     """Share a sanitized copy of a topic or an entry."""
     if bool(to) == bool(out):
         raise click.UsageError("Give either --to BANK or --out FILE.")
@@ -95,15 +101,31 @@ def share(id: str, to: str | None, out: str | None, terms: tuple[str, ...], yes:
         return yes or _agreed("No tool sees every name, or any business context. Share it?")
 
     def is_private(doubt: "Doubt") -> bool:
+        if doubt.earlier is not None:
+            return doubt.earlier
         say(f"\n  {doubt.context}")
         return click.confirm(f'Is "{doubt.value}" private?', default=True, err=True)
 
-    asks = sys.stdin.isatty() and not yes
-    shared = memory().share(
-        id, to=to, out=out, terms=terms, confirm=confirm, is_private=is_private if asks else None
+    def may_send(plan: str) -> bool:
+        say(plan)
+        return yes or bool(required) or _agreed("Send it?")
+
+    opened, asks = memory(), sys.stdin.isatty() and not yes
+    required = str(opened.user_config().get("share_via")["value"])
+    with contextlib.nullcontext() if via or required else contextlib.suppress(ImportError):
+        from yamem.distill.second_reader import installed, second_reader  # that folder may have been deleted
+
+        offers = asks and installed() and not (via or required)
+        if via or required or (offers and _agreed("Have your agent look for what patterns cannot see?")):
+            options["second_reader"] = second_reader(opened, via or required, may_send)
+    shared = opened.share(
+        id, to=to, out=out, confirm=confirm, is_private=is_private if asks else None, **options
     )
     emit(shared, "")
-    say(f"Written to {shared['path']}." + (" `yamem sync` sends it." if shared["pending"] else ""))
+    say(
+        f"Written to {shared['path']}." + (" `yamem sync` sends it." if shared["pending"] else ""),
+        *opened.notices,
+    )
 
 
 @command()

@@ -1,4 +1,4 @@
-"""`yamem distill`: a model reads the history and proposes notes. Only that command imports this folder."""
+"""`yamem distill`: a model reads the history and proposes notes. Nothing in the core imports this folder."""
 
 from yamem.distill.run import Distilled, distill
 

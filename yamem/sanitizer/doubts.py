@@ -11,18 +11,12 @@ from yamem.sanitizer.rules import Span, before
 from yamem.sanitizer.words import Sense
 
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{1,40}+(?![^\W_])")
-#: Links and code. A bare word there is nearly always a command or an option.
-_CODE = re.compile(r"^ {0,3}```(?s:.*?)(?:^ {0,3}```|\Z)|`[^`\n]{1,500}`|^(?: {4}|\t|\$ ).*", re.M)
 _LINK = re.compile(r"://\S+|\{\{[^{}\n]{1,200}\}\}|^[ \t>-]*(?:[\w-]{0,20}id|supersede[sd][\w-]*): .*", re.M)
 #: What stands before a word in a path.
 _PATH = re.compile(r"[\w$>:\\]\\[\w.&-]*$|(?:~|/[\w.<>-]+)/[\w.-]*$")
 #: Here programs name the folders, and people do not.
 _SYSTEM_PATH = re.compile(
     r"(?i)(?:/(?:etc|opt|log|lib|run|bin|sbin|share|spool|cache)/|/\.|/(?:usr|proc|sys|dev)/\S*|(?:windows|program ?(?:files|data)|appdata|\bhk[a-z_]+|software)[\\% ].*)$"
-)
-_COMMAND = re.compile(
-    r"(?:`|^\$ |\bsudo |\binstall (?:-y )?)([a-z][a-z-]{1,40}) |(?:^|[а-я.,:;] |\b(?:run|then|with|and) )([a-z]{3,20})(?= --?[a-z]| /[a-zA-Z]+(?![\w/])|\.exe)",
-    re.M,
 )
 _INTERFACE = re.compile(
     r"(?i)(?:(?:раздел|меню|вкладк|закладк|кнопк|пункт|документ|отч[её]т|справочник|регистр|обработк|пол[ея]|фла[гж]|галк|галочк|режим|рол[ьи]|прав[ао]"
@@ -87,6 +81,10 @@ def _russian_capital_in_a_sentence(word: Word) -> bool:
         _INTERFACE.search(word.lead) or re.match(r"»? ?(?:→|->|>)", word.tail) or words.is_label(word.text)
     )
     is_free = is_quoted_alone or not (starts_sentence(word.lead) or word.lead.endswith(("\\", "/")))
+    # «Смена превысила 24 часа» is a message. A name in ordinary words has quotes or a preposition before it.
+    goes_on = re.match(r" [а-я]{4}", word.tail) and not re.search(r"\b[а-я]{1,3} $", word.lead)
+    if goes_on and words.sense(word.text) == Sense.ORDINARY:
+        return False
     return bool(is_free) and not is_label and words.sense(word.text) != Sense.TECHNICAL
 
 
@@ -94,7 +92,8 @@ def _made_up_in_small_letters(word: Word) -> bool:
     """Small Russian words that a dictionary lacks are jargon, and so are most words in code."""
     if not word.text.islower() or len(word.text) < 4 or re.match(r"[(=]|['’][^s]", word.tail):
         return False
-    if words.is_cyrillic(word.text) or word.in_code:
+    is_in_identifier = re.search(r"[a-z][_-]$", word.lead) or re.match(r"[_-][a-z]", word.tail)
+    if words.is_cyrillic(word.text) or (word.in_code and not (is_in_identifier and len(word.text) > 5)):
         return words.sense(word.text) == Sense.NAME and len(word.text) > 4
     is_option = re.search(r"(?:^|\s)--?(?:\w+-)*$| /$|[.$]$", word.lead)
     is_spoken = len(re.findall("[aeiouy]+", word.text)) > 1 and len(word.text) > 4
@@ -171,9 +170,9 @@ def _group_shapes(text: str, settled: set[int]) -> dict[str, list[Span]]:
 
 def _phrases(text: str, settled: set[int], allowed: set[str]) -> Iterator[tuple[int, int]]:
     """Doubtful words with the neighbours that may be of the same name, so that `Ed Wong` is one question."""
-    code, links = _covered(_CODE, text), _covered(_LINK, text)
+    code, links = _covered(rules.CODE, text), _covered(_LINK, text)
     # What the text itself runs as a command is a tool.
-    tools = {match[1] or match[2] for match in _COMMAND.finditer(text)}
+    tools = {word.lower() for span in rules.command_words(text) for word in _WORD.findall(text[slice(*span)])}
     start, end, is_doubtful, is_open = 0, 0, False, False
     for match in _WORD.finditer(text):
         at = match.start()

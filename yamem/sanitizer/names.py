@@ -51,7 +51,7 @@ _LOGIN_PLACES = [
     *_after(
         rf"(?:{_DATABASE_CLIENT}|\b(?:curl|sudo|crontab|login|smbclient|ansible[\w-]*)\b)[^\n|;]{{0,200}}? -[uU] ?",
         r"(?i:--(?:user|username|login|owner|assignee)[ =]|(?<!\w)-(?:Identity|UserName|User|SamAccountName|Members?) |/(?:user|u|ru):|\b1cv8[^\n]{0,200}? /N ?)",
-        r"""(?i:(?<![a-z])(?:\w{0,20}user(?:[ _]?(?:name|id))?|usr|uid|login|логин|пользователь|sAMAccountName)"?(?: ?= ?|: +))""",
+        r"""(?i:(?<![a-z])(?:\w{0,20}user(?:[ _]?(?:name|id))?|usr|uid|\w{0,20}login|логин|уч[её]тка|principal|пользователь|sAMAccountName)"?(?: ?= ?|: +))""",
         r"^[ \t]*(?:User|AllowUsers|username) +(?=\S+(?:$| (?:priv|secret|pass)))",
         r"\b(?:(?:CREATE|ALTER|DROP) (?:USER|ROLE|LOGIN)|OWNER TO|(?:useradd|adduser|userdel|passwd|smbpasswd|chown|net user)(?: -\w+){0,3}|su -|usermod -aG \S+) +",
         r"\b(?:(?:password|publickey) for (?:invalid user )?(?=\S+ from)|[Ii]nvalid user |for user |(?:[Ll]og(?:ged)?|[Ss]ign(?:ed)?) ?(?:in|on) as )",

@@ -39,6 +39,8 @@ class Doubt(NamedTuple):
     context: str
     #: The same for all the forms of one word.
     key: str
+    #: Whether it was called private when this note was last shared.
+    earlier: bool | None = None
 
     def to_json(self) -> DoubtJson:
         return DoubtJson(kind=self.kind, line=self.line, value=self.value, context=self.context)

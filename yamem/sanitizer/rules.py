@@ -9,6 +9,16 @@ Span = tuple[int, int, str]
 #: Latin and Cyrillic capitals, for use inside a character class.
 UPPER = "A-ZÀ-ÖØ-ÞĀĆČĐİŁŐŘŚŞŠŻŽА-ЯЁІЇЄ"
 CAPITALISED = rf"[{UPPER}][^\W\d_]{{1,30}}+(?:-[^\W\d_]{{2,30}}+){{0,2}}"
+#: A bare word there is nearly always a command or an option.
+CODE = re.compile(r"^ {0,3}```(?s:.*?)(?:^ {0,3}```|\Z)|`[^`\n]{1,500}`|^(?: {4}|\t|\$ ).*", re.M)
+_COMMAND = re.compile(
+    r"(?:`|^[ \t]*(?:\$ )?|[|&;] )(?:sudo )?([a-z][a-z\d-]{1,40})(?= [^\s=:|])|(?<= )--?[a-z][a-z-]*+", re.M
+)
+_COMMAND_IN_PROSE = re.compile(
+    r"(?:\bsystemctl(?: -\S+)* [a-z-]+(?: --\S+)*|\bjournalctl(?: -\w+)* -\w*u|\binstall(?: -y)?) "
+    r"([a-z][\w@.-]++)(?!/)|(?:^|[а-я.,:;] |\b(?:run|then|with|and) )([a-z]{3,20})(?= --?[a-z]| /[a-zA-Z]+(?![\w/])|\.exe)",
+    re.M,
+)
 
 
 class Rule(NamedTuple):
@@ -29,3 +39,10 @@ def find(rules: Iterable[Rule], text: str) -> Iterator[Span]:
 def before(text: str, position: int, width: int = 40) -> str:
     """What stands before a position on the same line."""
     return text[max(position - width, 0) : position].rpartition("\n")[2]
+
+
+def command_words(text: str) -> Iterator[tuple[int, int]]:
+    """Where programs, their flags and services' units stand. Without these a recipe is useless."""
+    for code in CODE.finditer(text):
+        yield from (word.span(word.lastindex or 0) for word in _COMMAND.finditer(text, *code.span()))
+    yield from (word.span(word.lastindex or 0) for word in _COMMAND_IN_PROSE.finditer(text))

@@ -18,6 +18,8 @@ from yamem.sanitizer.terms import find_terms
 
 _PLACEHOLDER = re.compile(r"<([A-Z_]+)_(\d{1,6})>|<SECRET>")
 _NAME = re.compile(r"[^\W_]++(?:[._-][^\W_]++){0,8}+")
+#: `openvpn-server@office` and `postgresql@16-main` are units, and no login at a machine.
+_UNIT = re.compile(r"(?<![\w.-])([a-z]+-[a-z]+|[a-z]+(?=@\d\d?-))@[\w-]++(?!\.\w|:)")
 #: Kinds of names that are inflected, shortened and transliterated.
 _INFLECTED = ("PERSON", "COMPANY", "NAME")
 #: How many characters of its line a doubt shows on each side.
@@ -65,14 +67,14 @@ class Sanitizer(NamedTuple):
 
     def _mentions(self, text: str, spared: set[int]) -> Iterator[_Private]:
         """Of two that cover the same text, the earlier gives the kind."""
+        whole = _command_positions(text)
+        guessed = (*names.find_hosts(text), *names.find_logins(text), *heuristics.find_made_up(text))
         spans = [
             *((secret.start, secret.end, "SECRET") for secret in secrets.find_secrets(text)),
             *addresses.find_numeric(text),
             *addresses.find_named(text),
-            *names.find_hosts(text),
-            *names.find_logins(text),
             *numbers.find_numbers(text),
-            *heuristics.find_made_up(text),
+            *(span for span in guessed if span[0] not in whole),
         ]
         terms = [_Private(start, end, "TERM", term) for start, end, term in find_terms(text, self.terms)]
         named = [*find_people(text), *rules.find(business.RULES, text), *rules.find(resources.RULES, text)]
@@ -105,7 +107,7 @@ class Sanitizer(NamedTuple):
     def _doubts(self, text: str, sure: Sanitized, spared: set[int]) -> Iterable[tuple[Doubt, list[_Private]]]:
         """Each doubt once, with all its mentions."""
         settled = spared | {n for finding in sure.findings for n in range(finding.start, finding.end)}
-        groups = group_doubts(text, settled, self.allow)
+        groups = group_doubts(text, settled | _command_positions(text), self.allow)
         line_starts = _line_starts(text)
         ends = [finding.end for finding in sure.findings]
         shifts = [0, *accumulate(len(f.placeholder) - (f.end - f.start) for f in sure.findings)]
@@ -117,6 +119,17 @@ class Sanitizer(NamedTuple):
                 kind.lower(), bisect_right(line_starts, start), text[start:end], context.strip(), key
             )
             yield doubt, [_with_trade(text, _Private(*mention, key)) for mention in mentions]
+
+
+def _command_positions(text: str) -> set[int]:
+    units = (
+        unit
+        for unit in _UNIT.finditer(text)
+        if words.is_plain(unit[1]) and "ssh" not in before(text, unit.start())
+    )
+    return {
+        n for span in (*rules.command_words(text), *(unit.span() for unit in units)) for n in range(*span)
+    }
 
 
 def _exact(text: str, span: Span) -> _Private:
@@ -171,6 +184,22 @@ def _replaced(text: str, spans: list[_Private]) -> Sanitized:
         pieces += [text[done:start], given[kind, value]]
         done = end
     return Sanitized("".join(pieces) + text[done:], findings)
+
+
+def hide_pieces(text: str, pieces: Iterable[str]) -> str:
+    """Replace what a second reader has named. That can add no word, and bring none back."""
+    named = sorted(
+        {" ".join(piece.split()) for piece in pieces if re.search(r"\w\w", piece)}, key=len, reverse=True
+    )
+    forms = "".join(
+        r"(?<![^\W\d_]){}(?![^\W\d_])|".format(r"\s+".join(map(re.escape, one.split()))) for one in named
+    )
+    found = (
+        one
+        for one in re.finditer(forms + _PLACEHOLDER.pattern, text, re.I)
+        if not _PLACEHOLDER.fullmatch(one[0])
+    )
+    return _replaced(text, [_exact(text, (*one.span(), "HIDDEN")) for one in found]).text
 
 
 def _repeats(text: str, spans: list[Span]) -> list[Span]:

@@ -28,7 +28,7 @@ _ROLES = public.ROLES.union(_SURE_ROLES)
 EXPLAINED = re.compile(
     r"(?i)\b(?:error|err|event|status|port|build|version|form|limit|size|[pug]id|kb|msg|sqlstate|chmod|ошибк|событи|порт|сборк|верси|релиз|форм|кнд|кбк|гост|фсбу|пбу)"
     r"[а-яs]{0,2}(?: id| code)?:? [\w./-]{1,30}|\b[\d-]{1,12} ?(?:[kmgt]i?b|ms|sec|min|hour|day|byte|row|line|item|шт|строк|сек|мин|дн|[кмг]б)"
-    r"|\b(?:non|pre|post|self|read|auto|multi|eu|us)-\w|\b\w{1,20}-(?:only|based|side|level|specific)\b"
+    r"|(?-i:\b[A-Z]{5,}\d{3,6}\b|\b[A-Z]{2,}\d{3,6}(?=: ))|\b(?:non|pre|post|self|read|auto|multi|eu|us)-\w|\b\w{1,20}-(?:only|based|side|level|specific)\b"
 )
 
 
@@ -64,21 +64,33 @@ def _has_a_role(name: str) -> bool:
     return is_spelled_out or (bool(has_role or re.fullmatch(r"[A-Z]{4,}-?\d+", name)) and _is_machine(name))
 
 
+def _is_a_fancy_name(name: str) -> bool:
+    """`Copper Kettle`, unlike `Print Spooler`."""
+    return any(map(words.is_pet_name, name.split())) and words.Sense.TECHNICAL not in map(
+        words.sense, name.split()
+    )
+
+
 def _is_told(password: str) -> bool:
     is_explained = patterns.ORDINARY.regex.fullmatch(password) or patterns.PLACEHOLDER.regex.match(password)
     return not (is_explained or words.is_common(password))
 
 
 RULES = (
-    Rule("sign before a figure", "AMOUNT", rf"(?<![\w$])(?P<value>(?:[£€₽]|\$(?=\d[\d,.]\d|\d\d)|(?:USD|EUR|GBP|RUB) ){_FIGURE}(?:[kKmM]| million)?)(?!\w)"),
+    Rule("sign before a figure", "AMOUNT", rf"(?<![\w$])(?P<value>(?:[£€₽]|\$(?=\d[\d,.]\d)|(?:USD|EUR|GBP|RUB) ){_FIGURE}(?:[kKmM]| million)?)(?!\w)"),
     Rule("currency after a figure", "AMOUNT", rf"(?<![\w.,])(?P<value>{_FIGURE} ?(?:(?:тыс|млн|млрд)\.? ?)?(?:[₽€]|р\.|(?:руб(?:л[а-я]{{1,3}})?|USD|EUR|GBP|RUB|евро|доллар[а-я]{{0,2}}|тенге|dollars|euros|pounds)\b))"),
+    Rule("figure with thousands and cents", "AMOUNT", r"(?<![\w.,])(?P<value>\d{1,3}(?:[ ,\xa0]\d{3})+[.,]\d\d)(?![\w.,]\d|\w)"),
+    Rule("serial number", "ID", r"(?<![^\W_])(?P<value>[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=[A-Z\d]{8,12}\b)[A-Z]*(?:\d+[A-Z]+){2,}\d*)\b"),
     Rule("long number", "ID", rf"{_START}(?P<value>[A-ZА-Я\d]{{1,20}}+(?:[/.-][A-ZА-Я\d]{{1,20}}+){{0,4}}+){_END}", _is_serial),
     Rule("short number of a paper", "ID", rf"{PAPER} (?P<value>(?!20[0-3]\d\b)(?:\d{{3,4}}|\d{{1,4}}[/-]\w{{1,2}}|(?<=[а-я] )(?<![её]т )(?<![её]т. )\d\d)){_END}"),
     Rule("word like a password", "ID", TOKEN, is_home_made),
     Rule("end of a sentence about a password", "ID", r"(?i:password|passphrase|парол)[^\n.]{0,40}?(?: is(?: still| now)?| was|:| —) `?(?P<value>[^\s`]{5,40}?)`?(?:[.,;](?!\S)|$)", _is_told),
-    Rule("code of a door or a card", "ID", rf"(?i:\b(?:(?:door|alarm|gate|safe|access) code|код от|pin|пин))\b[^\n.\d]{{0,20}} (?P<value>\d{{4}}){_END}"),
+    Rule("backup code", "ID", r"(?i:(?:backup|recovery|резервн\w+|запасн\w+) (?:codes?|код\w*))\b[^\n\d]{0,30}?[ `](?P<value>(?=[\w -]{0,9}\d)[A-Za-z\d]{4,10}(?:(?:[ -]|, )(?=[A-Za-z]*\d)[A-Za-z\d]{4,10}){0,20})"),
+    Rule("code of a door or a card", "ID", rf"(?i:\b(?:(?:door|alarm|gate|safe|access) code|код от|pin|пин|ending(?: in)?))\b[^\n.\d]{{0,20}} (?P<value>\d{{4}}){_END}"),
     Rule("name in the place of a machine", "NAME", rf"{_PLACE}{_NAME}", _is_machine),
     Rule("name with the role of a machine", "NAME", rf"{_START}{_NAME}", _has_a_role),
     Rule("plain words and a trade", "NAME", ending_in(vocabulary.WIDER_TRADES - _IN_LABELS), lambda name: words.Sense.TECHNICAL not in map(words.sense, name.split())),
+    Rule("plain words as a title", "NAME", r"(?<=[a-z,:] )(?P<value>[A-Z][a-z]+(?: [A-Z][a-z]+){1,2})(?! [A-Z>→]|\w)", _is_a_fancy_name),
+    Rule("plain Russian words in quotes", "NAME", r"(?<![>→] )«(?P<value>[А-Я][а-яё]+(?:[ыи]й|[ая]я|ое) [а-яё]+)»", lambda name: not any(map(words.is_label, name.split()))),
     Rule("pet name of a machine", "NAME", rf"(?:{MACHINE}|\b(?:[Oo]n|[Rr]eboot(?:ed)?|ssh to|called|named|hostname is|[Нн]а) )`?(?P<value>[a-z]{{4,20}})(?=`?(?:[,;:)]|\.?$|\. | (?:is|was|has|and|the|to|with|as|at|\w+ed|\w+s|[а-я]+)\b| \())", words.is_pet_name),
 )  # fmt: skip

@@ -22,8 +22,8 @@ from yamem.store.store import Store
 
 #: In `Store.history_folder`: the sessions, the commits' messages, and each branch's last handoff.
 FOLDER, COMMITS, HANDOFFS = "history", "commits", "handoffs"
-#: There too: how far `distill` has read.
-DISTILLED = "distilled.json"
+#: There too: how far `distill` has read, and what was answered when notes were shared.
+DISTILLED, SHARES = "distilled.json", "shares"
 _TEXT, _DETAIL = "    ", "  ! "
 
 

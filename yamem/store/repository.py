@@ -4,6 +4,7 @@ Importing GitPython takes a tenth of a second, so no hook may import this module
 write or use the network go through `store/git.py`, whose deadline also works on Windows.
 """
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -58,6 +59,12 @@ class Repository:
 
     def has_uncommitted(self, path: str) -> bool:
         return bool(self._ask("status", "--porcelain", "--", path))
+
+    def remote_paths(self) -> list[str]:
+        """The owner and the name in each remote's address, such as `acme/shop`."""
+        return re.findall(
+            r"(?m)\t(?:\w+://[^/]+/|[^\s/:]+:)(\S+?)(?:\.git)? \(fetch", self._ask("remote", "-v")
+        )
 
     def remote_url(self, name: str) -> str:
         return self._ask("remote", "get-url", "--", name)

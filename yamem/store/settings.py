@@ -24,6 +24,7 @@ CONFIG = "config.yaml"
 #: These grant power, so a cloned project's config cannot set them. Each has its default.
 GRANTING: dict[str, Any] = {
     "approved_urls": (), "semantic_model": "", "not_secrets": (), "auto_tidy": "", "auto_tidy_bytes": 200_000,
+    "share_via": "",
 }  # fmt: skip
 USER_ONLY = (*GRANTING, "loop")
 #: A project may lower these below the user's own setting, but not raise them.

@@ -15,7 +15,7 @@ from yamem.store.settings import Config
 
 
 def sanitizer_for(book: Notebook, more_terms: Iterable[str] = ()) -> Sanitizer:
-    """Knows the config's terms, the memory's own scopes and entities, and the project's git authors."""
+    """Knows the config's terms, the scopes and entities, and the project's name, remotes and git authors."""
     terms: list[str] = []
     people = [name for name in Repository(book.store.project).author_names() if _is_personal(name)]
     for scope in queries.scopes_in_use(book.index, where.OWN):
@@ -29,6 +29,11 @@ def sanitizer_for(book: Notebook, more_terms: Iterable[str] = ()) -> Sanitizer:
             terms.append(entity.title)
             if any(map(words.is_given_name, entity.title.split())):
                 people.append(entity.title)
+    # `buh_molzavod2_test` has only one word of a name, and the one that no dictionary has tells enough.
+    own = [book.store.project.name, *Repository(book.store.project).remote_paths(), *(one for one in terms if one not in people)]
+    terms += (
+        part for name in own for part in words.PART.findall(name) if len(part) > 4 and words.is_odd(part)
+    )
     return configured_sanitizer(book.store.config, [*more_terms, *terms])._replace(people=tuple(people))
 
 

@@ -1,50 +1,37 @@
 """Shares a copy of a topic or an entry, without private details or signs of who wrote it."""
 
+import contextlib
 import hashlib
+import json
 import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from yamem.errors import YamemError
 from yamem.markdown import edit, keys, wording
-from yamem.markdown.dates import read_date
 from yamem.markdown.document import Document
 from yamem.markdown.entry import Entry
-from yamem.markdown.fields import FieldLines, read_field
 from yamem.markdown.front_matter import read_header
 from yamem.markdown.kinds import Role
-from yamem.markdown.outline import fenced_lines
 from yamem.markdown.parse import parse
 from yamem.notes.notebook import Notebook
 from yamem.notes.transaction import Transaction
 from yamem.sanitizer.results import Doubt, Finding, FindingJson
-from yamem.sanitizer.sanitizer import Sanitizer
+from yamem.sanitizer.sanitizer import hide_pieces
 from yamem.search import queries
-from yamem.store import files, locate
+from yamem.store import files, history, locate
 from yamem.store.git import Git
 from yamem.store.repository import Repository
+from yamem.store.settings import user_config
 from yamem.sync.banks import Bank, BankKind, find_bank, not_approved
-from yamem.sync.leak_check import private_marks
 from yamem.sync.private_terms import sanitizer_for
+from yamem.sync.shared_text import one_entry, whole_topic, without_provenance
 from yamem.sync.sync import one_at_a_time, sync_bank
 
-#: The only fields that a shared copy keeps. Others could tell who wrote it, when or for whom.
-_SHARED_FIELDS = frozenset({
-    "type", "tags", "title", "description", "keywords", "certainty", "when", "problem", "conditions",
-    "failed", "worked", "method", "criteria", "trigger", "reflex", "failure-signal", "notes",
-})  # fmt: skip
 #: Marks a shared copy, so that sharing again finds it. The value is a hash.
 MARK = "share-id"
-#: Matches comments and links to files, which a copy loses. Its `code` group matches code that only looks like
-#: them, such as a code span or `rows[0](x)`, so that it can be kept.
-_INWARD = re.compile(
-    r"(?P<code>(?<!`)(?P<ticks>`{1,3})[^`\n].{0,500}?(?P=ticks)|\w\[[^\[\]\n]*\]\([^()\n./]*\))"
-    r"|<!--(?s:.*?)(?:-->|\Z)|!?\[(?P<label>[^\[\]\n]*)\]\((?![a-z]+:|#)[^()\n]*\)"
-    r"|^ {0,3}\[[^\[\]\n]+\]: (?![a-z]+:).*\n?",
-    re.M,
-)
 
 
 class Draft(NamedTuple):
@@ -56,6 +43,11 @@ class Draft(NamedTuple):
     findings: list[Finding]
     #: Any of these in a file shows that it is an earlier share of the same note.
     marks: list[str]
+    #: The earlier copy. It has another path if its name holds a word that is now hidden.
+    replaces: str
+    origin: str
+    #: What the person and the second reader have said of it, for the next time.
+    answers: dict[str, Any]
 
 
 class Shared(TypedDict):
@@ -66,46 +58,67 @@ class Shared(TypedDict):
     pending: bool
 
 
+class Review(NamedTuple):
+    """Who decides what the copy says, apart from the sanitizer."""
+
+    terms: list[str]
+    #: `title` and `description`, if they are given.
+    header: keys.Fields
+    is_private: Callable[[Doubt], bool] | None
+    #: Gets the sanitized text, and names more pieces to hide.
+    second_reader: Callable[[str], list[str]] | None
+    confirm: Callable[[str, str], bool]
+    #: Leave out what was answered when the note was last shared.
+    afresh: bool
+
+
 def share(
-    book: Notebook,
-    reference: str,
-    to: str | None,
-    out: Path | None,
-    terms: list[str],
-    confirm: Callable[[str, str], bool],
-    replaces: Callable[[Doubt], bool],
+    book: Notebook, reference: str, to: str | None, out: Path | None, review: Review, send: bool
 ) -> Shared:
     if bool(to) == bool(out):
         raise YamemError("Share either to a bank or to a file.")
+    if user_config().get("share_via") and not review.second_reader:
+        raise YamemError("Not shared: your config's `share_via` asks for a second reader.")
     bank = find_bank(book.store, to) if to else None
     if bank and bank.kind == BankKind.UNAPPROVED:
         raise not_approved(bank)
     if out and out.resolve().is_relative_to(book.store.root.resolve()):
         raise YamemError("That file is inside the memory. Name one outside it, or use a bank.")
-    draft = _draft(book, reference, bank, sanitizer_for(book, terms), replaces)
+    draft = _draft(book, reference, bank, review)
     out = out / draft.path if out and out.is_dir() else out
     path = str(out or draft.path)
     if out:
         _refuse_other_file(out, draft)
-    if not confirm(path, draft.text):
+    if not review.confirm(path, draft.text):
         raise YamemError("Not shared. Read the text, then agree, or pass `--yes` where there is no terminal.")
     if out:
         _refuse_other_file(out, draft)  # it may have appeared while the person was reading
         files.replace(out, draft.text.encode())
     else:
         with Transaction(book, "share") as tx:
+            tx.write(draft.replaces or draft.path, None)
             tx.write(draft.path, draft.text.encode())
-    if bank and bank.kind == BankKind.FOLDER:
-        with one_at_a_time(book.store):
-            sync_bank(book, bank, push=True)
+    if any(draft.answers.values()):
+        files.replace(
+            file := history.private_file(book.store, _answers_path(draft.origin)),
+            json.dumps(draft.answers).encode(),
+        )
+        book.notices.append(f"Your answers are kept for this note alone, in {file}. `--afresh` ignores them.")
     pending = bool(bank and bank.kind in (BankKind.GIT, BankKind.SUBMODULE))
+    if bank and (bank.kind == BankKind.FOLDER or (pending and send)):
+        # A clone keeps the copy until its remote can be reached.
+        with contextlib.suppress(*(YamemError,) * pending), one_at_a_time(book.store):
+            sync_bank(book, bank, push=True)
+            pending = False
     findings = [finding.to_json() for finding in draft.findings]
     return Shared(text=draft.text, findings=findings, path=path, pending=pending)
 
 
-def _draft(
-    book: Notebook, reference: str, bank: Bank | None, sanitizer: Sanitizer, replaces: Callable[[Doubt], bool]
-) -> Draft:
+def _answers_path(origin: str) -> str:
+    return f"{history.SHARES}/{_mark('', origin)}.json"
+
+
+def _draft(book: Notebook, reference: str, bank: Bank | None, review: Review) -> Draft:
     target = book.resolve(reference)
     path = target if isinstance(target, str) else target.path
     source = book.store.read(path)
@@ -114,35 +127,52 @@ def _draft(
     entry = None if isinstance(target, str) else target
     if source.place.private or keys.marked_private(source.header.fields) or (entry and entry.private):
         raise YamemError("That is private, and what is private never leaves.")
-    doc = _one_entry(source, entry) if entry else _whole_topic(source)
-    name = doc.title if entry else source.place.name
-    decide = _asking_once(replaces)
-    cleaned = sanitizer.sanitize(f"{name}\n{_without_provenance(doc.text)}", decide)
-    name, _, text = cleaned.text.partition("\n")
-    for _ in range(3):  # one replacement can reveal another finding, on which a push would fail
-        text = sanitizer.sanitize(text, decide).text
-    stem = wording.slug(re.sub(r"<[A-Z_]+_\d+>", " ", name), "note")
-    stem = "note" if sanitizer.sanitize(stem, decide).findings else stem
-    findings = [finding._replace(line=finding.line - 1) for finding in cleaned.findings]
     origins = _origins(book, source, entry) if entry else [path]
-    marks = [_mark(project, origin) for project in _project_names(book) for origin in origins]
-    copy = _earlier_copy(book, bank, marks) if bank else f"{stem}.md"
-    if bank and not copy:
-        taken = (book.store.root / f"{bank.path}/topics/{stem}.md").exists()  # by somebody else's note
-        copy = f"{bank.path}/topics/{stem}{f'-{marks[0][:6]}' * taken}.md"
-    marked = edit.set_header(parse(text, copy), {MARK: " ".join(marks[: 2 if entry else 1])})
-    return Draft(copy, marked.text, findings, marks)
-
-
-def _asking_once(replaces: Callable[[Doubt], bool]) -> Callable[[Doubt], bool]:
-    answers: dict[str, bool] = {}
+    kept = (history.text_of(book.store.history_folder / _answers_path(origin)) for origin in origins)
+    earlier = {} if review.afresh else json.loads(next(filter(None, kept), "{}"))
+    terms, header = (
+        sorted({*earlier.get("terms", ()), *review.terms}),
+        earlier.get("header", {}) | review.header,
+    )
+    doc = edit.set_header(one_entry(source, entry) if entry else whole_topic(source), header)
+    sanitizer, doubts = sanitizer_for(book, terms), dict[str, bool]()
 
     def decide(doubt: Doubt) -> bool:
-        if doubt.key not in answers:
-            answers[doubt.key] = replaces(doubt)
-        return answers[doubt.key]
+        if doubt.key not in doubts:
+            doubt = doubt._replace(earlier=earlier.get("doubts", {}).get(doubt.key))
+            doubts[doubt.key] = review.is_private(doubt) if review.is_private else doubt.earlier is not False
+        return doubts[doubt.key]
 
-    return decide
+    original = (
+        f"{doc.title if entry or 'title' in header else source.place.name}\n{without_provenance(doc.text)}"
+    )
+    text = (cleaned := sanitizer.sanitize(original, decide)).text
+    for _ in range(3):  # one replacement can reveal another finding, on which a push would fail
+        text = sanitizer.sanitize(text, decide).text
+    text = hide_pieces(text, pieces := list(earlier.get("pieces", ())))
+    if review.second_reader:
+        text = hide_pieces(text, named := review.second_reader(text))
+        pieces += named
+    hidden = _latin_words(original) - _latin_words(text)
+    name, _, text = text.partition("\n")
+    stem = wording.slug(re.sub(r"<[A-Z_]+_\d+>", " ", name), "note")
+    marks = [_mark(project, origin) for project in _project_names(book) for origin in origins]
+    before = _earlier_copy(book, bank, marks) if bank else ""
+    copy = before if hidden.isdisjoint(_latin_words(Path(before).stem)) else ""
+    if not copy:
+        taken = (
+            bank and (book.store.root / f"{bank.path}/topics/{stem}.md").exists()
+        )  # by somebody else's note
+        copy = f"{bank.path}/topics/{stem}{f'-{marks[0][:6]}' * bool(taken)}.md" if bank else f"{stem}.md"
+    marked = edit.set_header(parse(text, copy), {MARK: " ".join(marks[: 2 if entry else 1])})
+    findings = [finding._replace(line=finding.line - 1) for finding in cleaned.findings]
+    answered = doubts if review.is_private else earlier.get("doubts", {})
+    answers = {"terms": terms, "header": header, "pieces": pieces, "doubts": answered}
+    return Draft(copy, marked.text, findings, marks, before, origins[0], answers)
+
+
+def _latin_words(text: str) -> set[str]:
+    return {wording.slug(word, "") for word in re.findall(r"[^\W_]+", text)}
 
 
 def _refuse_other_file(out: Path, draft: Draft) -> None:
@@ -154,73 +184,6 @@ def _refuse_other_file(out: Path, draft: Draft) -> None:
             return
     if os.path.lexists(out):
         raise YamemError(f"{out} exists and is not an earlier share of this note. Name another file.")
-
-
-def _without_provenance(text: str) -> str:
-    """Drop fields, comments and links that tell the origin. Fenced code is kept, whatever it looks like."""
-    if private_marks(text):
-        raise YamemError("A part of that is marked private. Give the part a `##` section of its own first.")
-    text = _without_links_and_comments(text)
-    lines, code = text.split("\n"), fenced_lines(text)
-    unquoted = [re.sub(r"^(?: *> ?)+", "", line) for line in lines]
-    found = (read_field(unquoted, n, len(lines)) for n in range(len(lines)) if n not in code)
-    drop = {n for field in found if field and _tells_origin(field) for n in field.span}
-    kept: list[str] = []
-    for n, line in enumerate(lines):
-        widens_gap = not line and kept[-1:] == [""] and n not in code
-        if n not in drop and not widens_gap:
-            kept.append(line)
-    return "\n".join(kept)
-
-
-def _without_links_and_comments(text: str) -> str:
-    code = fenced_lines(text)
-    prose = "\n".join(" " * len(line) if n in code else line for n, line in enumerate(text.split("\n")))
-    pieces, done = [], 0
-    for found in _INWARD.finditer(prose):
-        pieces += [text[done : found.start()], found["code"] or found["label"] or ""]
-        done = found.end()
-    return "".join(pieces) + text[done:]
-
-
-def _tells_origin(field: FieldLines) -> bool:
-    """Whether a `key: value` line tells the origin, unlike a step such as `Branch: cut one from main`."""
-    if field.key in keys.DATES:
-        return bool(read_date(field.value))
-    if field.key in keys.LINKS | {"id", "branch", "scope"}:
-        return all(" " not in item for item in keys.items(field.value))
-    return field.key in ("source", "author", "agent", "session", "evidence", "owner", "secret")
-
-
-def _one_entry(source: Document, entry: Entry) -> Document:
-    block = source.block(entry.id)
-    if not block:
-        raise YamemError(f"[{entry.id}] has just been changed or moved. Look it up again.")
-    fields = {key: value for key, value in block.entry.fields.items() if key in _SHARED_FIELDS}
-    title = block.entry.title
-    title = title.rpartition(" ")[0] if title.endswith("…") else title
-    doc = edit.set_header(parse("", "topics/shared.md"), {"title": title})
-    return edit.add(doc, block.entry.text, {key: value for key, value in fields.items() if key != "title"})[0]
-
-
-def _whole_topic(source: Document) -> Document:
-    withheld = [
-        block
-        for block in source.blocks
-        if block.entry.private or block.entry.fields.keys() & {"superseded-by", "forgotten"}
-    ]
-    if len(withheld) == len(source.blocks):
-        raise YamemError("That topic has nothing that may be shared.")
-    drop = {
-        *source.outline.hidden,
-        *range(source.header.length),
-        *(n for block in withheld for n in block.lines),
-    }
-    for run in source.field_runs:
-        drop.update(n for field in run if field.key not in _SHARED_FIELDS for n in field.span)
-    body = "\n".join(line for n, line in enumerate(source.lines) if n not in drop).strip()
-    header = {key: value for key, value in source.header.fields.items() if key in _SHARED_FIELDS}
-    return edit.set_header(parse(f"{body}\n", "topics/shared.md"), header)
 
 
 def _origins(book: Notebook, source: Document, entry: Entry) -> list[str]:

@@ -1,6 +1,7 @@
 """`yamem sync`: the memory itself, then each bank. If one fails, the others are still synced."""
 
 import contextlib
+import json
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from yamem.markdown.kinds import Level
 from yamem.notes.freshness import contradictions
 from yamem.notes.notebook import Notebook
 from yamem.store import locate
+from yamem.store.history import SHARES
 from yamem.store.last_sync import Synced, SyncState, keep_results
 from yamem.store.store import Store
 from yamem.sync import banks, folder_bank, held_back, leak_check, pre_push, team_copy, tracked
@@ -104,6 +106,12 @@ def scanner(book: Notebook) -> leak_check.Scanner:
         if not text:
             return []
         result = sanitizer().sanitize(text)
+        # A person has read the copy in which these were kept.
+        answers = (
+            json.loads(file.read_bytes() or "{}") for file in book.store.history_folder.glob(f"{SHARES}/*")
+        )
+        kept = {key for one in answers for key, is_private in one.get("doubts", {}).items() if not is_private}
+        result.doubts = [doubt for doubt in result.doubts if doubt.key not in kept]
         # An amount or an id does not stop a push, because no config remembers the answer about one.
         words = [doubt for doubt in result.doubts if doubt.kind == "name"]
         return [

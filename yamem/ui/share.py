@@ -1,14 +1,18 @@
 """A note beside its sanitized copy, and publishing that copy to a bank."""
 
+from collections.abc import Callable
+from typing import Any, cast
+
 import flask
 
 from yamem.errors import YamemError
-from yamem.memory import Entry
+from yamem.memory import Doubt, Entry
 from yamem.ui.actions import Done, action
-from yamem.ui.current import NO_BUDGET, fingerprint, inspected, memory, posted
+from yamem.ui.current import NO_BUDGET, fingerprint, inspected, memory, posted, translate
 
 routes = flask.Blueprint("share", __name__)
 MOST_OFFERED = 40
+Reader = Callable[[str], list[str]]
 
 
 @routes.get("/share")
@@ -17,13 +21,20 @@ def page() -> str:
     if not (banks and asked.get("id")):
         offered = _offered(asked.get("q", "")) if banks else []
         return flask.render_template("share_choose.html", banks=banks, offered=offered)
-    entry, bank = inspected(asked["id"]).entry, asked.get("bank") or banks[0]
-    copy = _copy(entry.id, bank, asked.get("terms", ""))
-    # `share` would remember the answers to its doubts, and a page that is only read must change nothing.
-    leaving = [entry.text, *(value for name, value in entry.stored.items() if f"{name}:" in copy)]
-    doubts = memory().sanitize("\n".join(leaving), terms=asked.get("terms")).doubts
-    names = [doubt for doubt in doubts if doubt.kind == "name"]
-    return flask.render_template("share.html", entry=entry, banks=banks, bank=bank, copy=copy, doubts=names)
+    entry, (copy, doubts) = inspected(asked["id"]).entry, _preview(_pieces_named)
+    is_read, must_be_read = (
+        _reading_key() in _readings(),
+        bool(memory().user_config().get("share_via")["value"]),
+    )
+    return flask.render_template(
+        "share.html",
+        entry=entry,
+        banks=banks,
+        copy=copy,
+        doubts=doubts,
+        is_read=is_read,
+        must_be_read=must_be_read,
+    )
 
 
 def _offered(query: str) -> list[Entry]:
@@ -38,27 +49,71 @@ def _offered(query: str) -> list[Entry]:
     return [entry for entry in found if not (entry.bank or entry.private or entry.source)][:MOST_OFFERED]
 
 
-@routes.post("/share/doubt")
-@action
-def answer_doubt() -> Done:
-    memory().config().add("private_terms" if posted("private") else "allow", posted("word"))
-    return Done("Saved.")
+def _share(confirm: Callable[[str, str], bool], reader: Reader | None, doubts: dict[Doubt, bool]) -> bool:
+    """As the form says. `doubts` learns which are hidden. Returns whether the copy waits."""
+    form = flask.request.values
+
+    def is_private(doubt: Doubt) -> bool:
+        is_kept = doubt.key in form.getlist("keep") if "answered" in form else doubt.earlier is False
+        return doubts.setdefault(doubt, not is_kept)
+
+    given: dict[str, Any] = {name: form.get(name, "") for name in ("terms", "title", "description")}
+    given |= {
+        "to": form.get("bank") or memory().bank_list()[0].name,
+        "afresh": "afresh" in form,
+        "send": True,
+    }
+    id = inspected(form.get("id", "")).entry.id
+    return memory().share(id, confirm=confirm, is_private=is_private, second_reader=reader, **given)[
+        "pending"
+    ]
 
 
-def _copy(id: str, bank: str, terms: str) -> str:
+def _preview(reader: Reader) -> tuple[str, dict[Doubt, bool]]:
     """The text that `share` asks about. It is declined, so nothing is written."""
-    shown: list[str] = []
+    shown, doubts = list[str](), dict[Doubt, bool]()
 
     def decline(path: str, text: str) -> bool:
         shown.append(text)
         return False
 
     try:
-        memory().share(id, to=bank, terms=terms, confirm=decline)
+        _share(decline, reader, doubts)
     except YamemError:
         if not shown:
             raise
-    return shown[0]
+    return shown[0], doubts
+
+
+def _readings() -> dict[str, list[str]]:
+    """What the second reader has named since the page was started."""
+    return cast(dict[str, list[str]], flask.current_app.extensions.setdefault("readings", {}))
+
+
+def _reading_key() -> str:
+    form = flask.request.values
+    return " ".join(
+        [memory().state_of(form.get("id", "")), form.get("title", ""), form.get("description", "")]
+    )
+
+
+def _pieces_named(text: str) -> list[str]:
+    return _readings().get(_reading_key(), [])
+
+
+@routes.post("/share/read")
+def read() -> dict[str, str]:
+    """It may take minutes and changes no note, so the page's other actions do not wait for it."""
+    from yamem.distill.second_reader import second_reader
+
+    ask = second_reader(memory(), str(memory().user_config().get("share_via")["value"]), lambda plan: True)
+
+    def read_and_keep(text: str) -> list[str]:
+        _readings()[_reading_key()] = ask(text)
+        return _pieces_named(text)
+
+    _preview(read_and_keep)
+    return {"message": translate("Your agent has read it.")}
 
 
 @routes.post("/share")
@@ -69,7 +124,15 @@ def publish() -> Done:
             raise YamemError("Not published: the copy has changed. Read it again.")
         return True
 
-    id = inspected(posted("id")).entry.id
-    shared = memory().share(id, to=posted("bank"), terms=posted("terms"), confirm=is_as_shown)
-    waits = "The copy is in the bank's clone. The next `yamem sync` sends it."
-    return Done(waits if shared["pending"] else "Published.", undoable=False)
+    waits = _share(is_as_shown, _pieces_named if _reading_key() in _readings() else None, {})
+    return Done(
+        "The bank cannot be reached. The copy waits: publish it again later." if waits else "Published.",
+        undoable=False,
+    )
+
+
+@routes.post("/share/bank")
+@action
+def add_bank() -> Done:
+    memory().bank_add(posted("name"), posted("url"))
+    return Done("Saved.", undoable=False)
