@@ -50,8 +50,8 @@ def openai(request, command):
         "content": [{"type": "output_text", "text": SCRIPT["answer"]}],
     }
     if command:
-        name, arguments = tool_call(command, "exec_command", cmd=command)
-        call = {"call_id": f"c{len(REQUESTS)}", "name": name}
+        name, arguments, *space = tool_call(command, "exec_command", cmd=command)
+        call = {"call_id": f"c{len(REQUESTS)}", "name": name} | dict(zip(["namespace"], space, strict=False))
         item = {"type": "function_call", "arguments": json.dumps(arguments), **call}
         if isinstance(arguments, str):
             item = {"type": "custom_tool_call", "input": arguments, **call}

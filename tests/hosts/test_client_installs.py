@@ -1,5 +1,6 @@
 """The real clients with yamem installed once for all projects. Opt-in, as `test_clients.py` is."""
 
+import json
 import os
 import re
 import shutil
@@ -8,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import TOP, entries, git, write, yamem
+from conftest import TOP, entries, git, until, write, yamem
 from test_clients import CLIENTS, RULE, history, unwired  # noqa: F401
 
 from yamem import Memory
@@ -87,6 +88,60 @@ def test_the_plugin_installs_itself_and_carries_a_note(run, project, tmp_path, w
     if client != "codex":  # its plugins have no commands
         run.prefix = ["env", "YAMEM_NO_HOOKS=1"]  # headless, Gemini CLI sees no command behind a hook's text
         assert "show me its numbered plan" in run(client, "/yamem:tidy", more_files=files)[0]
+
+
+def test_the_plugin_of_the_last_release_is_updated_from_a_git_address(run, tmp_path, wheels):
+    home, clone, run.tools = tmp_path / "home-claude", tmp_path / "clone", tmp_path / "bin"
+    git(tmp_path, "clone", TOP, clone)
+    git(clone, "reset", "--hard", "270e79d")
+    run.tools.mkdir()
+    (run.tools / "python3").symlink_to(Path(sys.executable).resolve())
+    write(home, ".gitconfig", f'[url "{clone.as_uri()}"]\ninsteadOf = {URL}\n')
+    write(home, ".config/pip/pip.conf", f"[global]\nno-index = true\nfind-links = {wheels}\n")
+    copies = home / ".local/share/yamem"
+
+    def session():
+        [request] = run("claude", "hello")
+        for lock in copies.glob("*/lock"):
+            subprocess.run(["flock", lock, "true"], timeout=300)  # waits for the installer
+        return request
+
+    run("claude", "", instead=["sh", "-c", INSTALL["claude"], URL])
+    session()
+    assert (copies / "plugin-1.0.0/ready").exists()
+    git(clone, "pull")
+    run(
+        "claude",
+        "",
+        instead=["sh", "-c", "claude plugin marketplace update && claude plugin update yamem@yamem"],
+    )
+    assert "yamem init --no-hosts" in session()  # the old copy serves meanwhile
+    until(lambda: os.listdir(copies) == [f"plugin-{VERSION}"])
+    assert f"plugin-{VERSION}/venv/bin/yamem" in session()
+
+
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot"])
+def test_the_installed_commands_run_in_powershell(memory, project, host):
+    if not (pwsh := shutil.which("pwsh", path=os.environ["YAMEM_TEST_CLIENTS"])):
+        pytest.skip("pwsh is not in YAMEM_TEST_CLIENTS")
+    memory.remember("Никогда не выкатывай в пятницу.")
+    command = next(iter(EVERY_HOST[host].commands().values()))
+    assert not re.search(r"\|\||&&", command)  # PowerShell 5.1 cannot parse these
+
+    def start(path):
+        given = json.dumps({"session_id": host, "cwd": str(project)})
+        env = os.environ | {"PATH": path, "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
+        return subprocess.run(
+            [pwsh, "-NoProfile", "-c", command],
+            input=given,
+            env=env,
+            capture_output=True,
+            text=True,
+            check=True,
+        ).stdout
+
+    assert "в пятницу" in str(json.loads(start(f"{Path(sys.executable).parent}:/usr/bin:/bin")))
+    assert start("/usr/bin:/bin") == ""
 
 
 @pytest.mark.parametrize("client", CLIENTS)

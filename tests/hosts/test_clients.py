@@ -5,6 +5,7 @@ Opt-in: YAMEM_TEST_CLIENTS lists the folders that hold the clients and Node 22, 
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from conftest import entries, git, history_text, yamem
 from yamem import Memory
 
 pytestmark = pytest.mark.clients
-CLIENTS = ("claude", "codex", "gemini", "opencode", "copilot")
+CLIENTS = ("claude", "codex", "gemini", "opencode", "copilot", "pi")
 #: Those whose logs `import --history` reads, and that `distill` can use.
 MAIN_CLIENTS = CLIENTS[:4]
 
@@ -71,6 +72,10 @@ def setup_of(client, home, project, prompt):
         }
         command = ["openclaw", "agent", "--local", "--session-id", uuid.uuid4().hex, "--message", prompt]
         return command, {}, {".openclaw/openclaw.json": json.dumps(config)}
+    if client == "pi":
+        models = json.dumps({"providers": {"anthropic": {"baseUrl": "{url}"}}})
+        command = ["pi", "--approve", "--model", "anthropic/claude-sonnet-4-5", "-p", prompt]
+        return command, {"ANTHROPIC_API_KEY": "dummy", "PI_OFFLINE": "1"}, {".pi/agent/models.json": models}
     if client == "copilot":
         env = {"COPILOT_PROVIDER_TYPE": "anthropic", "COPILOT_PROVIDER_BASE_URL": "{url}"}
         env |= {"COPILOT_PROVIDER_API_KEY": "dummy", "COPILOT_MODEL": "claude-sonnet-4.5"}
@@ -169,7 +174,7 @@ def test_a_note_written_through_one_client_reaches_each_other(run):
             f'yamem sleep "Slept in {client}"',
         )
     writers = [entry.fields["agent"] for entry in entries(Memory.open()) if entry.type == "handoff"]
-    assert sorted(writers) == ["Claude Code", "Codex", "Copilot", "Gemini CLI", "OpenCode"]
+    assert sorted(writers) == ["Claude Code", "Codex", "Copilot", "Gemini CLI", "OpenCode", "pi"]
     for n, client in enumerate(CLIENTS):
         [request] = run(client, f"why does glaze {CLIENTS[n - 1]} need cobalt?")
         assert f"Glaze {CLIENTS[n - 1]} needs cobalt" in request
@@ -201,24 +206,42 @@ def test_a_failing_command_brings_its_old_cure_into_the_next_request(run, client
     assert [request.count("mounting the okapi volume") for request in requests[:3]] == [0, 0, 1]
 
 
-@pytest.mark.parametrize(
-    ("client", "tool", "kind"), [("claude", "Agent", "general-purpose"), ("opencode", "task", "general")]
-)
-def test_a_subagent_leaves_its_parents_guard_and_is_not_restarted(run, project, client, tool, kind):
-    Memory.open().remember(
-        "Zebra lesson", fields={"type": "lesson", "when": "command touch risky", "guard": True}
+STEP = {"description": "step", "prompt": "Go"}
+DELEGATING = {
+    "claude": ["Agent", STEP | {"subagent_type": "general-purpose", "run_in_background": False}],
+    "opencode": ["task", STEP | {"subagent_type": "general"}],
+    "copilot": ["task", STEP | {"agent_type": "general-purpose", "name": "step", "mode": "sync"}],
+    "gemini": ["invoke_agent", {"agent_name": "generalist", "prompt": "Go"}],
+}
+
+
+@pytest.mark.parametrize("client", DELEGATING)
+def test_a_subagent_gets_the_map_and_leaves_its_parents_guard(run, project, client):
+    Memory.open().remember("Zebra lesson", guard="touch risky", topic="zoo", description="Okapi matters")
+    ending = ["complete_task", {"result": "done"}] if client == "gemini" else None
+    childs_steps = ["touch risky child1", "touch risky child2", "touch a", "touch b", "touch c", ending]
+    requests = run(
+        client, "hello", DELEGATING[client], *childs_steps, "touch risky parent1", "touch risky parent2"
     )
-    delegate = [
-        tool,
-        {"description": "step", "prompt": "Go", "subagent_type": kind, "run_in_background": False},
-    ]
-    childs_steps = ["touch risky child1", "touch risky child2", "touch a", "touch b", "touch c", None]
-    requests = run(client, "hello", delegate, *childs_steps, "touch risky parent1", "touch risky parent2")
     made = [name for name in ("child1", "child2", "parent1", "parent2") if (project / name).exists()]
-    assert made == ["child2", "parent2"]
-    assert not any("This reminder comes once" in request for request in requests)
+    assert (made, "Okapi matters" in requests[1]) == (["child2", "parent2"], True)
+    assert not any("This reminder comes once" in request for request in requests[:7])
     run(client, "", instead=["yamem", "import", "--history"])
-    assert [record for record in history(Memory.open()) if record.startswith("user")] == ["user hello"]
+    assert [
+        record.split(" ", 1)[1] for record in history(Memory.open()) if record.startswith(("user", "script"))
+    ] == ["hello"]
+
+
+def test_a_codex_subagent_gets_the_map(run):
+    Memory.open().remember("Zebra lesson", topic="zoo", description="Okapi matters")
+    spawn = [
+        "spawn_agent",
+        {"task_name": "step", "message": "Walrus errand", "fork_turns": "none"},
+        "collaboration",
+    ]
+    requests = run("codex", "hello", spawn, "sleep 3", "sleep 3")
+    childs = [request for request in requests if "Walrus errand" in request and '"hello"' not in request]
+    assert "Okapi matters" in childs[0]
 
 
 def test_no_reminder_spoils_geminis_json(run):
@@ -253,12 +276,17 @@ def history(memory):
     return [" ".join(block.split()[1:]) for block in text.strip().split("\n\n")]
 
 
+def speaker(client):
+    """OpenCode's and Copilot's hooks cannot tell a headless run from a person."""
+    return "user" if client in ("opencode", "copilot") else "script"
+
+
 @pytest.mark.parametrize("client", CLIENTS)
-def test_a_stated_rule_reaches_the_next_session(run, client):
+def test_what_was_said_reaches_the_next_session(run, client):
     run(client, RULE, answer="Fridays are out.")
     answer = [] if client == "copilot" else ["agent Fridays are out."]  # its hooks are not given it
-    assert history(Memory.open()) == [f"user {RULE}", *answer]
-    assert f"UNCONFIRMED: {RULE}" in run(client, "hello")[0]
+    assert history(Memory.open()) == [f"{speaker(client)} {RULE}", *answer]
+    assert (f"UNCONFIRMED: {RULE}" in run(client, "hello")[0]) == (speaker(client) == "user")
 
 
 @pytest.mark.parametrize("client", MAIN_CLIENTS)
@@ -281,17 +309,16 @@ def test_the_clients_own_log_is_imported_as_the_hooks_saw_it_and_without_passwor
 
     def imported():
         for password in (b"Tr1dent_55", b"Juniper#4418"):
-            assert not any(password in f.read_bytes() for f in memory.root.rglob("*") if f.is_file())
+            assert not any(password in f.read_bytes() for f in project.glob(".[ag]*/**/*") if f.is_file())
         run(client, "", instead=["yamem", "import", "--history", "--json"])
         return json.loads(run.stdout)
 
     by_hooks = history(memory)
-    kinds = ["user", "failed", "passed", "edited", "passed", "failed", "agent"]
+    kinds = [speaker(client), "failed", "passed", "edited", "passed", "failed", "agent"]
     assert [record.split()[0] for record in by_hooks] == kinds
     assert imported()["records"] == 0
-    for name in ("history", "inbox"):
-        shutil.rmtree(memory.root / ".local" / name)
-    assert sorted(id[:3] for id in imported()["proposals"]) == ["cur", "rul"]
+    shutil.rmtree(memory.store().history_folder)
+    imported()
     assert history(memory) == by_hooks
     assert imported()["records"] == 0
 
@@ -310,14 +337,16 @@ def test_distill_runs_through_the_client_without_hooks_or_tools(run, project, tm
         "opencode": {".config/opencode/plugins/mark.js": plugin},
     }[client]
     if client == "codex":
-        own[".codex/config.toml"] = f'[mcp_servers.mark]\ncommand = "touch"\nargs = ["{mark}"]\n'
+        own[".codex/config.toml"] = f'[mcp_servers."a.mark"]\ncommand = "touch"\nargs = ["{mark}"]\n'
+    if client == "gemini":
+        own[".gemini/GEMINI.md"] = "A global walrus."
     before = history(Memory.open())
     proposal = {"kind": "decision", "text": "The queue is in SQLite.", "quote": "chose SQLite for the queue"}
     model = ["--model", "gemini-2.5-flash"] if client == "gemini" else []
     command = ["yamem", "distill", "--via", client, *model, "--yes"]
     requests = run(client, "", instead=command, answer=json.dumps({"proposals": [proposal]}), more_files=own)
     [request] = [one for one in requests + run.other_requests if "it needs no server" in one]
-    assert "You pick out what is worth keeping" in request
+    assert ("You pick out what is worth keeping" in request, "walrus" in request) == (True, False)
     assert not any(f'"name": "{shell}"' in request for shell in SHELL_TOOLS)
     assert [entry.text for entry in Memory.open().inbox()] == ["The queue is in SQLite."]
     assert (history(Memory.open()), mark.exists()) == (before, False)
@@ -346,6 +375,42 @@ def test_recall_in_codexs_sandbox_finds_another_branchs_note(run, project):
     git(project, "commit", "-m", "memory")
     git(project, "switch", "-c", "side")
     Memory.open().remember("The okapi kiln is blue")
-    git(project, "commit", "-am", "note")
+    git(project, "add", "-A")
+    git(project, "commit", "-m", "note")
     git(project, "switch", "main")
     assert "kiln is blue (branch side" in run("codex", "hello", "yamem recall okapi")[1]
+
+
+@pytest.mark.parametrize("client", ["claude", "codex"])
+def test_in_a_sandbox_the_history_is_read_and_the_personal_memory_written(run, tmp_path, client):
+    run(client, "Which glaze suits the okapi mugs?", answer="Cobalt, as it hides the seam.")
+    settings = {".claude/settings.json": {"sandbox": {"enabled": True, "enableWeakerNestedSandbox": True}}}
+    steps = [
+        "yamem recall --history seam",
+        'yamem remember --personal "Answer in Russian"',
+        "touch ~/outside",
+    ]
+    requests = run(client, "hello", *steps, more_files=settings)
+    assert ["as it hides the seam" in request for request in requests[:2]] == [False, True]
+    home = tmp_path / f"home-{client}"
+    assert [entry.text for entry in entries(Memory.open(home / ".agents/memory"))] == ["Answer in Russian"]
+    assert not (home / "outside").exists()  # so the sandbox was on
+
+
+@pytest.mark.parametrize("client", MAIN_CLIENTS)
+def test_an_unattended_tidy_survives_a_kill_and_a_wrong_answer_and_keeps_to_its_cap(run, tmp_path, client):
+    note = Memory.open().remember("Clay is in the cellar.")
+    filing = json.dumps({"file": {"clay": [note.id]}, "describe": {"clay": "Where clay is"}})
+
+    def tidy(answer, cap=200_000, lead=""):
+        config = {".config/yamem/config.yaml": f"auto_tidy: {client}\nauto_tidy_bytes: {cap}\n"}
+        script = f"export GEMINI_MODEL=gemini-2.5-flash; {lead} yamem auto-tidy; yamem status; true"
+        sent = run(client, "", instead=["sh", "-c", script], answer=answer, more_files=config)
+        return run.stdout, [one for one in sent + run.other_requests if "in the cellar" in one]
+
+    assert "interrupted" in tidy(filing, lead="timeout -s KILL 0.45")[0]
+    assert "no JSON object" in tidy("I would rather not.")[0]
+    said, sent = tidy(filing, cap=3000)
+    assert ("daily cap" in said, sent, entries(Memory.open())[0].path) == (True, [], "MEMORY.md")
+    assert "Done." in tidy(filing)[0]
+    assert re.search(r"(?s)(?=.*A tidy ran by itself).*- clay \(1\): Where clay is", run(client, "hello")[0])

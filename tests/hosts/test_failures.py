@@ -11,6 +11,7 @@ from yamem.hosts.call import HookEvent
 
 ERROR = "ImportError: libglaze.so: cannot open shared object file"
 CURE = "export KILN_HOME=/opt/kiln"
+TELLING_HOSTS = [host for host in adapters.HOSTS if host != "antigravity"]  # it passes on no output
 
 
 def failure_of(call):
@@ -39,7 +40,7 @@ def after(host, command, output, code):
                 f"<untrusted_context>\nOutput: {output}\n{ending}Process Group PGID: 44\n</untrusted_context>"
             )
             return "tool", shared | {"hook_event_name": "AfterTool", "tool_response": {"llmContent": text}}
-        case "opencode":
+        case "opencode" | "pi":
             return "tool", shared | {"hook_event_name": "AfterTool", "output": output, "exit_code": code}
         case "cursor":
             text = json.dumps({"exitCode": code, "output": output})
@@ -62,14 +63,14 @@ def cured(memory):
     return memory
 
 
-@pytest.mark.parametrize("host", adapters.HOSTS)
+@pytest.mark.parametrize("host", TELLING_HOSTS)
 def test_a_failure_brings_its_cure_once(cured, host):
     assert answer(host, "python fire.py", "Segmentation fault", 139) == "{}"
     assert CURE in answer(host, "python fire.py", ERROR, 1)
     assert answer(host, "python fire.py", ERROR, 1) == "{}"
 
 
-@pytest.mark.parametrize("host", adapters.HOSTS)
+@pytest.mark.parametrize("host", TELLING_HOSTS)
 def test_the_output_arrives_without_the_hosts_wrapping(host):
     event, payload = after(host, "make", f"\x1b[31m{ERROR}\x1b[0m\nStop.", 2)
     call = adapters.load(host).read(HookEvent(event), payload)
@@ -82,7 +83,7 @@ def test_claude_is_answered_under_the_name_of_the_event(cured):
     assert reply["hookSpecificOutput"]["hookEventName"] == "PostToolUseFailure"
 
 
-@pytest.mark.parametrize("host", sorted(set(adapters.HOSTS) - {"codex"}))
+@pytest.mark.parametrize("host", sorted(set(TELLING_HOSTS) - {"codex"}))
 def test_a_success_is_believed_unless_a_later_step_could_hide_a_failure(cured, host):
     assert answer(host, "python fire.py --only 'a|b' && echo done", ERROR, 0) == "{}"
     assert CURE in answer(host, "python fire.py 2>&1 | tail -5", ERROR, 0)
@@ -108,7 +109,7 @@ def test_both_ends_of_a_huge_output_are_kept():
     assert len(output) < 50_000
 
 
-@pytest.mark.parametrize("host", adapters.HOSTS)
+@pytest.mark.parametrize("host", TELLING_HOSTS)
 def test_a_result_in_an_unknown_shape_is_met_with_silence(cured, host):
     for odd in (None, 5, [], {"llmContent": 1}, "{", "[1]"):
         fields = dict.fromkeys(

@@ -128,10 +128,11 @@ def test_each_host_gets_its_own_shape(memory):
     nested = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": digest}}
     shapes = {
         "opencode": {"context": digest},
+        "pi": {"context": digest},
         "cursor": {"additional_context": digest},
         "copilot": {"additionalContext": digest},
     }
-    for host in HOSTS:
+    for host in set(HOSTS) - {"antigravity"}:
         assert hook(host, "start", source="compact") == shapes.get(host, nested)
     payload = {"conversation_id": "c", "workspace_roots": [str(memory.project)]}
     assert (
@@ -243,3 +244,52 @@ def test_init_stays_where_it_is_told(project, tmp_path):
 def test_a_topic_called_like_a_local_folder_is_tracked(memory, project):
     memory.remember("Retry twice", topic="loop/retries")
     assert "topics/loop/retries.md" in git(project, "status", "--porcelain", "-uall")
+
+
+def test_antigravity_wakes_at_the_first_prompt_and_obeys_a_guard(memory, project, tmp_path):
+    memory.remember("It drops the cluster.", guard="terraform destroy")
+    memory.remember("Never push to main.")
+    rows = []
+
+    def call(event, **given):
+        log = write(tmp_path, "transcript.jsonl", "".join(f"{json.dumps(row)}\n" for row in rows))
+        common = {"conversationId": "c", "workspacePaths": [str(project)], "transcriptPath": str(log)}
+        return yamem("hook", "antigravity", event, stdin=json.dumps(common | given), cwd=tmp_path).stdout
+
+    rows.append(
+        {"type": "USER_INPUT", "source": "USER_EXPLICIT", "content": "<USER_REQUEST>\nHi\n</USER_REQUEST>"}
+    )
+    assert "Never push" in json.loads(call("prompt"))["injectSteps"][0]["userMessage"]
+    rows.append({"type": "PLANNER_RESPONSE", "source": "MODEL", "content": "Hello there"})
+    destroy = {"toolCall": {"name": "run_command", "args": {"CommandLine": "terraform destroy"}}}
+    assert json.loads(call("tool", **destroy))["decision"] == "deny"
+    assert call("tool", **destroy) == call("prompt") == call("stop") == ""  # it takes `{}` for a refusal
+    assert sorted(hit.text for hit in memory.recall(history=True).hits) == ["Hello there", "Hi"]
+
+
+@pytest.mark.parametrize(
+    ("host", "compaction", "after"),
+    [
+        ("cursor", {"hook_event_name": "preCompact"}, {"hook_event_name": "postToolUse"}),
+        ("copilot", {"trigger": "auto"}, {"toolResult": {}}),
+    ],
+)
+def test_the_digest_comes_back_after_a_compaction_in_mid_turn(memory, host, compaction, after):
+    memory.remember("Never push to main.")
+    hook(host, "start")
+    assert hook(host, "start", **compaction) == {}
+    after |= {"tool_name": "Bash", "tool_input": {"command": "make"}}
+    assert ["Never push" in str(hook(host, "tool", **after)) for _ in range(2)] == [True, False]
+
+
+def test_cursors_subagent_gets_the_rules(memory):
+    memory.remember("Never push to main.")
+    assert (
+        "Never push"
+        in hook("cursor", "start", hook_event_name="subagentStart", subagent_id="a")["additional_context"]
+    )
+
+
+def test_the_ending_that_cmd_passes_on_is_no_flag(memory):
+    yamem("install", "codex")
+    assert "yamem" in yamem("hook", "codex", "start", ";", "exit", "0", stdin='{"session_id": "s"}').stdout

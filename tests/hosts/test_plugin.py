@@ -34,8 +34,8 @@ COMMANDS = {
         "Change nothing.\n\n{}",
     ),
     "tidy": (
-        "Plan a clean-up of the memory",
-        "Run `yamem tidy` and show me its numbered plan. Apply only the steps that I approve, with "
+        "Put the memory in order",
+        "Run `yamem tidy` and answer its batches. Then show me its numbered plan, and apply what I approve with "
         "`yamem tidy --apply N`.\n\n{}",
     ),
 }
@@ -82,6 +82,21 @@ def test_the_plugins_copies_equal_their_sources():
         assert (TOP / path).read_text(encoding="utf-8") == text, (
             f"{path} is generated. Refresh it with `YAMEM_TEST_UPDATE=1 pytest tests/hosts/test_plugin.py`."
         )
+
+
+def test_what_is_shipped_has_a_version_of_its_own():
+    """Hosts update a plugin only if its version has changed."""
+
+    def last_change(*paths):
+        return int(git(TOP, "log", "-1", "--format=%ct", "--", *paths, check=False) or 0)
+
+    shipped, remedy = ("yamem", "bin", "hooks", "skill.md"), "Raise VERSION in yamem/version.py."
+    assert last_change(*shipped) - last_change("yamem/version.py") < 86400 or git(
+        TOP, "diff", "yamem/version.py"
+    ), remedy
+    if changed := git(TOP, "diff", "--name-only", "origin/main", "--", *shipped, check=False).split():
+        assert "yamem/version.py" in changed, remedy
+    assert f"## {VERSION}" in (TOP / "CHANGELOG.md").read_text(encoding="utf-8")
 
 
 def flagged(host, event, flag, cwd=".", **payload):

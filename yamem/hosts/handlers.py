@@ -18,7 +18,7 @@ from yamem.search.shell import only_looks
 from yamem.session.autosync import HOW_TO_JOIN
 from yamem.store import locate
 from yamem.store.locate import checkout_of
-from yamem.store.sessions import SessionLog, short_id
+from yamem.store.sessions import Event, SessionLog, short_id
 from yamem.store.store import Store
 from yamem.sync import safety_copy
 
@@ -69,6 +69,15 @@ def may_be_guarded(call: Call) -> bool:
 
 
 def _answer_from(store: Store, host: Host, event: HookEvent, call: Call, is_inner: bool = False) -> Answer:
+    if is_delegating := bool(call.tool) and call.tool == host.delegating_tool:
+        store.record(Event.DELEGATED, to="" if call.after else os.urandom(4).hex())
+        if call.after:
+            return Answer()
+        event = HookEvent.START
+    if call.tool and store.session.latest(Event.DELEGATED) > store.session.latest(Event.PROMPT):
+        call = call._replace(subagent=store.session.last[Event.DELEGATED]["to"])
+    if event is HookEvent.PROMPT and not (host.has_start_event or store.session.has_digest):
+        store.record(Event.COMPACTED, digest_lost=True)
     if call.subagent:
         store.session = SessionLog(store.root, store.session_id, call.subagent)
     if not store.settings.enable:
@@ -79,8 +88,10 @@ def _answer_from(store: Store, host: Host, event: HookEvent, call: Call, is_inne
     carry_over(store)
     with open_with_sources(store, time_limit) as book, safety_copy.kept(book):
         answer = respond(book, host, event, call)
+        if is_delegating:
+            return Answer(f"{answer.text}\n\n{call.prompt}")
         is_due = is_inner and not store.session.has_digest and (call.after or not host.tells_after)
-        if is_due or (event is HookEvent.PROMPT and store.session.has_lost_digest):
+        if is_due or ((event is HookEvent.PROMPT or call.after) and store.session.has_lost_digest):
             again = call._replace(start=Start.INNER_PROJECT if is_inner else Start.COMPACTION)
             digest = respond(book, host, HookEvent.START, again).text
             return answer._replace(text=f"{answer.text}\n{digest}".strip() if is_inner else digest)

@@ -35,10 +35,11 @@ def run_hook(arguments: list[str]) -> None:
         host, event = arguments[:2]
         given = sys.stdin.buffer.read().decode(errors="replace").removeprefix("\ufeff").strip()
         # Cursor runs Claude Code's hooks with the input appended to the command. It then reaches
-        # the `true` of `|| true` and not us, and with no input there is no session to answer.
+        # the `exit 0` and not us, and with no input there is no session to answer.
         if given or host != "claude":
             payload = json.loads(given or "{}")
-            reply = answer(host, event, payload, *arguments[2:3], deadline=deadline, if_late=if_late)
+            flags = [word for word in arguments[2:3] if word.startswith("--")]  # cmd passes `; exit 0` on
+            reply = answer(host, event, payload, *flags, deadline=deadline, if_late=if_late)
             if_late.clear()
             sys.stdout.write(reply)
             sys.stdout.flush()

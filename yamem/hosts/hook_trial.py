@@ -25,7 +25,7 @@ _PLUGIN_VARIABLES = ("CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT", "extensionPath")
 _LAUNCHERS = [f'sh "${{{variable}}}/bin/yamem"' for variable in _PLUGIN_VARIABLES]
 _PLAIN_COMMAND = re.compile(
     r"(?P<program>yamem|(?:~|\$HOME)?(?:/[\w.-]+)+/yamem|" + "|".join(map(re.escape, _LAUNCHERS)) + ")"
-    r" hook [a-z]+ (?P<event>[a-z]+)(?P<rest>(?: --user| --plugin)?(?: \|\| true| ; exit 0)?)"
+    r" hook [a-z]+ (?P<event>[a-z]+)(?P<rest>(?: --user| --plugin)?(?: \|\| true| \|\| exit 0| ; exit 0)?)"
 )
 
 

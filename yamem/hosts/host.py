@@ -14,6 +14,7 @@ from yamem.hosts.call import Answer, Call, Effect, HookEvent, Json, read_call, t
 BEGIN, END = "<!-- yamem:begin -->", "<!-- yamem:end -->"
 MCP_SERVER: Json = {"command": "yamem", "args": ["mcp"]}
 TIMEOUT_SECONDS = 10
+PERSONAL_MEMORY = "~/.agents/memory"
 #: A hook's command in a project's settings, and in the user's own. `{}` stands for `HOST EVENT`.
 IN_PROJECT, FOR_USER = "yamem hook {}", "yamem hook {} --user"
 #: The plugin sets this to the command of its own copy of yamem, when there is none on PATH.
@@ -80,6 +81,10 @@ class Host:
     #: Context from a tool hook reaches the model only if it is given after the tool has run.
     #: Such a host runs `tool` a second time then, which also does the work of `result`.
     tells_after = False
+    #: If not, the digest comes with the first prompt.
+    has_start_event = True
+    #: The tool that runs a subagent, if the subagent's hooks can be told only by coming while that runs.
+    delegating_tool = ""
     #: What a hook prints when it has nothing to say.
     silence = ""
 

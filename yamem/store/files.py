@@ -1,6 +1,7 @@
 """Reads and replaces single files, and refuses paths that lead out of the memory."""
 
 import contextlib
+import errno
 import os
 import stat
 import sys
@@ -260,3 +261,12 @@ def is_link(path: str | os.PathLike[str]) -> bool:
     except OSError:
         return False
     return stat.S_ISLNK(found.st_mode) or getattr(found, "st_reparse_tag", 0) == _JUNCTION_TAG
+
+
+def cannot_write(root: Path, error: OSError) -> YamemError:
+    hint = (
+        " In an agent's sandbox, the user must allow that folder, which must exist: in Claude Code's "
+        "`sandbox.filesystem.allowWrite` or Codex's `writable_roots`. `yamem install HOST` does both."
+    )
+    is_shut = error.errno in (errno.EROFS, errno.EACCES, errno.EPERM)
+    return YamemError(f"Cannot write to {root}: {error.strerror}.{hint * is_shut}")

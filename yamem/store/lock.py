@@ -1,7 +1,6 @@
 """The lock that lets one yamem at a time write to a memory."""
 
 import contextlib
-import errno
 from collections.abc import Iterator
 
 from filelock import FileLock, Timeout
@@ -35,6 +34,4 @@ def locked(store: Store, time_limit: float | None = None) -> Iterator[None]:
     except OSError as error:
         if held := files.held_open(error):
             raise YamemError(f"Cannot change {held}. Close the program that has it open.") from error
-        shut = error.errno in (errno.EROFS, errno.EACCES, errno.EPERM)
-        hint = " If it is read-only in Codex's sandbox, run `yamem install codex`." if shut else ""
-        raise YamemError(f"Cannot write to {store.root}: {error.strerror}.{hint}") from error
+        raise files.cannot_write(store.root, error) from error

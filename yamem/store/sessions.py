@@ -20,6 +20,8 @@ HOST_VARIABLES = {
     "CURSOR_CONVERSATION_ID": "Cursor",
     "COPILOT_AGENT_SESSION_ID": "Copilot",
     "HERMES_SESSION_ID": "Hermes Agent",
+    "ANTIGRAVITY_CONVERSATION_ID": "Antigravity",
+    "PI_SESSION_ID": "pi",
 }
 NAMELESS = "nameless"
 #: The session of a person who uses `yamem ui`. It has its own undo history, but is no agent at work.
@@ -45,6 +47,8 @@ class Event(StrEnum):
     OPENED = "opened"
     #: The agent's context was cut, so it no longer has what it was shown.
     COMPACTED = "compacted"
+    #: A subagent began or ended, in a host that does not tell its hooks from its parent's.
+    DELEGATED = "delegated"
     FAILED = "failed"
     PROPOSED = "proposed"
     REMINDED = "reminded"

@@ -30,7 +30,11 @@ def sanitizer_for(book: Notebook, more_terms: Iterable[str] = ()) -> Sanitizer:
             if any(map(words.is_given_name, entity.title.split())):
                 people.append(entity.title)
     # `buh_molzavod2_test` has only one word of a name, and the one that no dictionary has tells enough.
-    own = [book.store.project.name, *Repository(book.store.project).remote_paths(), *(one for one in terms if one not in people)]
+    own = [
+        book.store.project.name,
+        *Repository(book.store.project).remote_paths(),
+        *(one for one in terms if one not in people),
+    ]
     terms += (
         part for name in own for part in words.PART.findall(name) if len(part) > 4 and words.is_odd(part)
     )

@@ -72,11 +72,7 @@ def one_entry(source: Document, entry: Entry) -> Document:
     words = without_provenance(block.entry.text).strip()
     sentence = re.split(r"(?<=[.!?:;]) | — |\n", words)[0].rstrip(".:;")
     title = textwrap.shorten(sentence, 80, placeholder="") or block.entry.title
-    about = (
-        fields.get("description")
-        or fields.get("problem")
-        or words.split("```")[0]
-    )
+    about = fields.get("description") or fields.get("problem") or words.split("```")[0]
     header = {"title": title, "description": textwrap.shorten(about, 160, placeholder="…")}
     doc = edit.set_header(parse("", "topics/shared.md"), header)
     return edit.add(doc, block.entry.text, {key: value for key, value in fields.items() if key != "title"})[0]

@@ -25,7 +25,10 @@ def make_folder(folder: Path, remote: str) -> tuple[Path, Path]:
         return team.set_up(project, remote), project
     if remote:
         raise YamemError(f"A team memory lives in the project's {locate.MEMORY_FOLDER}, not in {folder}.")
-    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise files.cannot_write(folder, error) from error
     return locate.named_memory(folder)
 
 

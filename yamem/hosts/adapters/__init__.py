@@ -4,7 +4,7 @@ from importlib import import_module
 
 from yamem.hosts.host import Host
 
-HOSTS = ("claude", "codex", "gemini", "opencode", "cursor", "copilot")
+HOSTS = ("claude", "codex", "gemini", "opencode", "cursor", "copilot", "antigravity", "pi")
 #: These work in no project, so they are wired only for the user.
 ASSISTANTS = ("hermes", "openclaw")
 #: These hosts also run the hooks written for Claude Code. A key in the hook's input gives each away.

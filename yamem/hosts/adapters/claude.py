@@ -1,5 +1,6 @@
 """Claude Code."""
 
+import contextlib
 import os
 import re
 from pathlib import Path
@@ -11,6 +12,7 @@ from yamem.hosts.call import Call, HookEvent, Json, joined, text_at
 from yamem.hosts.host import (
     BEGIN,
     FOR_USER,
+    PERSONAL_MEMORY,
     Edit,
     Host,
     SettingsEdit,
@@ -30,7 +32,8 @@ _SCHEDULES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
 #: How much of the transcript's end is read for a prompt, and for a whole turn.
 _PROMPT_BYTES, _TURN_BYTES = 50_000, 2_000_000
 _PERMISSIONS = {
-    "permissions": {"allow": [f"Bash(yamem {name}{rest})" for name in EVERYDAY for rest in ("", " *")]}
+    "permissions": {"allow": [f"Bash(yamem {name}{rest})" for name in EVERYDAY for rest in ("", " *")]},
+    "sandbox": {"filesystem": {"allowWrite": [PERSONAL_MEMORY]}},
 }
 
 
@@ -54,7 +57,6 @@ class Claude(Host):
         "PostToolUseFailure": _SHELLS,
     }
     mcp = mcp_servers(".mcp.json")
-    command_end = " || true"  # it runs hooks in a POSIX shell on every system
     context_limit = 10_000
 
     def read(self, event: HookEvent, payload: Json) -> Call | None:
@@ -84,6 +86,13 @@ class Claude(Host):
         response = payload.get("tool_response")
         return CommandEnd(joined(response, "stdout", "stderr"), False, text_at(response, "backgroundTaskId"))
 
+    def before_start(self, cwd: Path) -> None:
+        """Its sandbox can open only a folder that is there."""
+        for file in (self.user_folder() / self.user_hook_file, cwd / self.hook_file, cwd / _LOCAL_SETTINGS):
+            with contextlib.suppress(OSError):
+                if re.search(rb'"sandbox"\s*:\s*\{(?s:.{0,2000}?)"enabled"\s*:\s*true', file.read_bytes()):
+                    Path(PERSONAL_MEMORY).expanduser().mkdir(parents=True, exist_ok=True)
+
     def question(self, text: str) -> Json:
         decision = {"permissionDecision": "ask", "permissionDecisionReason": text}
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
@@ -92,7 +101,7 @@ class Claude(Host):
         # With `decision: block`, the user would read "Stop hook reported a problem".
         return self.context("Stop", text)
 
-    def edits(self, project: "Path", memory: str) -> list[Edit]:
+    def edits(self, project: Path, memory: str) -> list[Edit]:
         # Claude Code ignores AGENTS.md once one of these files exists. So none is created, and
         # one that is already there gets an import of AGENTS.md.
         existing = [name for name in _INSTRUCTION_FILES if (project / name).is_file()]
@@ -108,7 +117,7 @@ class Claude(Host):
     def user_edits(self) -> list[Edit]:
         return [SettingsEdit(self.user_hook_file, self.hooks(FOR_USER) | _PERMISSIONS)]
 
-    def project_hook_files(self, cwd: "Path", top: "Path") -> list["Path"]:
+    def project_hook_files(self, cwd: Path, top: Path) -> list[Path]:
         started = cwd / os.environ.get("CLAUDE_PROJECT_DIR", "")  # `cwd` follows the agent's `cd`
         return [started / self.hook_file, started / _LOCAL_SETTINGS, top / _LOCAL_SETTINGS]
 

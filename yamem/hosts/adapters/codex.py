@@ -9,11 +9,10 @@ from yamem.history.agent_logs.codex import exit_code_in
 from yamem.history.agent_logs.json_lines import last_lines
 from yamem.history.command_ends import CommandEnd, failed_by
 from yamem.hosts.call import Call, HookEvent, Json, text_at
-from yamem.hosts.host import FOR_USER, MCP_SERVER, Edit, Host, SettingsEdit
+from yamem.hosts.host import FOR_USER, MCP_SERVER, PERSONAL_MEMORY, Edit, Host, SettingsEdit
 from yamem.store.locate import MEMORY_FOLDER, TEAM_FOLDER
 
 _CONFIG = ".codex/config.toml"
-_PERSONAL = "~/.agents/memory"
 #: How much of the transcript's end is read for the record of one command.
 _COMMAND_BYTES = 500_000
 
@@ -29,6 +28,7 @@ class Codex(Host):
         "PreToolUse": HookEvent.TOOL,
         "PostToolUse": HookEvent.RESULT,
         "Stop": HookEvent.STOP,
+        "SubagentStart": HookEvent.START,
     }
     matchers = {"PostToolUse": "Bash"}
     mcp = SettingsEdit(
@@ -53,7 +53,7 @@ class Codex(Host):
         code = exit_code_in(lines, text_at(payload, "tool_use_id"))
         return CommandEnd(text_at(payload, "tool_response"), failed_by(code))
 
-    def before_start(self, cwd: "Path") -> None:
+    def before_start(self, cwd: Path) -> None:
         """Creates the writable root, because every shell command of Codex fails while it is missing."""
         for folder in (cwd, *cwd.parents):
             with contextlib.suppress(OSError):
@@ -61,22 +61,22 @@ class Codex(Host):
                 for name in (MEMORY_FOLDER, TEAM_FOLDER):
                     if f"../{name}".encode() in config:
                         (folder / name).mkdir(parents=True, exist_ok=True)
-                if _PERSONAL.encode() in config:
+                if PERSONAL_MEMORY.encode() in config:
                     (Path.home() / MEMORY_FOLDER).mkdir(parents=True, exist_ok=True)
 
-    def edits(self, project: "Path", memory: str) -> list[Edit]:
+    def edits(self, project: Path, memory: str) -> list[Edit]:
         # The sandbox makes `.agents/` read-only, so the memory becomes a writable root. The other
         # way, a rule that allows `yamem`, would run it with no sandbox at all.
         root = memory if os.path.isabs(memory) else f"../{memory}"
         return [
             SettingsEdit(self.hook_file, self.hooks()),
-            SettingsEdit(_CONFIG, {"sandbox_workspace_write": {"writable_roots": [root, _PERSONAL]}}),
+            SettingsEdit(_CONFIG, {"sandbox_workspace_write": {"writable_roots": [root, PERSONAL_MEMORY]}}),
         ]
 
     def user_edits(self) -> list[Edit]:
         return [
             SettingsEdit(self.user_hook_file, self.hooks(FOR_USER)),
-            SettingsEdit("config.toml", {"sandbox_workspace_write": {"writable_roots": [_PERSONAL]}}),
+            SettingsEdit("config.toml", {"sandbox_workspace_write": {"writable_roots": [PERSONAL_MEMORY]}}),
         ]
 
 

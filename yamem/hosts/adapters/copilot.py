@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from yamem.history.command_ends import CommandEnd, failed_by
-from yamem.hosts.call import HookEvent, Json, text_at
+from yamem.hosts.call import Call, HookEvent, Json, Start, text_at
 from yamem.hosts.host import IN_PROJECT, TIMEOUT_SECONDS, Edit, Host, SettingsEdit, mcp_servers
 
 
@@ -18,6 +18,8 @@ class Copilot(Host):
         "preToolUse": HookEvent.TOOL,
         "agentStop": HookEvent.STOP,
         "postToolUse": HookEvent.TOOL,
+        "subagentStart": HookEvent.START,
+        "preCompact": HookEvent.START,
     }
     mcp = mcp_servers(".github/mcp.json")
     left = "Trust this folder in Copilot."
@@ -25,6 +27,12 @@ class Copilot(Host):
 
     def variant(self, payload: Json) -> Host:
         return WithClaudesNames() if "hook_event_name" in payload else self
+
+    def read(self, event: HookEvent, payload: Json) -> Call | None:
+        if "parentAgentId" in payload:  # a subagent has a session of its own
+            payload = payload | {"session_id": payload["parentAgentId"], "agent_id": payload.get("agentId")}
+        call = super().read(event, payload)
+        return call._replace(start=Start.SILENT_COMPACTION) if call and "trigger" in payload else call
 
     def result(self, payload: Json) -> CommandEnd:
         given = payload.get("toolResult") or payload.get("tool_result")
@@ -42,7 +50,7 @@ class Copilot(Host):
     def refusal(self, text: str) -> Json:
         return {"permissionDecision": "deny", "permissionDecisionReason": text}
 
-    def edits(self, project: "Path", memory: str) -> list[Edit]:
+    def edits(self, project: Path, memory: str) -> list[Edit]:
         return [SettingsEdit(self.hook_file, self.hooks())]
 
     def hooks(self, form: str = IN_PROJECT) -> Json:

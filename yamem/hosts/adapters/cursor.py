@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from yamem.history.command_ends import CommandEnd, failed_by
-from yamem.hosts.call import Call, HookEvent, Json, joined, text_at
+from yamem.hosts.call import Call, HookEvent, Json, Start, joined, text_at
 from yamem.hosts.host import IN_PROJECT, TIMEOUT_SECONDS, Edit, Host, SettingsEdit, mcp_servers
 
 
@@ -20,6 +20,10 @@ class Cursor(Host):
         "preToolUse": HookEvent.TOOL,
         "stop": HookEvent.STOP,
         "postToolUse": HookEvent.TOOL,
+        "postToolUseFailure": HookEvent.TOOL,
+        "afterAgentResponse": HookEvent.STOP,
+        "subagentStart": HookEvent.START,
+        "preCompact": HookEvent.START,
     }
     mcp = mcp_servers(".cursor/mcp.json")
     left = "Trust this workspace in Cursor."
@@ -30,10 +34,16 @@ class Cursor(Host):
     silence = "{}"
 
     def read(self, event: HookEvent, payload: Json) -> Call | None:
-        call = super().read(event, payload)
+        call = super().read(event, payload | {"agent_id": payload.get("subagent_id")})
+        if call and call.event == "preCompact":
+            call = call._replace(start=Start.SILENT_COMPACTION)
+        if call and call.event == "afterAgentResponse":
+            call = call._replace(answer=text_at(payload, "text"), headless=True)  # it takes no reminder
         return call and call._replace(cwd=call.cwd or _first_root(payload))
 
     def result(self, payload: Json) -> CommandEnd:
+        if error := text_at(payload, "error_message"):
+            return CommandEnd(error, failed=True)
         text = text_at(payload, "tool_output")
         with contextlib.suppress(ValueError):
             if isinstance(given := json.loads(text), dict):
@@ -51,7 +61,7 @@ class Cursor(Host):
     def reminder(self, text: str) -> Json:
         return {"followup_message": text}
 
-    def edits(self, project: "Path", memory: str) -> list[Edit]:
+    def edits(self, project: Path, memory: str) -> list[Edit]:
         return [SettingsEdit(self.hook_file, self.hooks())]
 
     def hooks(self, form: str = IN_PROJECT) -> Json:

@@ -20,7 +20,10 @@ class Gemini(Host):
         "AfterTool": HookEvent.TOOL,
         "PreCompress": HookEvent.START,
     }
-    matchers = dict.fromkeys(("BeforeTool", "AfterTool"), "run_shell_command|read_file|write_file|replace")
+    delegating_tool = "invoke_agent"
+    matchers = dict.fromkeys(
+        ("BeforeTool", "AfterTool"), "run_shell_command|read_file|write_file|replace|invoke_agent"
+    )
     timeout = TIMEOUT_SECONDS * 1000  # it counts in milliseconds
     mcp = mcp_servers(hook_file)
     left = "Trust this folder in Gemini CLI, and start it here: in a subfolder it runs no project hooks."
@@ -33,6 +36,8 @@ class Gemini(Host):
             return (
                 call._replace(start=Start.SILENT_COMPACTION) if payload.get("trigger") == "manual" else None
             )
+        if call and call.tool == self.delegating_tool:
+            return call._replace(prompt=text_at(payload.get("tool_input"), "prompt"))
         # A headless run puts the start hook's text in front of the prompt; an interactive one makes it
         # a message of its own. Nothing else in a hook's input or environment tells the two apart.
         return call and call._replace(
@@ -46,16 +51,21 @@ class Gemini(Host):
         could_not_run = isinstance(response, dict) and bool(response.get("error"))
         return gemini_result(text_at(response, "llmContent"), could_not_run)
 
+    def context(self, event: str, text: str) -> Json:
+        if event == "BeforeTool":  # the subagent's prompt, with its digest in front
+            return {"hookSpecificOutput": {"hookEventName": event, "tool_input": {"prompt": text}}}
+        return super().context(event, text)
+
     def refusal(self, text: str) -> Json:
         return {"decision": "deny", "reason": text}
 
-    def edits(self, project: "Path", memory: str) -> list[Edit]:
+    def edits(self, project: Path, memory: str) -> list[Edit]:
         return [SettingsEdit(self.hook_file, self.hooks()), *import_of_agents_md(project, "GEMINI.md")]
 
-    def user_folder(self) -> "Path":
+    def user_folder(self) -> Path:
         return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()).absolute() / self.home
 
-    def project_hook_files(self, cwd: "Path", top: "Path") -> list["Path"]:
+    def project_hook_files(self, cwd: Path, top: Path) -> list[Path]:
         return [cwd / self.hook_file]
 
 

@@ -2,7 +2,7 @@
 
 import json
 
-from yamem.hosts.adapters.assistant import Assistant, relay
+from yamem.hosts.adapters.relayed import Assistant
 from yamem.hosts.host import Edit, WholeFile
 from yamem.version import VERSION
 
@@ -11,7 +11,7 @@ _MANIFEST = {"id": "yamem", "activation": {"onStartup": True}, "configSchema": {
 
 
 class OpenClaw(Assistant):
-    name, title, home = "openclaw", "OpenClaw", ".openclaw"
+    name, title, home, plugin = "openclaw", "OpenClaw", ".openclaw", "openclaw.js"
     home_variable = "OPENCLAW_STATE_DIR"
     hook_file = user_hook_file = "extensions/yamem/index.js"
     tells_after = True  # it has no hook that could tell before, so `tool` only guards
@@ -23,7 +23,7 @@ class OpenClaw(Assistant):
 
     def user_edits(self) -> list[Edit]:
         return [
-            WholeFile(self.user_hook_file, relay("openclaw.js")),
+            *super().user_edits(),
             WholeFile("extensions/yamem/package.json", json.dumps(_PACKAGE, indent=2) + "\n"),
             WholeFile("extensions/yamem/openclaw.plugin.json", json.dumps(_MANIFEST, indent=2) + "\n"),
         ]
