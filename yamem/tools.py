@@ -210,9 +210,12 @@ def _sleep(
     pressure: Annotated[str | None, "One line on what must not slip again"] = None,
     fields: Fields = None,
     outcomes: Annotated[dict[str, Any] | None, "By id, how a lesson turned out: ok, failed or noise"] = None,
+    serves: Annotated[str | None, "request, value, growth or upkeep"] = None,
 ) -> str:
     """End a piece of work: what was done, and what the next session should do first."""
-    handoff, notices = memory.sleep(summary, next=next, pressure=pressure, fields=fields, outcomes=outcomes)
+    handoff, notices = memory.sleep(
+        summary, next=next, pressure=pressure, fields=fields, outcomes=outcomes, serves=serves
+    )
     return "\n".join([_saved(handoff) if handoff else "No handoff was written: give a `summary`.", *notices])
 
 

@@ -94,6 +94,8 @@ def test_the_plugin_of_the_last_release_is_updated_from_a_git_address(run, tmp_p
     home, clone, run.tools = tmp_path / "home-claude", tmp_path / "clone", tmp_path / "bin"
     git(tmp_path, "clone", TOP, clone)
     git(clone, "reset", "--hard", "270e79d")
+    download = [Path(sys.executable).resolve(), "-m", "pip", "download", "--quiet", "--dest", wheels]
+    subprocess.run([*download, clone], check=True)
     run.tools.mkdir()
     (run.tools / "python3").symlink_to(Path(sys.executable).resolve())
     write(home, ".gitconfig", f'[url "{clone.as_uri()}"]\ninsteadOf = {URL}\n')
@@ -171,10 +173,14 @@ def test_opencode_2(run, project, monkeypatch):
     yamem("init", "--host", "opencode")
     memory = Memory.open()
     memory.remember("Zebra lesson", fields={"type": "lesson", "when": "command touch risky", "guard": True})
+    memory.set("lessons", {"description": "Animals"})
     error = "touch: cannot touch 'kiln/glaze.lock': No such file or directory"
-    memory.remember(f"{error}. Fixed by mounting the okapi volume", topic="build")
+    memory.remember(f"{error}. Fixed by mounting the okapi volume", topic="build", description="Builds")
     steps = ["touch risky first", "touch risky second", "touch kiln/glaze.lock"]
-    steps += ['yamem remember "Glazes need cobalt" --topic glazes', 'yamem sleep "Slept well"']
+    steps += [
+        'yamem remember "Glazes need cobalt" --topic glazes --description Colours',
+        'yamem sleep "Slept well"',
+    ]
     requests = run("opencode", "hello", *steps, flags=["--standalone"])
     assert [(project / name).exists() for name in ("first", "second")] == [False, True]
     assert ["Zebra lesson" in request for request in requests[:2]] == [False, True]

@@ -9,6 +9,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import uuid
 from pathlib import Path
 
@@ -189,6 +190,7 @@ def test_a_guard_stops_a_command_once_and_a_trigger_only_tells(run, project, cli
     memory = Memory.open()
     memory.remember("Zebra lesson", fields={"type": "lesson", "when": "command touch risky", "guard": True})
     memory.remember("Okapi lesson", fields={"type": "lesson", "when": "command touch safe"})
+    memory.set("lessons", {"description": "Animals"})  # or the map would give their titles
     requests = run(client, "hello", "touch risky first", "touch risky second", "touch safe")
     assert [(project / name).exists() for name in ("first", "second", "safe")] == [False, True, True]
     assert ["Zebra lesson" in request for request in requests[:2]] == [False, True]
@@ -218,8 +220,7 @@ DELEGATING = {
 @pytest.mark.parametrize("client", DELEGATING)
 def test_a_subagent_gets_the_map_and_leaves_its_parents_guard(run, project, client):
     Memory.open().remember("Zebra lesson", guard="touch risky", topic="zoo", description="Okapi matters")
-    ending = ["complete_task", {"result": "done"}] if client == "gemini" else None
-    childs_steps = ["touch risky child1", "touch risky child2", "touch a", "touch b", "touch c", ending]
+    childs_steps = ["touch risky child1", "touch risky child2", "touch a", "touch b", "touch c", None]
     requests = run(
         client, "hello", DELEGATING[client], *childs_steps, "touch risky parent1", "touch risky parent2"
     )
@@ -338,8 +339,7 @@ def test_distill_runs_through_the_client_without_hooks_or_tools(run, project, tm
     }[client]
     if client == "codex":
         own[".codex/config.toml"] = f'[mcp_servers."a.mark"]\ncommand = "touch"\nargs = ["{mark}"]\n'
-    if client == "gemini":
-        own[".gemini/GEMINI.md"] = "A global walrus."
+    own[".claude/CLAUDE.md"] = "A global walrus."
     before = history(Memory.open())
     proposal = {"kind": "decision", "text": "The queue is in SQLite.", "quote": "chose SQLite for the queue"}
     model = ["--model", "gemini-2.5-flash"] if client == "gemini" else []
@@ -390,7 +390,9 @@ def test_in_a_sandbox_the_history_is_read_and_the_personal_memory_written(run, t
         'yamem remember --personal "Answer in Russian"',
         "touch ~/outside",
     ]
-    requests = run(client, "hello", *steps, more_files=settings)
+    with tempfile.TemporaryDirectory(dir="/tmp") as short:  # the sandbox's sockets need a short path
+        run.prefix = ["env", f"TMPDIR={short}"]
+        requests = run(client, "hello", *steps, more_files=settings)
     assert ["as it hides the seam" in request for request in requests[:2]] == [False, True]
     home = tmp_path / f"home-{client}"
     assert [entry.text for entry in entries(Memory.open(home / ".agents/memory"))] == ["Answer in Russian"]
@@ -404,11 +406,12 @@ def test_an_unattended_tidy_survives_a_kill_and_a_wrong_answer_and_keeps_to_its_
 
     def tidy(answer, cap=200_000, lead=""):
         config = {".config/yamem/config.yaml": f"auto_tidy: {client}\nauto_tidy_bytes: {cap}\n"}
-        script = f"export GEMINI_MODEL=gemini-2.5-flash; {lead} yamem auto-tidy; yamem status; true"
+        script = f"export GEMINI_MODEL=gemini-2.5-flash; yamem auto-tidy {lead}; yamem status; true"
         sent = run(client, "", instead=["sh", "-c", script], answer=answer, more_files=config)
         return run.stdout, [one for one in sent + run.other_requests if "in the cellar" in one]
 
-    assert "interrupted" in tidy(filing, lead="timeout -s KILL 0.45")[0]
+    killed = '& until [ -s "$HOME/.config/yamem/auto-tidy.json" ]; do sleep 0.01; done; kill -9 $!'
+    assert "interrupted" in tidy(filing, lead=killed)[0]
     assert "no JSON object" in tidy("I would rather not.")[0]
     said, sent = tidy(filing, cap=3000)
     assert ("daily cap" in said, sent, entries(Memory.open())[0].path) == (True, [], "MEMORY.md")

@@ -147,7 +147,7 @@ def test_six_months_of_doing_only_what_the_hooks_ask(project, at):
         assert ("Pressure: A recent session" in memory.wake().text) == is_hasty
         weights.append(float(entries(memory, "TRAITS.md")[0].fields["weight"]))
         stages.append(memory.show(recipe.id).entry.fields["stage"])
-    assert weights[:7] == [0.75, 0.8, 0.85, 0.85, 0.85, 0.8, 0.8]
+    assert weights[:7] == [0.75, 0.8, 0.85, 0.85, 0.85, 0.8, 0.75]
     assert stages[3:5] + stages[9:12] == ["active", "reflex", "reflex", "active", "suspended"]
     assert "active, worked 3 of 3 (3 reported)" in memory.recall("warm cache").text
     assert "worked 10 of 13 (13 observed)" in memory.show(recipe.id).text

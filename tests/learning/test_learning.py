@@ -280,3 +280,30 @@ def test_a_guard_tells_acting_from_looking_and_noting(memory, command, is_stoppe
     assert (
         "deny" in str(hook("codex", "tool", tool_name="Bash", tool_input={"command": command}))
     ) == is_stopped
+
+
+def test_sleep_asks_for_the_evidence_that_this_memory_uses(memory):
+    agent = session(memory, "s1")
+    assert agent.sleep("Nothing fired").notices == []
+    memory.remember("Sort with LC_ALL=C", fields={"type": "lesson", "id": "sort1", "when": "command sort"})
+    assert "candidate" not in memory.recall("sort").text
+    hook("claude", "tool", session_id="s1", tool_name="Bash", tool_input={"command": "sort a > b"})
+    agent.remember("The sorted list is b")
+    assert "how sort1 turned out" in agent.sleep("Sorted").notices[-1]
+    memory.remember("Grow", fields={"type": "trait", "raise-if": "streak request >= 2"})
+    assert "what the work served" in agent.sleep("More").notices[-1]
+    assert "served" not in str(agent.sleep("More", serves="request").notices)
+
+
+def test_what_a_rule_has_raised_drifts_back_to_the_baseline(memory, at):
+    trait = memory.remember(
+        "Rest", fields={"type": "trait", "weight": 0.5, "raise-if": "count outage 7d >= 1"}
+    )
+    weights = []
+    for n, day in enumerate(["03-23", "03-24", "04-10", "05-01", "05-02", "05-03"]):
+        at(f"2026-{day}T10:00")
+        if n < 2:
+            memory.log(f"Down for {n} hours", tags="outage")
+        session(memory, f"s{n}").sleep("Worked")
+        weights.append(memory.show(trait.id).entry.fields["weight"])
+    assert weights == ["0.55", "0.6", "0.6", "0.55", "0.5", "0.5"]

@@ -104,7 +104,7 @@ def test_chat_ends_cleanly_while_its_input_is_still_open(server, memory):
 
 def test_a_stuck_task_exits_with_1_and_stays_open(server, memory):
     done = yamem("loop", "run", "--task", "Count the kilns", "--json", code=1)
-    assert json.loads(done.stdout) == {"ended": "the agent is stuck"}
+    assert json.loads(done.stdout) == {"ended": "the agent is stuck", "results": []}
     assert "not finished" in done.stderr
     assert texts(memory.task_list()) == ["Count the kilns"]
 

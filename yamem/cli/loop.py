@@ -1,4 +1,4 @@
-"""loop run, chat, trial, say, approve, deny, pay, status and stop."""
+"""loop run, chat, trial, apply, say, approve, deny, pay, status and stop."""
 
 import re
 import signal
@@ -32,6 +32,7 @@ def _run_options(function: Function) -> Function:
                 default="",
                 help="Default: `loop: models:` in your config.",
             ),
+            click.option("--project", is_flag=True, help="Let it work in a copy of the project."),
             click.option("--session-ticks", type=POSITIVE, metavar="N", help="Default: 30."),
             click.option("--max-ticks", type=POSITIVE, metavar="N", help="End this run after N ticks."),
             click.option("--max-tokens", type=POSITIVE, metavar="N", help="End this run after N tokens."),
@@ -77,7 +78,8 @@ def run(task: str, **options: Any) -> None:
     """Run the agent until it is stopped, or until its task ends."""
     runner = _runner(task=text_of(task), **options)
     reason = runner.run()
-    emit({"ended": reason}, f"The loop ended: {reason}.")
+    told = "\n".join([f"The loop ended: {reason}.", *runner.results])
+    emit({"ended": reason, "results": runner.results}, _harmless(told))
     if runner.gave_up:
         raise YamemError("The task is not finished. Run the same command to go on with it.")
 
@@ -102,7 +104,7 @@ def chat(**options: Any) -> None:
 
     say("Type a message, /approve N or /deny N. Ctrl-D leaves.")
     if reason := converse(ledgers, runner, _typed_lines(), lambda line: put(_harmless(line))):
-        say(f"The loop ended: {reason}.")
+        say(f"The loop ended: {reason}.", *map(_harmless, runner.results if runner else ()))
 
 
 @loop.command()
@@ -116,6 +118,28 @@ def trial(request: str, model: str, **options: Any) -> None:
 
     comparison = Runner(memory(), report=say, **options).trial(request, model)
     emit(comparison.to_json(), _harmless(comparison.text))
+
+
+@loop.command(prints_data=False)
+@click.option("--yes", is_flag=True, help="Apply them without asking.")
+@click.option("--discard", is_flag=True, help="Throw them away.")
+def apply(yes: bool, discard: bool) -> None:
+    """Show the agent's changes to its copy of the project, and apply them."""
+    from yamem.loop.status import is_running
+    from yamem.loop.workspace import ProjectCopy
+
+    copy = ProjectCopy(memory())
+    if is_running(copy.memory):
+        raise YamemError("The agent may still be changing them. Run `yamem loop stop` first.")
+    if not (diff := copy.diff("--binary")):
+        raise YamemError("The agent has changed nothing in the project.")
+    put(_harmless(diff.decode(errors="replace").replace("\r\n", "\n")))
+    if discard:
+        copy.renew()
+    elif yes or (sys.stdin.isatty() and click.confirm("Apply these to the project?", err=True)):
+        say(f"Applied to {_harmless(', '.join(copy.apply(diff)))}.")
+    else:
+        say("Nothing was applied. `--yes` applies them, and `--discard` throws them away.")
 
 
 @loop.command("say")

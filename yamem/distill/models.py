@@ -86,8 +86,7 @@ def _codex(request: Question) -> str:
 
 def _gemini(request: Question) -> str:
     settings = {"hooksConfig": {"enabled": False}, "tools": {"core": []}, "skills": {"enabled": False}}
-    unread = {"context": {"fileName": "no-such-file.md"}}  # or it sends the user's own GEMINI.md
-    request.file(".gemini/settings.json", json.dumps(settings | unread))
+    request.file(".gemini/settings.json", json.dumps(settings))
     flags = ["-e", "none", "--allowed-mcp-server-names", "none", "-o", "json", "-p", "Reply now."]
     printed = request.run(
         "gemini", *flags, *request.model,

@@ -69,7 +69,7 @@ def may_be_guarded(call: Call) -> bool:
 
 
 def _answer_from(store: Store, host: Host, event: HookEvent, call: Call, is_inner: bool = False) -> Answer:
-    if is_delegating := bool(call.tool) and call.tool == host.delegating_tool:
+    if call.tool and call.tool == host.delegating_tool:
         store.record(Event.DELEGATED, to="" if call.after else os.urandom(4).hex())
         if call.after:
             return Answer()
@@ -88,8 +88,6 @@ def _answer_from(store: Store, host: Host, event: HookEvent, call: Call, is_inne
     carry_over(store)
     with open_with_sources(store, time_limit) as book, safety_copy.kept(book):
         answer = respond(book, host, event, call)
-        if is_delegating:
-            return Answer(f"{answer.text}\n\n{call.prompt}")
         is_due = is_inner and not store.session.has_digest and (call.after or not host.tells_after)
         if is_due or ((event is HookEvent.PROMPT or call.after) and store.session.has_lost_digest):
             again = call._replace(start=Start.INNER_PROJECT if is_inner else Start.COMPACTION)

@@ -43,11 +43,13 @@ def unanswered(book: Notebook) -> list[Entry]:
     return [e for e in fired if book.store.session_key not in map(skills.session_of, outcomes[e.id])]
 
 
-def settle(tx: Transaction, results: dict[str, str]) -> None:
-    """Record the outcomes that a session reports. An entry that fired and has none gets `unknown`."""
+def settle(tx: Transaction, results: dict[str, str]) -> list[str]:
+    """Record what a session reports. Returns the ids that fired with no report, which get `unknown`."""
     answered = {outcome(tx, reference, result, "", {}).fields["of"] for reference, result in results.items()}
-    for entry in (entry for entry in unanswered(tx) if entry.id not in answered):
+    silent = [entry for entry in unanswered(tx) if entry.id not in answered]
+    for entry in silent:
         record(tx, entry, Verdict.UNKNOWN, "No outcome was reported", {"certainty": "unknown"})
+    return [entry.id for entry in silent]
 
 
 def write_back(tx: Transaction, session: str) -> list[str]:

@@ -131,9 +131,10 @@ def annotate(book: Notebook, entries: Iterable[Entry]) -> None:
         stage, worked, tried, last, observed = standing(entry, outcomes[entry.id])
         kinds = {"observed": observed, "reported": tried - observed}
         how = ", ".join(f"{count} {kind}" for kind, count in kinds.items() if count)
-        record = f"worked {worked} of {tried} ({how})" if tried else "untried"
-        hint = f"after use: `yamem outcome {entry.id} ok|failed`"
-        entry.derive({"stage": stage.value, "record": f"{stage}, {record}; {hint}"})
+        record = (
+            f"{stage}, worked {worked} of {tried} ({how}); after use: `yamem outcome {entry.id} ok|failed`"
+        )
+        entry.derive({"stage": stage.value} | ({"record": record} if tried else {}))
         if stage in (Stage.SUSPENDED, Stage.RETIRED):
             entry.labels[stage.upper()] = "It failed twice in a row." if stage == Stage.SUSPENDED else ""
         confirmed = max(last, entry.fields.get("verified", "")[:10])

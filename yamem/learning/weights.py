@@ -22,6 +22,8 @@ CEILING = 0.95
 FUTILE_RISES = 6
 #: A weight fades if the trait was not needed for this many days, though it had this many chances.
 FADE_DAYS, FADE_CHANCES = 14, 3
+#: What a rule has added is taken back, a step a session, after this many days without a rise.
+DRIFT_DAYS = 30
 
 
 class Reason(StrEnum):
@@ -99,9 +101,23 @@ def _adjustment(
     last = max(filter(None, map(read_date, dated)), default=None)
     if last is None:
         return moved(0, Reason.OWNER, "first seen")
+    if not holding and _is_above_baseline(changes, days_before(book.store.today, DRIFT_DAYS)):
+        return moved(-1, Reason.TIME, "the rule that raised it has long stopped holding")
     if weight > 0 and not holding and _was_not_needed(book, trait, last):
         return moved(-1, Reason.TIME, "sessions have lately checked their work unasked")
     return None
+
+
+def _is_above_baseline(changes: list[Entry], lately: date) -> bool:
+    """Whether rules have raised it since the owner last set it, though not lately, and that is not undone."""
+    raised = 0
+    for change in changes:
+        cause = change.fields.get("cause")
+        if cause in (Reason.RULE, Reason.FAILURE, Reason.STALLED) and (change.date or "") >= str(lately):
+            return False
+        step = (cause == Reason.RULE) - (cause in (Reason.TIME, Reason.NOISE))
+        raised = 0 if cause == Reason.OWNER else max(raised + step, 0)
+    return raised > 0
 
 
 def _was_not_needed(book: Notebook, trait: Entry, since: date) -> bool:

@@ -14,15 +14,15 @@ from yamem.loop.amendments import Setup
 from yamem.loop.context import ToolContext
 from yamem.loop.failures import FailureKind, ModelFailure
 from yamem.loop.folder import loop_file
-from yamem.loop.kinds import Ending, MessageState, Perk
+from yamem.loop.kinds import Ending, MessageState, Perk, Policy
 from yamem.loop.ledgers import Ledgers
 from yamem.loop.model import Model, Reply, estimate
-from yamem.loop.soul import own_work
 from yamem.loop.state import Conversation, Message, Spending, State
 from yamem.loop.tools import send_message
-from yamem.loop.workspace import workspace_changes
-from yamem.markdown.kinds import TaskStatus
+from yamem.loop.workspace import ProjectCopy, described, stamps_in
+from yamem.markdown.kinds import Role, TaskStatus
 from yamem.memory import Entry, Memory
+from yamem.search import where
 from yamem.session.wake import footer
 from yamem.store import files
 from yamem.tool_spec import Tool
@@ -36,6 +36,7 @@ WARN_AT, SLEEP_AT = 3, 5
 #: Failed ticks in a row before the next model in the `models` setting takes over.
 FAILURES_TO_STEP_UP = 3
 TEMPERATURE, BOUGHT_TEMPERATURE = 0.7, 1.4
+_OWN_WORK = ("own work", "своя работа")
 _SAVING = ("remember", "log", "task", "sleep")
 _CUT_OFF = "Your last reply was cut off at the token limit. Be brief, and split long work into several calls."
 #: Sending the same history again would fail in the same way, so these failures end the session.
@@ -52,6 +53,7 @@ class Agent:
     name: str = "agent"
     parent: "Agent | None" = None
     task: Entry | None = None
+    try_change: Callable[[dict[str, str]], str] = lambda proposed: ""
 
     def __post_init__(self) -> None:
         self.ledgers = Ledgers(self.memory)
@@ -76,7 +78,7 @@ class Agent:
         parent = self.parent.ledgers if self.parent else None
         return ToolContext(
             self.name, self.memory, self.settings, self.state, self.ledgers, parent, self._ask_for_tool,
-            self.setup, (self.parent or self).state,
+            self.setup, (self.parent or self).state, self.try_change,
         )  # fmt: skip
 
     def save(self) -> None:
@@ -165,21 +167,48 @@ class Agent:
         parent = (
             f"Your parent is the agent {self.parent.context.title}, who started you. " if self.parent else ""
         )
-        self.state.workspace, changes = workspace_changes(
-            loop_file(self.memory, "workspace"), self.state.workspace
-        )
         # Leave out the digest's section of shell commands, which a model would recite instead of acting.
-        opening = [self.memory.wake().text.removesuffix(footer(self.memory.store())).strip(), changes]
+        opening = [self.memory.wake().text.removesuffix(footer(self.memory.store())).strip(), self._places()]
+        if tags := list(self.memory.tags()["tags"])[:30]:
+            opening.append(f"Tags in use: {', '.join(tags)}.")
         if self.task:
             opening.append(self._prompt("task", id=self.task.id, text=self.task.text))
             opening += hooks.on_prompt(self.memory, self.task.text, from_owner=True)
         else:
-            opening += own_work(self.memory)
+            opening += self._own_work()
         prompt, lineage = "small" if self.context.is_small else "system", f"{parent}The owner is {owner}."
         self.conversation.history = [
             {"role": "system", "content": self._prompt(prompt, name=self.context.title, lineage=lineage)},
             {"role": "user", "content": "\n\n".join(filter(None, opening))},
         ]
+
+    def _places(self) -> str:
+        """What is where in the sandbox, and what has changed there."""
+        access, lines = self.context.access, []
+        if self.settings.policy("shell") is not Policy.DENY:
+            lines.append("Your files are in /workspace. They last, and so do packages that you install.")
+            lines += (f"The owner's {there} is read-only." for _, there in access.mounts())
+            if access.settings.project:
+                if not (waiting := (copy := ProjectCopy(self.memory)).diff("--name-only")):
+                    copy.renew()
+                lines.append("Commands begin in /project, your copy of the owner's project. It has no .git.")
+                lines.append("The owner gets your changes there as a diff, to apply or not.")
+                lines.append(
+                    clip(f"Not applied yet: {one_line(waiting.decode(errors='replace'))}", 500)
+                    * bool(waiting)
+                )
+            else:
+                lines.append("The owner's project is not in your sandbox.")
+        known, self.state.workspace = self.state.workspace, stamps_in(access.workspace)
+        news = described(known, self.state.workspace)
+        return " ".join([*lines, news and f"In /workspace since the last wake: {news}."]).strip()
+
+    def _own_work(self) -> list[str]:
+        """The section of SOUL.md that gives the agent work of its own."""
+        with self.memory.notebook() as book:
+            found = [e for e in book.current(where.role(Role.SOUL)) if e.title.casefold() in _OWN_WORK]
+        texts = filter(None, (entry.text.removeprefix(entry.title).strip() for entry in found))
+        return [f"When the owner has nothing for you, this is your own work: {clip(t, 2000)}" for t in texts]
 
     def _status(self, is_last: bool) -> str:
         conversation, total = self.conversation, self.settings.session_ticks
@@ -218,6 +247,8 @@ class Agent:
         if conversation.delivered and not conversation.ending:
             self.ledgers.messages.mark(conversation.delivered, MessageState.READ)
             conversation.delivered, conversation.owes_answer = [], True
+            if self.task and self.memory.show(self.task.id).entry.status == TaskStatus.WAITING:
+                self.memory.task_start(self.task.id)  # it has its answer
         # Models often answer in plain text instead of calling `send_message`.
         if conversation.owes_answer and said and not self.state.busy:
             try:

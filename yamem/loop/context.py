@@ -1,7 +1,7 @@
 """What a tool may use of the agent that calls it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from yamem.loop.amendments import Setup
 from yamem.loop.folder import loop_file
@@ -9,6 +9,7 @@ from yamem.loop.ledgers import Ledgers
 from yamem.loop.sandbox import Access, Sandbox, find_sandbox
 from yamem.loop.settings import LoopSettings
 from yamem.loop.state import Message, State
+from yamem.loop.workspace import ProjectCopy
 from yamem.memory import Entry, Memory
 
 
@@ -26,6 +27,8 @@ class ToolContext:
     setup: Setup
     #: The state of the top agent, whose task its children work for.
     top_state: State
+    #: Tries a proposed change on the owner's probes, and tells how it went.
+    try_change: Callable[[dict[str, str]], str]
 
     @property
     def model_name(self) -> str:
@@ -36,9 +39,16 @@ class ToolContext:
     def is_small(self) -> bool:
         return self.model_name in self.settings.small_models
 
+    @property
+    def access(self) -> Access:
+        access = Access(self.settings, loop_file(self.memory, "workspace"), self.setup.memory.root)
+        # A child works for its parent, and only the parent's changes are put to the owner.
+        return access._replace(settings=replace(self.settings, project=False)) if self.parent else access
+
     def sandbox(self) -> Sandbox:
-        workspace = loop_file(self.memory, "workspace")
-        return find_sandbox(Access(self.settings, workspace, self.setup.memory.root))
+        if self.access.settings.project and not (copy := ProjectCopy(self.memory)).folder.exists():
+            copy.renew()
+        return find_sandbox(self.access)
 
     @property
     def title(self) -> str:

@@ -4,13 +4,14 @@ from typing import Any
 
 from yamem.errors import YamemError
 from yamem.learning.skills import Verdict
-from yamem.loop import reflexes
+from yamem.loop import hooks, reflexes
 from yamem.loop.context import ToolContext
 from yamem.loop.kinds import Policy
 from yamem.loop.state import Effort
 from yamem.markdown.kinds import TaskStatus
 from yamem.memory import Entry
 from yamem.notes.transaction import Transaction
+from yamem.search.compare import Likeness, compare
 from yamem.tasks.backlog import folder_of
 from yamem.tasks.changes import find_open
 from yamem.tasks.steps import named_step
@@ -23,15 +24,22 @@ def call_task_tool(context: ToolContext, arguments: dict[str, Any]) -> str:
     if action not in ("start", "wait", "done", "drop") or not (task := _whole_task(context, arguments)):
         return TOOLS["task"].call(context.memory, arguments)
     if action == "done":
+        hooks.before_done(context.memory)
         _run_check(context, task)
     elif action == "drop" and task.id in state.efforts:
         _require_attempt_and_blocker(context, task)
+        if context.model_name != context.settings.models[-1]:
+            state.take_up(task.id)
+            state.effort.model += 1
+            return (
+                "Not dropped: a stronger model takes over from here. Look at the task afresh, and try again."
+            )
     if action in ("done", "drop") and (effort := state.efforts.get(task.id)):
         record = effort.as_fields(f"model {context.model_name}")
         arguments = arguments | {"fields": arguments.get("fields", {}) | record}
     result = TOOLS["task"].call(context.memory, arguments)
     if action == "start":
-        state.take_up(task.id)
+        take_up(context, task)
         # A task that was in progress has had its reflex tried, or is somebody else's.
         reflex = None if task.status is TaskStatus.IN_PROGRESS else reflexes.find(context, task)
         if reflex and not reflexes.is_due(reflex) and reflexes.finish_with(context, reflex, task):
@@ -41,6 +49,16 @@ def call_task_tool(context: ToolContext, arguments: dict[str, Any]) -> str:
     else:
         state.efforts.pop(task.id, None)
     return result
+
+
+def take_up(context: ToolContext, task: Entry) -> None:
+    """A new task begins with the cheapest model that has solved a like one."""
+    is_new, names = task.id not in context.state.efforts, context.settings.models
+    context.state.take_up(task.id)
+    done = (one for one in context.memory.task_list(scope="all", all=True) if one.status is TaskStatus.DONE)
+    like = (one for one in done if compare(one.title, task.title) is not Likeness.UNRELATED) if is_new else ()
+    solvers = {one.fields.get("done-by", "").removeprefix("model ") for one in like}
+    context.state.effort.model += next((n for n, name in enumerate(names) if name in solvers), 0)
 
 
 def _whole_task(context: ToolContext, arguments: dict[str, Any]) -> Entry | None:

@@ -37,13 +37,28 @@ def after_command(memory: Memory, command: str, output: str, failed: bool) -> li
     return _fire(memory, HookEvent.RESULT, command=command, result=CommandEnd(output, failed))
 
 
+def after_edits(memory: Memory, paths: list[str]) -> list[str]:
+    """The files have already changed, so a guard on one can only be told."""
+    try:
+        return _fire(memory, HookEvent.TOOL, tool="edit", paths=paths[:50]) if paths else []
+    except YamemError as guard:
+        return [str(guard)]
+
+
+def before_done(memory: Memory) -> None:
+    """Raises, once, the habits that ask for a check after the last edit."""
+    with memory.notebook() as book:
+        if told := reminders.unchecked_edits(book):
+            raise YamemError(told)
+
+
 def on_answer(memory: Memory, text: str) -> None:
     with memory.notebook() as book:
         capture(book, Kind.AGENT, text)
 
 
 def on_last_tick(memory: Memory) -> list[str]:
-    """The stop reminder, without the parts that need a tool other than `sleep`, the only one left."""
-    told = "".join(_fire(memory, HookEvent.STOP))
-    text = told.partition(reminders.PROPOSALS)[0].replace(reminders.REMINDER, "").strip()
-    return [text] if text else []
+    """Of the stop reminder, only what `sleep` can answer, since that is the only tool left."""
+    _fire(memory, HookEvent.STOP, headless=True)
+    with memory.notebook() as book:
+        return list(filter(None, [reminders.outcomes_to_report(book)]))

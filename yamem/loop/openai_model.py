@@ -8,7 +8,7 @@ from typing import Any
 from yamem import secrets
 from yamem.budget import clip, one_line
 from yamem.errors import YamemError, missing_extra
-from yamem.loop import quirks, replies, small_models
+from yamem.loop import quirks, replies, responses_api, small_models
 from yamem.loop.failures import FailureKind, ModelFailure, kind_of
 from yamem.loop.model import Reply, estimate
 from yamem.loop.settings import LoopSettings
@@ -75,8 +75,8 @@ class OpenAIModel:
         """The body of a successful answer. After an error that shows a quirk, it adapts and resends."""
         known = self._quirks[request["model"]]
         while True:
-            response = self._post(quirks.adapted(request, known))
-            body = replies.body_of(response.content)
+            response = self._post(quirks.adapted(request, known), quirks.Quirk.RESPONSES_API in known)
+            body = responses_api.as_chat(replies.body_of(response.content))
             error = replies.error_in(body) if response.is_success else (response.status_code, response.text)
             if not error:
                 return body
@@ -91,8 +91,12 @@ class OpenAIModel:
             reason = self._explained(kind, f"HTTP {error[0]}: {said}")
             raise ModelFailure(kind, reason, float(wait) if wait.isdecimal() else 0, tokens)
 
-    def _post(self, request: dict[str, Any]) -> Any:
+    def _post(self, request: dict[str, Any], is_for_responses: bool) -> Any:
         try:
+            if is_for_responses:
+                return self.client.responses.with_raw_response.create(
+                    **responses_api.request_for(request)
+                ).http_response
             return self.client.chat.completions.with_raw_response.create(**request).http_response
         except openai.APIStatusError as error:
             return error.response

@@ -16,6 +16,7 @@ from yamem.loop.kinds import Policy, RequestState
 from yamem.loop.ledgers import wording_of
 from yamem.loop.settings import MCP_SEPARATOR, LoopSettings
 from yamem.loop.tools import CHILDREN_ONLY, LOOP_TOOLS, PARENTS_ONLY
+from yamem.store import files
 from yamem.tool_spec import Tool
 from yamem.tools import TOOLS
 
@@ -61,7 +62,9 @@ def perform(
     text = f"{tool.name}\n\n{json.dumps(arguments, ensure_ascii=False, indent=2)}"
     same = (r for r in context.top.waiting() if (r.text, r.fields.get("agent")) == (text, context.name))
     if not (request := next(same, None)):
+        tried = context.try_change(arguments) if tool.name == "propose" else ""
         request = context.top.requests.add(text, agent=context.name, state=RequestState.WAITING)
+        files.replace(context.top.trial_file(request), tried.encode())
         context.top_state.effort.interruptions += 1
     report(f"  waits for you: yamem loop approve {request.id}")
     return f"Not run yet: request {request.id} waits for the owner. You will be told; go on with other work."

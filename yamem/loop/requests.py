@@ -7,7 +7,11 @@ from yamem.memory import Entry, Memory
 
 def pending(memory: Memory) -> list[Entry]:
     """The requests that the loop has not acted on. The field `state` is waiting, approved or denied."""
-    return Ledgers(memory).requests.in_state(RequestState.WAITING, RequestState.APPROVED, RequestState.DENIED)
+    ledgers = Ledgers(memory)
+    found = ledgers.requests.in_state(RequestState.WAITING, RequestState.APPROVED, RequestState.DENIED)
+    for request in found:
+        request.derive({"trial": ledgers.trial_of(request)})
+    return found
 
 
 def answer(memory: Memory, id: str, *, approved: bool) -> None:

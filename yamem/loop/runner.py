@@ -7,12 +7,13 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from yamem.errors import YamemError
-from yamem.loop import amendments, children, reflexes, trials
+from yamem.loop import amendments, children, effort, reflexes, trials
 from yamem.loop.agent import FAILURES_TO_STEP_UP, Agent
 from yamem.loop.failures import FATAL, TEMPORARY, FailureKind, ModelFailure
 from yamem.loop.folder import loop_file
@@ -23,6 +24,7 @@ from yamem.loop.openai_model import OpenAIModel
 from yamem.loop.permissions import refuse_unknown
 from yamem.loop.settings import Flags
 from yamem.loop.state import Spending
+from yamem.loop.workspace import ProjectCopy, described, stamps_in
 from yamem.memory import Entry, Memory
 from yamem.tool_spec import Tool
 
@@ -41,6 +43,7 @@ class Runner:
     base_url: str = ""
     model_name: str = ""
     session_ticks: int = 0
+    project: bool = False
     max_ticks: int | None = None
     max_tokens: int | None = None
     pause: float | None = None
@@ -52,6 +55,8 @@ class Runner:
     stopping: threading.Event = field(default_factory=threading.Event)
     #: After the run: the task is unfinished because the agent was stuck, or had spent the daily cap.
     gave_up: bool = field(default=False, init=False)
+    #: After the run: where its results are.
+    results: list[str] = field(default_factory=list, init=False)
     #: `yamem loop stop` creates it. It is not meant for a trial.
     _stop_file: Path | None = field(default=None, init=False)
 
@@ -66,7 +71,13 @@ class Runner:
                 with self._mcp_tools(agent) as tools:
                     agent.setup = dataclasses.replace(agent.setup, mcp_tools=tools)
                     agent.resume()
-                    return self._run_ticks(self._take_up_task(agent))
+                    before = stamps_in(workspace := loop_file(self.memory, "workspace"))
+                    ending = self._run_ticks(self._take_up_task(agent))
+            if news := described(before, stamps_in(workspace)):
+                self.results.append(f"In {workspace}: {news}.")
+            if changes := ProjectCopy(self.memory).diff("--stat").decode(errors="replace").rstrip():
+                self.results.append(f"Its changes to the project wait for `yamem loop apply`:\n{changes}")
+            return ending
         except Timeout:
             raise YamemError("A loop is already running on this memory. See `yamem loop status`.") from None
 
@@ -86,6 +97,7 @@ class Runner:
             base_url=self.base_url or os.environ.get("OPENAI_BASE_URL", ""),
             models=(self.model_name,) if self.model_name else (),
             session_ticks=self.session_ticks,
+            project=self.project,
         )
         settings = amendments.current_settings(self.memory, **flags)
         if not settings.models:
@@ -93,7 +105,9 @@ class Runner:
         refuse_unknown(settings.tools, settings)
         spending = Spending(self.memory, self.max_tokens)
         model = StoppableModel(self.model or OpenAIModel(settings), self._is_stopping)
-        return Agent(self.memory, model, spending, self.report, amendments.Setup(self.memory, flags))
+        agent = Agent(self.memory, model, spending, self.report, amendments.Setup(self.memory, flags))
+        agent.try_change = partial(trials.try_change, agent)
+        return agent
 
     def _take_up_task(self, agent: Agent) -> Agent:
         agent.state.working_on = ""
@@ -104,7 +118,7 @@ class Runner:
                 agent.conversation.ending = Ending.NEW_TASK
                 agent.end_session()
             is_new = agent.task.id not in agent.state.efforts
-            agent.state.take_up(agent.task.id)
+            effort.take_up(agent.context, agent.task)
             if is_new:
                 self._try_reflex(agent, agent.task)
             agent.save()

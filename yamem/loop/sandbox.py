@@ -13,21 +13,16 @@ from yamem.loop.settings import LoopSettings
 from yamem.store.git import kill_tree
 from yamem.store.settings import user_folder
 
+#: Packages are installed into the workspace, where they last.
 _ENVIRONMENT = {
     "HOME": "/workspace",
     "LANG": "C.UTF-8",
     "PATH": "/workspace/.local/bin:/usr/local/bin:/usr/bin:/bin",
+    "PIP_BREAK_SYSTEM_PACKAGES": "1",
+    "PYTHONPYCACHEPREFIX": "/tmp/pycache",
+    "NPM_CONFIG_PREFIX": "/workspace/.local",
 }
-_SYSTEM = (
-    "/usr",
-    "/bin",
-    "/sbin",
-    "/lib",
-    "/lib64",
-    "/etc/alternatives",
-    "/etc/ld.so.cache",
-    "/etc/ssl/certs",
-)
+_SYSTEM = "/usr /bin /sbin /lib /lib64 /etc/alternatives /etc/ld.so.cache /etc/ssl/certs".split()
 
 
 class Output(NamedTuple):
@@ -38,7 +33,7 @@ class Output(NamedTuple):
 
 class Sandbox(Protocol):
     def run(self, command: str, most_bytes: int) -> Output:
-        """Run a shell command in /workspace. Its standard output and error come back together."""
+        """Run a shell command. Its standard output and error come back together."""
 
 
 class Access(NamedTuple):
@@ -48,6 +43,11 @@ class Access(NamedTuple):
     workspace: Path
     #: The top agent's memory, which stays hidden even when it lies inside a mounted folder.
     memory: Path
+
+    def writable(self) -> list[tuple[Path, str]]:
+        """Commands begin in the last of these."""
+        project = [(self.workspace.with_name("project"), "/project")] if self.settings.project else []
+        return [(self.workspace, "/workspace"), *project]
 
     def mounts(self) -> list[tuple[Path, str]]:
         """Each folder that the owner mounted, with its path inside the sandbox."""
@@ -106,10 +106,17 @@ class Bubblewrap(NamedTuple):
             arguments += ["--ro-bind-try", str(folder), there]
         for there in ("/tmp", *self.access.covers(shown)):
             arguments += ["--tmpfs", there]
-        arguments += ["--proc", "/proc", "--dev", "/dev", "--bind", str(self.access.workspace), "/workspace"]
+        arguments += ["--proc", "/proc", "--dev", "/dev"]
+        for folder, there in self.access.writable():
+            arguments += ["--bind", str(folder), there]
+        arguments += ["--chdir", self.access.writable()[-1][1]]
         # bwrap itself gets the clean environment, because a command can read it in /proc/1/environ.
-        return _run([self.program, *arguments, "--chdir", "/workspace", "/bin/sh", "-c", command],
-                    _ENVIRONMENT, settings.command_seconds, most_bytes)  # fmt: skip
+        return _run(
+            [self.program, *arguments, "/bin/sh", "-c", command],
+            _ENVIRONMENT,
+            settings.command_seconds,
+            most_bytes,
+        )
 
 
 class Container(NamedTuple):
@@ -129,7 +136,14 @@ class Container(NamedTuple):
         arguments += (f"--volume={folder}:{there}:ro" for folder, there in self.access.mounts())
         copy_up = ":notmpcopyup" if "podman" in Path(self.program).name else ""
         arguments += (f"--tmpfs={there}{copy_up}" for there in self.access.covers(self.access.mounts()))
-        arguments += [f"--volume={self.access.workspace}:/workspace", "--workdir=/workspace", settings.image]
+        arguments += (f"--volume={folder}:{there}" for folder, there in self.access.writable())
+        # With a read-only system, pip installs for the user by itself.
+        arguments += [
+            "--read-only",
+            "--tmpfs=/tmp",
+            f"--workdir={self.access.writable()[-1][1]}",
+            settings.image,
+        ]
         output = Output(None, b"")
         try:
             run = [self.program, *arguments, "/bin/sh", "-c", command]

@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,8 @@ class Replay(NamedTuple):
     tokens: int
     seconds: float
     interruptions: int
+    #: Its check passed before the model began, so it was not replayed.
+    is_void: bool = False
 
 
 class _ScratchMemory(Memory):
@@ -71,6 +74,10 @@ def replay_reflex(real: Agent, reflex: Entry, checked: Entry) -> Replay:
 def replay(real: Agent, setup: Setup, text: str, checked: Entry) -> Replay:
     """One session of a model on the task. The `check` of `checked` decides, whatever the model claims."""
     with _scratch_agent(real, setup) as agent:
+        # The text is that of the real entry, since the model may edit the copy's.
+        check = partial(reflexes.executor(agent.context, checked), checked.fields["check"], Path(), {}, 0)
+        if check()[0] == 0:
+            return Replay(False, 0, 0, 0, is_void=True)
         memory = agent.memory
         if checked.is_task:
             agent.task = checked
@@ -79,9 +86,7 @@ def replay(real: Agent, setup: Setup, text: str, checked: Entry) -> Replay:
         agent.state.take_up(agent.task.id)
         effort = agent.state.effort
         _work(agent, agent.task)
-        # The text is that of the real entry, since the model may have edited the copy's.
-        code, _ = reflexes.executor(agent.context, checked)(checked.fields["check"], Path(), {}, 0)
-        return Replay(code == 0, effort.tokens, effort.seconds, effort.interruptions)
+        return Replay(check()[0] == 0, effort.tokens, effort.seconds, effort.interruptions)
 
 
 def _passes(agent: Agent, entry: Entry) -> bool:

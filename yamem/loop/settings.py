@@ -51,6 +51,8 @@ class LoopSettings:
     image: str = "docker.io/library/python:3.12-slim"
     network: bool = False
     mounts: tuple[str, ...] = ()
+    #: Whether commands get a copy of the project to work in.
+    project: bool = False
     command_seconds: int = 60
     search: SearchEngine = SearchEngine.BRAVE
     search_url: str = ""
@@ -76,6 +78,7 @@ class Flags(TypedDict, total=False):
     base_url: str
     models: tuple[str, ...]
     session_ticks: int
+    project: bool
 
 
 def read_settings(approved: str = "", **flags: Unpack[Flags]) -> LoopSettings:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from yamem.budget import clip, fitting, pages
 from yamem.errors import YamemError
-from yamem.loop import amendments, children, hooks, upkeep_tools, web
+from yamem.loop import amendments, children, hooks, upkeep_tools, web, workspace
 from yamem.loop.context import ToolContext
 from yamem.loop.kinds import MessageState, Perk
 from yamem.loop.ledgers import OWNER
@@ -65,8 +65,13 @@ def _propose(context: ToolContext, target: amendments.Target, text: str, reason:
 
 
 def _shell(context: ToolContext, command: str) -> str:
-    """Run a command in your sandbox. Only /workspace lasts; /mnt is read-only."""
-    code, data = context.sandbox().run(command.replace("\0", ""), FILE_BYTES)
+    """Run a command in your sandbox."""
+    sandbox, folder = context.sandbox(), context.access.writable()[-1][0]
+    before = workspace.stamps_in(folder)
+    code, data = sandbox.run(command.replace("\0", ""), FILE_BYTES)
+    context.state.news += hooks.after_edits(
+        context.memory, workspace.changed(before, workspace.stamps_in(folder))
+    )
     context.state.passed = command if code == 0 else ""
     text = data.decode(errors="replace")
     context.state.news += hooks.after_command(context.memory, command, text, failed=code != 0)

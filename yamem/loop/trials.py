@@ -1,6 +1,7 @@
 """Compares two ways to do the owner's own tasks: two set-ups, or a reflex and the model."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,9 +35,33 @@ class Comparison:
             ["interruptions", *(str(sum(one.interruptions for one in way)) for way in ways)],
         ]
         for id in next(iter(self.ways.values())):
-            rows.append([f"[{id}]", *("pass" if way[id].passed else "FAIL" for way in self.ways.values())])
+            rows.append(
+                [
+                    f"[{id}]",
+                    *(
+                        "pass" if way[id].passed else "void" if way[id].is_void else "FAIL"
+                        for way in self.ways.values()
+                    ),
+                ]
+            )
         width = max(len(row[0]) for row in rows)
-        return "\n".join(row[0].ljust(width) + "".join(cell.rjust(12) for cell in row[1:]) for row in rows)
+        table = (row[0].ljust(width) + "".join(cell.rjust(12) for cell in row[1:]) for row in rows)
+        return "\n".join([*table, *self._in_words()])
+
+    def _in_words(self) -> Iterator[str]:
+        present = next(iter(self.ways.values()))
+        for id in (id for id, one in present.items() if one.is_void):
+            yield f"The check of [{id}] already passes before any work, so it shows nothing. Mend it."
+        if other := self.ways.get("candidate"):
+            worse = [
+                f"it fails [{id}], which passes now"
+                for id in present
+                if present[id].passed > other[id].passed
+            ]
+            for name in ("tokens", "interruptions"):
+                old, new = (sum(getattr(one, name) for one in way.values()) for way in (present, other))
+                worse += [f"it takes {new:,} {name} in place of {old:,}"] if new > 1.2 * old else []
+            yield f"Worse: {'; '.join(worse)}." if worse else "Nothing got worse in these probes."
 
     def to_json(self) -> dict[str, Any]:
         return {name: {id: one._asdict() for id, one in way.items()} for name, way in self.ways.items()}
@@ -44,25 +69,37 @@ class Comparison:
 
 def trial(agent: Agent, request_id: str, model: str) -> Comparison:
     """Replay the probes for the present set-up, and for a waiting proposal or another model."""
-    flags, request = agent.setup.flags, _proposal(agent.ledgers, request_id) if request_id else None
+    request = _proposal(agent.ledgers, request_id) if request_id else None
+    comparison = _compare(agent, json.loads(request.text.partition("\n\n")[2]) if request else {}, model)
+    if request:
+        heading = f"Trial of {agent.memory.clock():%Y-%m-%d}{model and f', the candidate with {model}'}:"
+        files.replace(agent.ledgers.trial_file(request), f"{heading}\n{comparison.text}".encode())
+    return comparison
+
+
+def try_change(agent: Agent, proposed: dict[str, str]) -> str:
+    """What the owner is told beside the request."""
+    try:
+        return _compare(agent, proposed, "").text
+    except YamemError as error:
+        return f"Not tried. {error}"
+
+
+def _compare(agent: Agent, proposed: dict[str, str], model: str) -> Comparison:
+    flags = agent.setup.flags
     setups = {"present": Setup(agent.memory, flags, is_trial=True)}
-    if request or model:
-        proposed = json.loads(request.text.partition("\n\n")[2]) if request else {}
+    if proposed or model:
         change = {Target(proposed["target"]): proposed["text"]} if proposed else {}
         other: Flags = {**flags, "models": (model,)} if model else flags
         setups["candidate"] = Setup(agent.memory, other, is_trial=True, candidate=change)
         setups["candidate"].settings()  # a proposal that cannot be tried is refused before any token is spent
     probes = _probes(agent)
-    comparison = Comparison(
+    return Comparison(
         {
-            name: {probe.id: replay(agent, setup, probe.fields["task"], probe) for probe in probes}
+            name: {p.id: replay(agent, setup, p.fields["task"], p) for p in probes}
             for name, setup in setups.items()
         }
     )
-    if request:
-        heading = f"Trial of {agent.memory.clock():%Y-%m-%d}{model and f', the candidate with {model}'}:"
-        files.replace(agent.ledgers.trial_file(request), f"{heading}\n{comparison.text}".encode())
-    return comparison
 
 
 def _proposal(ledgers: Ledgers, id: str) -> Entry:

@@ -98,13 +98,9 @@ def reminder(book: Notebook, attended: bool) -> str:
     """
     store = book.store
     session, done = store.session, _done_under_other_ids(store)
-    edit = session.last.get(Event.EDIT)
-    # An edit that was only found after a command is that command's own work.
-    is_unchecked = bool(
-        edit and not edit.get("found") and session.latest(Event.EDIT) > session.latest(Event.COMMAND)
-    )
-    if edit:
-        usage.note_signal(store, Signal.UNCHECKED_DONE if is_unchecked else Signal.CHECKED_DONE)
+    if Event.EDIT in session.last:
+        usage.note_signal(store, Signal.UNCHECKED_DONE if _is_unchecked(session) else Signal.CHECKED_DONE)
+    traits = unchecked_edits(book) if attended and store.settings.remind else ""
     if session.commands and (changed := set(_changed_by_commands(store)) - session.files.keys()):
         store.record(Event.EDIT, files=sorted(changed)[:50], found=True)
     if Event.SAVED in done and (session.edits or session.commands):
@@ -114,20 +110,30 @@ def reminder(book: Notebook, attended: bool) -> str:
     worked = session.edits or session.commands >= WORKING_COMMANDS
     if not (attended and store.settings.remind):
         return ""
-    traits = ""
-    if is_unchecked:
-        habits = (entry for one in book.sources for entry in triggers.matching(one, stopping=True))
-        offers = [Offer(entry, Cause.TRIGGER) for entry in habits if usable(book, entry)]
-        traits = deliver(book, offers, Cause.TRIGGER, UNCHECKED)
     is_due, proposed = bool(worked) and not session.reminded, _proposals_to_settle(book)
     if not (is_due or proposed) or not store.record(Event.REMINDED, proposals_only=not is_due):
         return traits
     return "\n".join(
-        filter(None, [traits, *([REMINDER, _outcomes_to_report(book)] if is_due else []), proposed])
+        filter(None, [traits, *([REMINDER, outcomes_to_report(book)] if is_due else []), proposed])
     )
 
 
-def _outcomes_to_report(book: Notebook) -> str:
+def _is_unchecked(session: SessionLog) -> bool:
+    """An edit that was only found after a command is that command's own work."""
+    is_last = session.latest(Event.EDIT) > session.latest(Event.COMMAND)
+    return is_last and not session.last[Event.EDIT].get("found")
+
+
+def unchecked_edits(book: Notebook) -> str:
+    """The notes with `when: stop`, if no command has run since the last edit."""
+    if not _is_unchecked(book.store.session):
+        return ""
+    habits = (entry for one in book.sources for entry in triggers.matching(one, stopping=True))
+    offers = [Offer(entry, Cause.TRIGGER) for entry in habits if usable(book, entry)]
+    return deliver(book, offers, Cause.TRIGGER, UNCHECKED)
+
+
+def outcomes_to_report(book: Notebook) -> str:
     if not book.store.session.ever_fired:
         return ""
     from yamem.learning.events import unanswered

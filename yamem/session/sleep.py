@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from yamem import secrets
 from yamem.errors import YamemError
 from yamem.learning import events
+from yamem.learning.traits import all_traits
 from yamem.markdown.entry import Entry
 from yamem.markdown.keys import Fields
 from yamem.markdown.kinds import EntryType
@@ -32,7 +33,7 @@ def sleep(book: Notebook, summary: str, fields: Fields, outcomes: dict[str, str]
     edited = secrets.mask(", ".join(list(store.session.files)[-12:]))
     handoff = None
     with Transaction(book, "sleep") as tx:
-        events.settle(tx, outcomes)
+        unanswered = events.settle(tx, outcomes)
         if summary or edited or fields.get("next") or fields.get("pressure") or fields.get("serves"):
             text = summary or (f"Edited {edited}" if edited else "No summary was left")
             handoff = diary.log(tx, text, {"type": EntryType.HANDOFF} | fields | ordering_fields(tx))
@@ -40,9 +41,19 @@ def sleep(book: Notebook, summary: str, fields: Fields, outcomes: dict[str, str]
     if handoff:
         keep_aside(store, handoff)
     # A change of its own: rules must count the handoff, and a fault here must not lose it.
-    notices = derive(book, store.session_key)
+    notices = derive(book, store.session_key) + _question(book, unanswered, bool(fields.get("serves")))
     store.record(Event.SLEPT)
     return Slept(handoff, notices + sync_briefly(book, SYNC_SECONDS, banks=False))
+
+
+def _question(book: Notebook, unanswered: list[str], knows_purpose: bool) -> list[str]:
+    """An agent that saves as it goes gets no reminder, so it is asked here."""
+    asked = [f"how {', '.join(unanswered[:8])} turned out: `yamem outcome ID ok|failed|noise`"] * bool(
+        unanswered
+    )
+    if not knows_purpose and any("streak" in trait.fields.get("raise-if", "") for trait in all_traits(book)):
+        asked.append('what the work served: `yamem log "WHY" -f serves=request|value|growth|upkeep`')
+    return [f"Say {', and '.join(asked)}."] if asked else []
 
 
 def derive(book: Notebook, session: str) -> list[str]:

@@ -36,7 +36,9 @@ def _records(file: Path, advance: Advance) -> Iterator[Record]:
     for row in rows_of(file, advance):
         at = local_time(row.get("timestamp"))
         if row.get("type") == "user" and (prompt := _typed(row)) and is_first(row):
-            yield Record(at, Kind.USER, prompt)
+            # Only a headless run has the start hook's text in front of its prompt.
+            is_script = text(row.get("content")).startswith("<hook_context>")
+            yield Record(at, Kind.SCRIPT if is_script else Kind.USER, prompt)
         elif row.get("type") == "gemini":
             if not (calls := tables(row.get("toolCalls"))):
                 yield Record(at, Kind.AGENT, text(row.get("content")))

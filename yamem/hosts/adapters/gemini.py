@@ -29,6 +29,14 @@ class Gemini(Host):
     left = "Trust this folder in Gemini CLI, and start it here: in a subfolder it runs no project hooks."
     tells_after = True
 
+    def variant(self, payload: Json) -> Host:
+        given = payload.get("tool_input")
+        return (
+            Delegating(given)
+            if payload.get("tool_name") == self.delegating_tool and isinstance(given, dict)
+            else self
+        )
+
     def read(self, event: HookEvent, payload: Json) -> Call | None:
         call = super().read(event, payload)
         if call and call.event == "PreCompress":
@@ -36,8 +44,6 @@ class Gemini(Host):
             return (
                 call._replace(start=Start.SILENT_COMPACTION) if payload.get("trigger") == "manual" else None
             )
-        if call and call.tool == self.delegating_tool:
-            return call._replace(prompt=text_at(payload.get("tool_input"), "prompt"))
         # A headless run puts the start hook's text in front of the prompt; an interactive one makes it
         # a message of its own. Nothing else in a hook's input or environment tells the two apart.
         return call and call._replace(
@@ -51,11 +57,6 @@ class Gemini(Host):
         could_not_run = isinstance(response, dict) and bool(response.get("error"))
         return gemini_result(text_at(response, "llmContent"), could_not_run)
 
-    def context(self, event: str, text: str) -> Json:
-        if event == "BeforeTool":  # the subagent's prompt, with its digest in front
-            return {"hookSpecificOutput": {"hookEventName": event, "tool_input": {"prompt": text}}}
-        return super().context(event, text)
-
     def refusal(self, text: str) -> Json:
         return {"decision": "deny", "reason": text}
 
@@ -67,6 +68,17 @@ class Gemini(Host):
 
     def project_hook_files(self, cwd: Path, top: Path) -> list[Path]:
         return [cwd / self.hook_file]
+
+
+class Delegating(Gemini):
+    """A subagent gets no hook's context, so its digest is put in front of its prompt."""
+
+    def __init__(self, given: Json) -> None:
+        self._given = given
+
+    def context(self, event: str, text: str) -> Json:
+        given = self._given | {"prompt": f"{text}\n\n{text_at(self._given, 'prompt')}"}
+        return {"hookSpecificOutput": {"hookEventName": event, "tool_input": given}}
 
 
 HOST = Gemini()
