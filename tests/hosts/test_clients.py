@@ -220,7 +220,8 @@ DELEGATING = {
 @pytest.mark.parametrize("client", DELEGATING)
 def test_a_subagent_gets_the_map_and_leaves_its_parents_guard(run, project, client):
     Memory.open().remember("Zebra lesson", guard="touch risky", topic="zoo", description="Okapi matters")
-    childs_steps = ["touch risky child1", "touch risky child2", "touch a", "touch b", "touch c", None]
+    ending = ["complete_task", {"result": {"response": "done"}}] if client == "gemini" else None
+    childs_steps = ["touch risky child1", "touch risky child2", "touch a", "touch b", "touch c", ending]
     requests = run(
         client, "hello", DELEGATING[client], *childs_steps, "touch risky parent1", "touch risky parent2"
     )
