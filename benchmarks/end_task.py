@@ -55,7 +55,7 @@ def add_yamem(project: Path, notes: list[dict[str, str]], filing: dict[str, dict
 def add_index(project: Path, notes: list[dict[str, str]], rules: list[str]) -> None:
     """The rules come first, and then the newest notes, which is the kindest order for a cut index."""
     lines = []
-    for note in sorted(notes[::-1], key=lambda note: note["id"] not in rules):
+    for note in sorted(notes, key=lambda note: (note["id"] in rules, note["date"]), reverse=True):
         write(project / f"memory/{note['id']}.md", f"# {note['title']} ({note['date']})\n\n{note['text']}\n")
         lines.append(
             f"- [{note['title']}]({note['id']}.md) — {note['text'][: None if note['id'] in rules else 60]}\n"

@@ -4,7 +4,7 @@ import ast
 import re
 
 import pytest
-from conftest import TOP, as_json, entries, hook, read, snapshot, texts, told, write, yamem
+from conftest import TOP, as_json, entries, hook, read, session, snapshot, texts, told, write, yamem
 
 from yamem import Memory
 from yamem.store.russian import RUSSIAN
@@ -170,3 +170,11 @@ def test_every_phrase_for_the_agent_has_a_russian_form():
     phrases = {call.args[0].value for call in calls if isinstance(call.args[0], ast.Constant)}
     assert len(phrases) > 20
     assert [phrase for phrase in phrases if phrase.partition("\n")[0] not in RUSSIAN] == []
+
+
+def test_recall_only_names_what_the_session_has_just_read_in_a_topic(memory):
+    text = "The kiln must be warmed for an hour before it is loaded, or the lowest shelf cracks."
+    note, agent = memory.remember(text, topic="kiln"), session(memory, "s1")
+    agent.show("kiln")
+    assert ("cracks" in agent.recall("kiln").text, note.id in agent.recall("kiln").text) == (False, True)
+    assert agent.recall("kiln").hits[0].text in session(memory, "s2").recall("kiln").text

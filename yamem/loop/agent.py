@@ -25,6 +25,7 @@ from yamem.memory import Entry, Memory
 from yamem.search import where
 from yamem.session.wake import footer
 from yamem.store import files
+from yamem.store.sessions import Event
 from yamem.tool_spec import Tool
 from yamem.tools import TOOLS
 
@@ -163,7 +164,7 @@ class Agent:
         self.state.conversation = Conversation(id=os.urandom(8).hex(), ending=self.conversation.ending)
         self.memory.session = self.conversation.id
         probation.note_read(self.state, "SOUL.md")
-        owner = self.memory.store().author or "the owner"
+        owner = self.memory.store().author
         parent = (
             f"Your parent is the agent {self.parent.context.title}, who started you. " if self.parent else ""
         )
@@ -173,10 +174,14 @@ class Agent:
             opening.append(f"Tags in use: {', '.join(tags)}.")
         if self.task:
             opening.append(self._prompt("task", id=self.task.id, text=self.task.text))
+            self.memory.store().record(Event.SHOWN, ids=[self.task.id])  # or it would come as its own note
             opening += hooks.on_prompt(self.memory, self.task.text, from_owner=True)
         else:
             opening += self._own_work()
-        prompt, lineage = "small" if self.context.is_small else "system", f"{parent}The owner is {owner}."
+        prompt, lineage = (
+            "small" if self.context.is_small else "system",
+            parent + (owner and f"The owner is {owner}."),
+        )
         self.conversation.history = [
             {"role": "system", "content": self._prompt(prompt, name=self.context.title, lineage=lineage)},
             {"role": "user", "content": "\n\n".join(filter(None, opening))},
@@ -186,7 +191,10 @@ class Agent:
         """What is where in the sandbox, and what has changed there."""
         access, lines = self.context.access, []
         if self.settings.policy("shell") is not Policy.DENY:
-            lines.append("Your files are in /workspace. They last, and so do packages that you install.")
+            lines.append("Your files are in /workspace, and last.")
+            lines.append(
+                "So do packages that you install." if self.settings.network else "There is no network."
+            )
             lines += (f"The owner's {there} is read-only." for _, there in access.mounts())
             if access.settings.project:
                 if not (waiting := (copy := ProjectCopy(self.memory)).diff("--name-only")):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from yamem.budget import clip, fitting, size
+from yamem.budget import clip, clip_characters, fitting, one_line, size
 from yamem.history import commits
 from yamem.learning import skills
 from yamem.markdown.entry import Entry
@@ -95,7 +95,7 @@ def recall(book: Notebook, request: Search) -> Recalled:
             break
     omitted = max(total - doubtful - passed - len(hits), 0)
     nothing = display.nothing("No note found" if leads else "Nothing found", request.within.scope)
-    lines = [display.hit(entry) for entry in hits] or [nothing]
+    lines = [_line(book, entry) for entry in hits] or [nothing]
     notes = [f"{omitted} more (`--page {request.page + 1}`)"] if omitted else []
     notes += [f"all but the best {_depth(request)} matches (add words or a filter)"] if is_cut else []
     notes += [f"{doubtful} in doubt (leave out `--fresh`)"] if doubtful else []
@@ -104,6 +104,14 @@ def recall(book: Notebook, request: Search) -> Recalled:
     text = clip("\n".join(lines + footer), request.budget - 1)
     text = "\n".join([text, *(lead.text for lead in leads)])
     return Recalled(hits, omitted + doubtful, text, book.words_only, [lead.record for lead in leads])
+
+
+def _line(book: Notebook, hit: Entry) -> str:
+    """An agent often opens a topic and searches too. What it has just read is only named."""
+    is_read = book.store.session_id and hit.id in book.store.session.opened and not hit.labels
+    if is_read and len(opening := clip_characters(one_line(hit.text), 50)) < len(hit.text):
+        return book.store.say("- {} (in the topic that you opened) [{}]", opening, hit.id)
+    return display.hit(hit)
 
 
 def _leads(book: Notebook, request: Search) -> list[past.Lead]:

@@ -1,5 +1,6 @@
 """One entry or file in full, a page at a time."""
 
+import re
 import shlex
 from typing import Any, NamedTuple
 
@@ -47,6 +48,8 @@ def show(book: Notebook, reference: str, page: int) -> Page:
         raise YamemError(f"There is no page {page}: this has {len(pieces)}.")
     entry = entry.excerpt(pieces[page - 1], truncated=len(pieces) > 1)
     entry.fields = {key: clip(value, PAGE_BYTES // 8) for key, value in entry.fields.items()}
+    if entry.role == Role.TOPIC and book.store.session_id:
+        book.store.record(Event.OPENED, ids=re.findall(r"(?m) \[([^\s\[\]]+)\]$", entry.text))
     footer = f"Page {page} of {len(pieces)}." if entry.truncated else ""
     if page < len(pieces):
         footer += f" Next: `yamem show {shlex.quote(entry.id)} --page {page + 1}`."
@@ -100,8 +103,6 @@ def _topic(files: list[tuple[Notebook, str]], name: str, scope: str) -> Entry:
             )
         if hidden := len(whole) - len(visible):
             lines.append(store.say("Not shown: {} retired or of other scopes.", hidden))
-        if store.session_id:
-            store.record(Event.OPENED, ids=[entry.id for entry in notes])
     return Entry(name, files[0][1], 1, name, "\n".join(filter(None, lines)), None, {}, Role.TOPIC)
 
 

@@ -75,6 +75,7 @@ _NOTICES = {
     "Notes filed: {}. Topics described: {}. Proposals: {}.": (
         "Разложено заметок: {}. Описано тем: {}. Предложений: {}."
     ),
+    "- {} (in the topic that you opened) [{}]": "- {} (в открытой теме) [{}]",
     "Proposals from past sessions: {} (`yamem inbox`).": "Предложений из прошлых сессий: {} (`yamem inbox`).",
     "Ask the owner: the trait [{}] keeps pressing and nothing changes. Keep, reword or retire it? ({})": (
         "Спросите владельца: черта [{}] всё напоминает о себе, а ничего не меняется. Оставить её? ({})"
