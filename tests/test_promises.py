@@ -24,6 +24,7 @@ def assert_whole(memory, listing):
     expected = json.loads((PROMISES / listing).read_text(encoding="utf-8"))
     assert found.keys() == expected.keys()
     for id, entry in expected.items():
+        entry["fields"].pop("record", None)  # like the labels, it is computed at each read
         assert entry.pop("fields").items() <= found[id]["fields"].items()
         entry.pop("labels", None)  # they are computed at each read, and are not stored
         assert entry.items() <= found[id].items()

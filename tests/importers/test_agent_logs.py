@@ -78,12 +78,13 @@ def codex(cwd, session, steps, subagent=False, start="2026-03-20T12:00"):
     return jsonl(f".codex/sessions/2026/03/20/rollout-{session}.jsonl", rows)
 
 
-def gemini(cwd, session, steps, subagent=False, start="2026-03-20T12:00"):
+def gemini(cwd, session, steps, subagent=False, start="2026-03-20T12:00", headless=False):
     rows = [{"sessionId": session, "kind": "subagent" if subagent else "main"}]
     for at, id, kind, text, *ending in timed(steps, start):
         row = {"id": id, "timestamp": at, "type": "gemini", "content": text}
         if kind == "user":
-            row |= {"type": "user", "content": [{"text": f"<hook_context>{INJECTED}</hook_context>\n{text}"}]}
+            parts = [{"text": text}, {"text": f"<hook_context>{INJECTED}</hook_context>"}]
+            row |= {"type": "user", "content": parts[::-1] if headless else parts}
         elif kind != "agent":
             code, output = ending or (0, "")
             response = {"output": f"Output: {output}" + (f"\nExit Code: {code}" if code else "")}
@@ -184,6 +185,12 @@ def test_broken_and_unknown_records_are_skipped(memory, project, log):
     file.write_bytes(b"\n".join([head, *odd, *rest, b'{"type": "us']))
     memory.import_history()
     assert history(memory) == KEPT
+
+
+def test_the_prompt_of_a_headless_gemini_run_is_not_the_users(memory, project):
+    gemini(project, "s1", STORY[:1], headless=True)
+    memory.import_history()
+    assert history(memory) == [f"script {RULE}"]
 
 
 def test_what_cannot_be_read_is_named_and_the_rest_is_imported(memory, project):
