@@ -32,7 +32,7 @@ from yamem.ui.server import application
 
 ROUNDS = 7
 YAMEM = [sys.executable, "-m", "yamem"]
-VIEWS = ("", "findings", "notes?q=university+research", "tasks", "sessions", "learning")
+VIEWS = ("", "inbox", "findings", "notes?q=university+research", "tasks", "sessions", "learning")
 Works = dict[str, Callable[[], object]]
 
 

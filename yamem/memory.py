@@ -15,15 +15,14 @@ from yamem.history import inbox, keeping
 from yamem.history.agent_logs.importer import ImportedHistory, import_history
 from yamem.history.retention import carry_over
 from yamem.learning import events, running
-from yamem.learning.checks import fields_for_finishing
+from yamem.learning.events import fields_for_finishing
 from yamem.learning.traits import all_traits
 from yamem.markdown.entry import DoubtedNote as DoubtedNote
-from yamem.markdown.entry import Entry, Problem
+from yamem.markdown.entry import Entry, Freshness, Problem, TaskStatus
+from yamem.markdown.entry import Role as Role
 from yamem.markdown.keys import marked_private
-from yamem.markdown.kinds import Freshness, TaskStatus
-from yamem.markdown.kinds import Role as Role
 from yamem.markdown.typed_dates import PAST
-from yamem.notes import diary, editing, filing, focus, moves, remember, scopes
+from yamem.notes import diary, editing, filing, moves, remember, scopes
 from yamem.notes.arguments import Given, Words, as_date, as_fields, as_text, as_words, positive
 from yamem.notes.editing import Target
 from yamem.notes.freshness import assess
@@ -31,8 +30,8 @@ from yamem.notes.notebook import Notebook
 from yamem.notes.privacy import privacy_by_words
 from yamem.notes.sources import is_personal, open_with_sources
 from yamem.notes.transaction import Transaction
-from yamem.sanitizer.results import Doubt as Doubt
-from yamem.sanitizer.results import Sanitized
+from yamem.sanitizer.rules import Doubt as Doubt
+from yamem.sanitizer.rules import Sanitized
 from yamem.search.index import Progress
 from yamem.session import why
 from yamem.session.handoffs import copy_of_handoff
@@ -43,8 +42,8 @@ from yamem.session.start import begin
 from yamem.session.wake import Digest
 from yamem.session.why import Explanation
 from yamem.store import locate, proposals, sessions
-from yamem.store.known_memories import note_opened
 from yamem.store.last_sync import Synced
+from yamem.store.locate import note_opened
 from yamem.store.sessions import PAGE_SESSION as PAGE_SESSION
 from yamem.store.store import Clock, Store, wall_clock
 from yamem.store.undo import Undo, last_of_session
@@ -54,23 +53,23 @@ from yamem.sync.banks import Bank
 from yamem.tasks import backlog, changes, steps
 from yamem.upkeep import create, inspection, tidy, tidy_answers
 from yamem.upkeep.check import check
-from yamem.upkeep.config import ConfigFile as ConfigFile
-from yamem.upkeep.config import MemoryConfig, UserConfig
-from yamem.upkeep.config import Setting as Setting
 from yamem.upkeep.erase import erase_everywhere
 from yamem.upkeep.inspection import Inspected as Inspected
 from yamem.upkeep.inspection import MapTopic, NextWake, RecentSession, Usage
-from yamem.upkeep.report import Report
-from yamem.upkeep.review import review
+from yamem.upkeep.review import Report, review
 from yamem.upkeep.self_model import self_model
 from yamem.upkeep.status import Status, status, tags
 from yamem.upkeep.tidy import Plan, Step
 from yamem.upkeep.versions import Version, versions
 
+# These bring slow libraries, so the methods that need them import them.
 if TYPE_CHECKING:
     from yamem.importers.importer import Imported
     from yamem.search.semantic.building import Embedded
     from yamem.sync.share import Shared
+    from yamem.upkeep.config import ConfigFile as ConfigFile
+    from yamem.upkeep.config import Setting as Setting
+
 __all__ = ["Entry", "Memory"]
 
 Folder = str | os.PathLike[str]
@@ -624,16 +623,16 @@ class Memory:
         with self.notebook() as book:
             return tags(book, scopes.reading_scope(book, scope))
 
-    def focus_push(self, target: str) -> list[focus.Frame]:
+    def focus_push(self, target: str) -> list[scopes.Frame]:
         """Work on a scope, a task or a role. Returns the session's stack, the current focus last."""
         with self.notebook() as book:
-            return focus.push(book, as_text(target))
+            return scopes.push(book, as_text(target))
 
-    def focus_pop(self) -> list[focus.Frame]:
+    def focus_pop(self) -> list[scopes.Frame]:
         with self.notebook() as book:
-            return focus.pop(book)
+            return scopes.pop(book)
 
-    def focus_show(self) -> list[focus.Frame]:
+    def focus_show(self) -> list[scopes.Frame]:
         return self.store().session.focus
 
     # Learn
@@ -691,11 +690,15 @@ class Memory:
 
     def config(self) -> ConfigFile:
         """Reads the settings that apply here, and edits this memory's `config.yaml`."""
+        from yamem.upkeep.config import MemoryConfig
+
         return MemoryConfig(self.notebook)
 
     @staticmethod
     def user_config() -> ConfigFile:
         """Reads and edits the user's own config, which needs no memory."""
+        from yamem.upkeep.config import UserConfig
+
         return UserConfig()
 
     def import_from(

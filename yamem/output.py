@@ -4,12 +4,12 @@ import re
 import shlex
 
 from yamem.budget import clip, fitting, one_line, pages
-from yamem.markdown.kinds import EntryType, Role, TaskStatus
+from yamem.markdown.entry import EntryType, Role, TaskStatus
 from yamem.markdown.places import place_of
 from yamem.memory import Entry, Memory
 from yamem.notes.display import BOXES, nothing, opening
 from yamem.notes.display import counted as counted
-from yamem.notes.focus import Frame, describe
+from yamem.notes.scopes import Frame, describe
 from yamem.search.terms import stem
 from yamem.tasks.backlog import details
 from yamem.upkeep.tidy_answers import Tidied, summed_up

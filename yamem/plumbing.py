@@ -12,7 +12,7 @@ from yamem.history import commits
 from yamem.memory import Memory
 from yamem.search.index import Index
 from yamem.store import failure_log, files, history, locate
-from yamem.store.known_memories import known_memories
+from yamem.store.locate import known_memories
 from yamem.store.settings import read_config
 from yamem.store.sources import BRANCHES, HistoryStore
 from yamem.sync import banks, pre_push
@@ -20,7 +20,7 @@ from yamem.sync.sync import scanner
 from yamem.sync.tracked import drive_merge
 
 if TYPE_CHECKING:
-    from yamem.sanitizer.results import Sanitized
+    from yamem.sanitizer.rules import Sanitized
 
 
 def has_memory(folder: Path) -> bool:
@@ -72,14 +72,8 @@ def known_memory_folders() -> list[Path]:
 
 def update_indexes(memory: Memory) -> None:
     """What a hook had no time for. If another process is already at it, this does nothing."""
-    from filelock import FileLock, Timeout
-
     store = memory.store()
-    with (
-        contextlib.suppress(Timeout),
-        FileLock(store.local("index.lock"), timeout=0),
-        memory.notebook() as book,
-    ):
+    with contextlib.suppress(files.Busy), files.lock(store.local("index.lock"), 0), memory.notebook() as book:
         for side in book.other_sources:
             side.index.unreadable()
         commits.catch_up(store, commits.MOST_COMMITS)

@@ -13,7 +13,7 @@ from conftest import TOP, entries, git, until, write, yamem
 from test_clients import CLIENTS, RULE, history, unwired  # noqa: F401
 
 from yamem import Memory
-from yamem.hosts.dialects import EVERY_HOST
+from yamem.hosts.install import EVERY_HOST
 from yamem.version import VERSION
 
 pytestmark = pytest.mark.clients

@@ -12,7 +12,7 @@ from conftest import TOP, git, hook, snapshot, told, until, write, yamem
 
 from yamem import Memory
 from yamem.hosts.adapters import ASSISTANTS, HOSTS
-from yamem.hosts.dialects import DIALECTS
+from yamem.hosts.install import DIALECTS
 from yamem.version import VERSION
 
 DESCRIPTION = "Long-term project memory, kept as Markdown that people can read and share"

@@ -4,7 +4,7 @@ import json
 
 from conftest import TOKEN, as_json, entries, snapshot, write, yamem
 
-from yamem.markdown.kinds import TaskStatus
+from yamem.markdown.entry import TaskStatus
 
 EXPORT = ".beads/issues.jsonl"
 

@@ -23,6 +23,20 @@ POSITIVE = click.IntRange(min=1)
 #: Put before a note that starts with a dash while click parses, so that it is not taken for an option.
 _AS_TEXT = "\0"
 
+#: The scope of a command that reads. `write_options` has that of a command that writes.
+scope_option = click.option("--scope", help="Only this scope; `all` for any. Default: the focus.")
+field_option = click.option(
+    "-f", "--field", "fields", multiple=True, metavar="KEY=VALUE", help="Set a field."
+)
+personal_option = click.option(
+    "--personal", is_flag=True, help="Save it in your personal memory, for all projects."
+)
+description_option = click.option(
+    "--description", metavar="TEXT", help="What is in the topic, and when to open it."
+)
+attach_option = click.option("--attach", metavar="FILE", help="Keep this file with the words about it.")
+everywhere_option = click.option("--everywhere", is_flag=True, help="In every memory that you have opened.")
+
 
 def _keep(context: click.Context, option: click.Parameter, value: object) -> None:
     if value:
@@ -84,16 +98,6 @@ def write_options(function: Function) -> Function:
     return field_option(tags(scope(private(cast(Function, with_privacy)))))
 
 
-def scope_option(function: Function) -> Function:
-    """The scope of a command that reads. `write_options` has that of a command that writes."""
-    return click.option("--scope", help="Only this scope; `all` for any. Default: the focus.")(function)
-
-
-def field_option(function: Function) -> Function:
-    option = click.option("-f", "--field", "fields", multiple=True, metavar="KEY=VALUE", help="Set a field.")
-    return option(function)
-
-
 def pairs(given: Iterable[str]) -> dict[str, list[str]]:
     fields: dict[str, list[str]] = {}
     for pair in given:
@@ -120,26 +124,6 @@ def text_of(argument: str, most_bytes: int = MAX_TEXT_BYTES) -> str:
 def named_dir() -> Path | None:
     named = click.get_current_context().meta.get("dir")
     return Path(named) if named else None
-
-
-def personal_option(function: Function) -> Function:
-    return click.option(
-        "--personal", is_flag=True, help="Save it in your personal memory, for all projects."
-    )(function)
-
-
-def description_option(function: Function) -> Function:
-    return click.option("--description", metavar="TEXT", help="What is in the topic, and when to open it.")(
-        function
-    )
-
-
-def attach_option(function: Function) -> Function:
-    return click.option("--attach", metavar="FILE", help="Keep this file with the words about it.")(function)
-
-
-def everywhere_option(function: Function) -> Function:
-    return click.option("--everywhere", is_flag=True, help="In every memory that you have opened.")(function)
 
 
 def memory(personal: bool = False, everywhere: bool = False) -> Memory:

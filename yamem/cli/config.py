@@ -1,11 +1,20 @@
 """config get, set, add, unset and list."""
 
+from __future__ import annotations
+
 import contextlib
+from typing import TYPE_CHECKING
 
 import click
 
-from yamem.cli.common import Function, Group, emit, memory, say
-from yamem.memory import ConfigFile, Memory, Setting
+from yamem.cli.common import Group, emit, memory, say
+from yamem.memory import Memory
+
+if TYPE_CHECKING:
+    from yamem.memory import ConfigFile, Setting
+
+_user_option = click.option("--user", is_flag=True, help="Your own config, for all projects.")
+_scope_option = click.option("--scope", help="The overrides for these dimension/value pairs.")
 
 
 @click.group(cls=Group)
@@ -13,16 +22,7 @@ def config() -> None:
     """Read and change settings."""
 
 
-def _user_option(function: Function) -> Function:
-    return click.option("--user", is_flag=True, help="Your own config, for all projects.")(function)
-
-
-def _options(function: Function) -> Function:
-    scope = click.option("--scope", help="The overrides for these dimension/value pairs.")
-    return _user_option(scope(function))
-
-
-def _open(user: bool, key: str = "") -> "ConfigFile":
+def _open(user: bool, key: str = "") -> ConfigFile:
     file = Memory.user_config() if user else memory().config()
     with contextlib.suppress(ModuleNotFoundError):  # the loop may have been deleted, and its settings with it
         from yamem.loop.settings import dotted_defaults, read_settings
@@ -37,24 +37,25 @@ def _open(user: bool, key: str = "") -> "ConfigFile":
     return file
 
 
-def _value(setting: "Setting", separator: str = ", ") -> str:
+def _value(setting: Setting, separator: str = ", ") -> str:
     value = setting["value"]
     if isinstance(value, list):
         return separator.join(value)
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _source(setting: "Setting") -> str:
+def _source(setting: Setting) -> str:
     return " and ".join(setting["sources"]) + (f", for {setting['scope']}" if setting["scope"] else "")
 
 
-def _line(setting: "Setting") -> str:
+def _line(setting: Setting) -> str:
     return f"{setting['key']}: {_value(setting)}".rstrip() + f"  ({_source(setting)})"
 
 
 @config.command()
 @click.argument("key")
-@_options
+@_user_option
+@_scope_option
 def get(key: str, scope: str | None, user: bool) -> None:
     """Print a setting's value, and say where it comes from."""
     setting = _open(user, key).get(key, scope=scope)
@@ -65,7 +66,8 @@ def get(key: str, scope: str | None, user: bool) -> None:
 @config.command("set")
 @click.argument("key")
 @click.argument("value", nargs=-1, required=True)
-@_options
+@_user_option
+@_scope_option
 def set_value(key: str, value: tuple[str, ...], scope: str | None, user: bool) -> None:
     """Change a setting. A list takes one VALUE for each member."""
     setting = _open(user, key).set(key, value, scope=scope or "")
@@ -84,7 +86,8 @@ def add(key: str, value: tuple[str, ...], user: bool) -> None:
 
 @config.command()
 @click.argument("key")
-@_options
+@_user_option
+@_scope_option
 def unset(key: str, scope: str | None, user: bool) -> None:
     """Remove a setting, and print what applies instead."""
     setting = _open(user).unset(key, scope=scope or "")
@@ -92,7 +95,8 @@ def unset(key: str, scope: str | None, user: bool) -> None:
 
 
 @config.command("list")
-@_options
+@_user_option
+@_scope_option
 def list_settings(scope: str | None, user: bool) -> None:
     """Print every setting with its source."""
     settings = _open(user).list(scope=scope)

@@ -1,10 +1,13 @@
-"""hook and mcp: the commands that an agent's host runs."""
+"""hook, mcp and ui: the commands that serve an agent's host or a browser."""
+
+import contextlib
 
 import click
 
 from yamem import plumbing
-from yamem.cli.common import command, memory
+from yamem.cli.common import command, memory, put, say
 from yamem.cli.setup import HOST
+from yamem.errors import missing_extra
 from yamem.hosts.call import HookEvent
 from yamem.hosts.hook import run_hook
 
@@ -31,3 +34,24 @@ def mcp() -> None:
 def index() -> None:
     """Bring the indexes up to date. Hooks start this in the background."""
     plumbing.update_indexes(memory())
+
+
+@command(prints_data=False)
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: a free one.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def ui(port: int, no_browser: bool) -> None:
+    """See and correct the memory in the browser."""
+    import webbrowser
+
+    try:
+        from yamem.ui.server import listen
+    except ModuleNotFoundError:
+        raise missing_extra("ui") from None
+
+    url, serve = listen(memory(), port)
+    put(url)
+    say("Whoever has this address on this machine can read and change the memory. Ctrl-C stops the page.")
+    if not no_browser:
+        webbrowser.open(url)
+    with contextlib.suppress(KeyboardInterrupt):
+        serve()

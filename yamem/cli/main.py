@@ -19,7 +19,7 @@ SECTIONS = {
     "Everyday": {"wake": "everyday", "recall": "everyday", "remember": "everyday", "log": "everyday",
                  "show": "everyday", "task": "tasks", "sleep": "everyday"},
     "Edit": dict.fromkeys(["edit", "set", "move", "verify", "forget", "restore", "undo"], "editing"),
-    "Look after": {"ui": "ui", "inbox": "history", "status": "upkeep", "check": "upkeep", "why": "upkeep",
+    "Look after": {"ui": "hosts", "inbox": "history", "status": "upkeep", "check": "upkeep", "why": "upkeep",
                    "review": "upkeep", "tidy": "upkeep", "distill": "history", "tags": "upkeep",
                    "embed": "upkeep", "focus": "everyday"},
     "Learn": dict.fromkeys(["outcome", "run", "self"], "learn"),

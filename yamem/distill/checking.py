@@ -10,7 +10,7 @@ from yamem.distill.material import Batch, Item
 from yamem.errors import YamemError
 from yamem.history.inbox import is_known
 from yamem.history.typed_words import typed_sentences
-from yamem.markdown.kinds import EntryType
+from yamem.markdown.entry import EntryType
 from yamem.notes.notebook import Notebook
 from yamem.search.compare import gist, subject_words
 from yamem.search.sentences import is_plain_instruction

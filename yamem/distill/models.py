@@ -134,7 +134,7 @@ def _ask_client(client: str, name: str, instructions: str, material: str) -> str
 
 def _endpoint(memory: Memory, name: str) -> Model:
     from yamem.loop.amendments import current_settings
-    from yamem.loop.failures import ModelFailure
+    from yamem.loop.model import ModelFailure
     from yamem.loop.openai_model import OpenAIModel
 
     settings = current_settings(memory, base_url=os.environ.get("OPENAI_BASE_URL", ""))

@@ -4,8 +4,6 @@ import contextlib
 import json
 from functools import partial
 
-from filelock import FileLock, Timeout
-
 from yamem.budget import size
 from yamem.distill import models
 from yamem.distill.run import read_with
@@ -57,7 +55,7 @@ def run(memory: Memory) -> None:
     def report(ending: str) -> None:
         store.write_local(LAST_AUTO_TIDY, f"{store.now:%Y-%m-%d %H:%M}, via {via}: {ending}")
 
-    with contextlib.suppress(Timeout), FileLock(user_folder() / "auto-tidy.lock", timeout=0):
+    with contextlib.suppress(files.Busy), files.lock(user_folder() / "auto-tidy.lock", 0):
         report("It is still at work, or was interrupted.")
         try:
             cap = convert(config.get("auto_tidy_bytes", str(GRANTING["auto_tidy_bytes"])), 0)

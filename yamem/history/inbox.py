@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from yamem.errors import YamemError
 from yamem.history.typed_words import requests_in
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import EntryType, Role
+from yamem.markdown.entry import Entry, EntryType, Role
 from yamem.notes import scopes
+from yamem.notes.freshness import rivals
 from yamem.notes.notebook import Notebook
-from yamem.notes.resemblance import rivals
 from yamem.search import where
 from yamem.search.compare import gist
 from yamem.store import proposals

@@ -9,16 +9,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from yamem.errors import YamemError
-from yamem.hosts import config_edits
+from yamem.hosts import adapters, config_edits
 from yamem.hosts.adapters import HOSTS as HOSTS
-from yamem.hosts.dialects import DIALECTS
+from yamem.hosts.config_edits import ProjectFiles
 from yamem.hosts.host import Block, Edit, Host, SettingsEdit, WholeFile
 from yamem.hosts.jsonc import KeyPath
-from yamem.hosts.project_files import ProjectFiles
 from yamem.memory import Memory
 from yamem.store import locate
 from yamem.store.bundled import bundled
 
+DIALECTS = {name: adapters.load(name) for name in adapters.HOSTS}
+EVERY_HOST = DIALECTS | {name: adapters.load(name) for name in adapters.ASSISTANTS}
 #: Lists, by file, the settings that the user had before `install` asked for the same ones, so that
 #: `uninstall` leaves them. It exists only if there are any, and is committed with the settings.
 KEPT_FILE = ".agents/yamem-kept.json"

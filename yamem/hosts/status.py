@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import NotRequired, TypedDict
 
 from yamem.errors import YamemError
-from yamem.hosts import config_edits, hook_trial, host_settings, host_version
+from yamem.hosts import config_edits, hook_trial, host_settings
 from yamem.hosts.adapters import ASSISTANTS
-from yamem.hosts.dialects import EVERY_HOST
+from yamem.hosts.config_edits import ProjectFiles
 from yamem.hosts.hook import NO_HOOKS
 from yamem.hosts.host import OWN_COPY, Edit, Host, SettingsEdit, WholeFile
-from yamem.hosts.install import edits_for
-from yamem.hosts.project_files import ProjectFiles
+from yamem.hosts.install import EVERY_HOST, edits_for
 from yamem.hosts.user_install import user_edits
 from yamem.memory import Memory
 from yamem.store import files, locate
@@ -74,7 +73,7 @@ def host_lines(hosts: dict[str, HostStatus]) -> Iterator[str]:
 
 
 def _problems(memory: Memory, host: Host, wired: bool, for_all: str, has_fired: bool) -> Iterator[str]:
-    yield host_version.too_old(host, memory.store())
+    yield host_settings.too_old(host, memory.store())
     yield host_settings.turned_off(host, memory.project)
     if wired:
         yield _outdated(memory.project, edits_for(memory, host), host, host.name)

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from yamem.hosts import install
-from yamem.hosts.dialects import EVERY_HOST
 from yamem.hosts.host import Edit, Host, WholeFile
-from yamem.hosts.install import Outcome
+from yamem.hosts.install import EVERY_HOST, Outcome
 from yamem.memory import Memory
 from yamem.store.bundled import bundled
 

@@ -1,19 +1,27 @@
-"""Other tools' front matter, turned into the YAML that yamem reads."""
+"""Other tools' front matter, turned into the YAML and the values that yamem reads.
+
+Each is kept under `original-KEY`, so that no word is lost and `yamem check` still passes.
+"""
 
 import json
 import re
 import tomllib
+from collections.abc import Callable
 from typing import Any
 
 import frontmatter
 import yaml
 from frontmatter.default_handlers import BaseHandler, JSONHandler, YAMLHandler
 
-from yamem.markdown import yaml_text
+from yamem.markdown import edit, front_matter, keys, task_file
+from yamem.markdown.document import Document
 from yamem.markdown.front_matter import read_header
+from yamem.notes.arguments import fault_in
 
 #: Eleventy names the language after the first rule, and Hexo puts JSON between `;;;` lines.
 _NAMED_FENCES = re.compile(r"\A(?:--- ?(toml|json|yaml)|;;;)[ \t]*\n(.*?)\n(?:---|;;;)[ \t]*$", re.S | re.M)
+#: Below the front matter, a line such as `- when: tomorrow` is more likely a sentence, and is left alone.
+PROSE_KEYS = ("certainty", "when", "weight")
 
 
 class _TomlHandler(BaseHandler):
@@ -43,9 +51,9 @@ def as_yaml(text: str) -> tuple[str, str]:
     typed = start
     try:
         typed, body = handler.split(start)
-        data = yaml_text.load(typed) if isinstance(handler, YAMLHandler) else handler.load(typed)
+        data = front_matter.load(typed) if isinstance(handler, YAMLHandler) else handler.load(typed)
         data = json.loads(json.dumps(data, default=str))
-    except (ValueError, LookupError, TypeError, RecursionError, yaml_text.BadYaml):
+    except (ValueError, LookupError, TypeError, RecursionError, front_matter.BadYaml):
         if re.search(r"(?i)\bprivate\W*[=:]", typed):
             return (
                 f"---\nprivate: true\n---\n{text}",
@@ -72,3 +80,33 @@ def as_text(value: object) -> str:
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return ", ".join(value)
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def is_unusable(key: str, value: str) -> bool:
+    # A doubtful `private` keeps its name, so that `check` asks the user to decide.
+    return bool(value) and key != "private" and bool(fault_in(task_file.our_key(key), value))
+
+
+def set_aside(
+    doc: Document, id_exists: Callable[[str], bool], id_is_taken: Callable[[str], bool]
+) -> Document:
+    """The page with such fields renamed, along with ids that are taken and links to ids that do not exist."""
+
+    def means_something_else(key: str, value: str) -> bool:
+        if key in keys.LINKS:
+            return not all(map(id_exists, keys.items(value)))
+        return is_unusable(key, value) or (key == "id" and id_is_taken(value))
+
+    renamed = {
+        field.span.start: [re.sub(r"(?=[A-Za-z])", "original-", doc.lines[field.span.start], count=1)]
+        for run in doc.field_runs
+        for field in run
+        if field.key not in PROSE_KEYS and means_something_else(field.key, field.value)
+    }
+    changes: keys.Fields = {}
+    for key in doc.header.spans:
+        value = doc.header.fields.get(key, "")
+        if value and (key == "source" or means_something_else(key, value)):
+            changes |= {key: "", f"original-{key}": value}
+    doc = edit.splice(doc, renamed, renamed) if renamed else doc
+    return edit.set_header(doc, changes) if changes else doc

@@ -7,11 +7,10 @@ from pathlib import Path
 from yamem import secrets
 from yamem.errors import YamemError
 from yamem.importers.destinations import Destinations
-from yamem.importers.format import Format, Imported, Note, SourcePage
 from yamem.importers.formats import FORMATS
 from yamem.importers.notes import write_notes
 from yamem.importers.pages import write_pages
-from yamem.importers.source import Source
+from yamem.importers.source import Format, Imported, Note, Source, SourcePage
 from yamem.notes.notebook import Notebook
 from yamem.notes.transaction import Transaction
 

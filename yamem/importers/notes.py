@@ -5,17 +5,15 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
 
-from yamem.importers.destinations import Destinations
-from yamem.importers.foreign_fields import PROSE_KEYS, is_unusable
-from yamem.importers.format import Imported, Note
-from yamem.importers.linked_ids import settle_ids
-from yamem.importers.page_merge import short_hash
+from yamem.importers.destinations import Destinations, settle_ids
+from yamem.importers.headers import PROSE_KEYS, is_unusable
+from yamem.importers.pages import short_hash
+from yamem.importers.source import Imported, Note
 from yamem.markdown import edit, keys, links, wording
 from yamem.markdown.edit import NewEntry
-from yamem.markdown.entry import Entry
+from yamem.markdown.entry import FINISHED, UNFINISHED, Entry, EntryType, Role, TaskStatus
 from yamem.markdown.fields import KEY
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import FINISHED, UNFINISHED, EntryType, Role, TaskStatus
 from yamem.markdown.places import in_private_folder
 from yamem.markdown.wording import Section
 from yamem.notes import moves

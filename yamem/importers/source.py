@@ -1,17 +1,19 @@
-"""Another tool's files on disk, read as masked Markdown with YAML front matter."""
+"""What a format's module is given, what it provides, and what its reader returns."""
 
 import os
 import posixpath
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple, TypedDict
 
 from yamem import secrets
 from yamem.importers import headers
 from yamem.markdown import keys
 from yamem.markdown.document import Document
+from yamem.markdown.entry import Role, TaskStatus
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import Role
 from yamem.markdown.parse import parse
 from yamem.markdown.places import Place, in_private_folder
 from yamem.store import files
@@ -112,3 +114,65 @@ def _holds_no_notes(folder: Path) -> bool:
     is_loop = folder.name == "loop" and (folder / ".gitignore").is_file()
     is_logseq_backup = folder.parent.name == "logseq" and folder.name in ("bak", "version-files")
     return folder.name[0] == "." or folder.name in _UNREAD_FOLDERS or is_loop or is_logseq_backup
+
+
+@dataclass
+class SourcePage:
+    """A file that is kept whole: a topic, or a day of the diary."""
+
+    #: The source file, by its path from the source's root.
+    origin: str
+    text: str
+    #: A topic's name, or a day file's.
+    name: str
+    #: Fields to set in its front matter.
+    fields: Fields = field(default_factory=dict)
+    private: bool = False
+    is_day: bool = False
+
+
+@dataclass
+class Note:
+    """One entry. It goes to `file`, unless a `day` sends it to the diary or a `status` makes it a task."""
+
+    origin: str
+    text: str
+    fields: Fields = field(default_factory=dict)
+    private: bool = False
+    file: str = "MEMORY.md"
+    day: str = ""
+    time: str = ""
+    status: TaskStatus | None = None
+    #: True for a ticked box: it is never added, but it finishes the task that an earlier import made of it.
+    update_only: bool = False
+    #: True if the source knows the note by its `id` field, whatever its words. Other notes may link to it.
+    known_by_id: bool = False
+
+
+Items = Iterator[SourcePage | Note]
+
+
+class Format(NamedTuple):
+    name: str
+    matches: Callable[[Source], bool]
+    read: Callable[[Source], Items]
+    #: Given a project's folder, the places where the tool keeps that project's memory, if it has one.
+    places: Callable[[Path], list[Path]] = lambda project: []
+    #: If true, `yamem import PROJECT` imports this memory instead of the project's folder. False for a
+    #: format that holds only a part of a project's notes, such as its rules or its tasks.
+    stands_for_project: bool = True
+
+
+class Imported(TypedDict):
+    format: str
+    #: How many entries each file of the memory gained.
+    added: dict[str, int]
+    #: The files of the memory that took a change made in the source since the last import.
+    updated: list[str]
+    #: Why each source file was left out.
+    skipped: dict[str, str]
+    #: The source files in which a secret was masked.
+    masked: list[str]
+    #: What needs a look, such as lines that changed both here and in the source.
+    notices: list[str]
+    dry_run: bool

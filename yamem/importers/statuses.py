@@ -3,7 +3,7 @@
 import re
 
 from yamem.markdown.document import Document
-from yamem.markdown.kinds import TaskStatus
+from yamem.markdown.entry import TaskStatus
 
 _LABEL = r"(?:status|state|статус|состояние)"
 #: `## Status`, with the value below it.

@@ -12,11 +12,10 @@ from pathlib import Path
 
 from yamem import secrets
 from yamem.errors import YamemError
-from yamem.learning import checks, events
+from yamem.learning import events
 from yamem.learning.skills import Verdict
 from yamem.markdown import keys
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import Role
+from yamem.markdown.entry import Entry, Role
 from yamem.notes import declared_settings, moves
 from yamem.notes.notebook import Notebook
 from yamem.notes.transaction import Transaction
@@ -100,7 +99,7 @@ def run(book: Notebook, entry: Entry, seconds: float, execute: Execute | None = 
     for value in sorted(hidden.values(), key=len, reverse=True):
         output = output.replace(value, secrets.MASK)
     with Transaction(book, "run") as tx:
-        outcome = checks.observe(tx, entry, result, summary, begun)
+        outcome = events.observe(tx, entry, result, summary, begun)
     outcome.derive({"output": secrets.wary_masker(output)(output).strip()[-TAIL_CHARACTERS:]})
     return outcome
 

@@ -5,8 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from yamem.markdown.dates import days_before
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import KNOW_HOW, UNCONFIRMED, EntryType, Freshness
+from yamem.markdown.entry import KNOW_HOW, UNCONFIRMED, Entry, EntryType, Freshness
 from yamem.notes.freshness import assess
 from yamem.notes.notebook import Notebook
 from yamem.search import where

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from yamem.learning.traits import WEAK, weight_of
 from yamem.markdown import keys
-from yamem.markdown.entry import Entry, Problem
-from yamem.markdown.kinds import Level, Role
+from yamem.markdown.entry import Entry, Level, Problem, Role
 from yamem.notes import scopes
 from yamem.notes.notebook import Notebook
-from yamem.search import patterns, queries, shell, where
+from yamem.search import queries, shell, where
 from yamem.search.terms import stems
 
 
@@ -28,8 +27,8 @@ def matching(
         if kind == "prompt":
             return bool(said and stems(pattern)) and said.issuperset(stems(pattern))
         if kind == "command":
-            return patterns.runs(pattern, steps)
-        return kind == "path" and any(patterns.is_at(path, pattern) for path in paths)
+            return shell.runs(pattern, steps)
+        return kind == "path" and any(shell.is_at(path, pattern) for path in paths)
 
     return [
         entry

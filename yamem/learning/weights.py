@@ -4,13 +4,11 @@ from datetime import date
 from enum import StrEnum
 from typing import NamedTuple
 
-from yamem.learning.counters import pressures
 from yamem.learning.skills import Verdict, events_about, result_of, session_of
-from yamem.learning.traits import all_traits, weight_of
+from yamem.learning.traits import all_traits, pressures, weight_of
 from yamem.markdown import keys
 from yamem.markdown.dates import days_before, read_date
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import EntryType
+from yamem.markdown.entry import Entry, EntryType
 from yamem.notes.notebook import Notebook
 from yamem.store import usage
 from yamem.store.usage import Signal

@@ -12,15 +12,13 @@ from yamem.errors import YamemError
 from yamem.loop import endings, hooks, permissions, probation, rotation, small_models
 from yamem.loop.amendments import Setup
 from yamem.loop.context import ToolContext
-from yamem.loop.failures import FailureKind, ModelFailure
-from yamem.loop.folder import loop_file
 from yamem.loop.kinds import Ending, MessageState, Perk, Policy
 from yamem.loop.ledgers import Ledgers
-from yamem.loop.model import Model, Reply, estimate
-from yamem.loop.state import Conversation, Message, Spending, State
+from yamem.loop.model import FailureKind, Model, ModelFailure, Reply, estimate
+from yamem.loop.state import Conversation, Message, Spending, State, loop_file
 from yamem.loop.tools import send_message
 from yamem.loop.workspace import ProjectCopy, described, stamps_in
-from yamem.markdown.kinds import Role, TaskStatus
+from yamem.markdown.entry import Role, TaskStatus
 from yamem.memory import Entry, Memory
 from yamem.search import where
 from yamem.session.wake import footer

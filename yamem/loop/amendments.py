@@ -10,12 +10,11 @@ from typing import Unpack
 import yaml
 
 from yamem.errors import YamemError
-from yamem.loop import approvals
-from yamem.loop.folder import transaction
+from yamem.loop import ledgers
 from yamem.loop.settings import Flags, LoopSettings, for_trial, read_settings
-from yamem.loop.state import Trial
-from yamem.markdown import yaml_text
-from yamem.markdown.kinds import Level
+from yamem.loop.state import Trial, transaction
+from yamem.markdown import front_matter
+from yamem.markdown.entry import Level
 from yamem.memory import Memory
 from yamem.secrets import refuse_secrets
 from yamem.store import files
@@ -55,7 +54,7 @@ def _terms(target: Target, text: str) -> str:
 
 def approved_text(memory: Memory, target: Target) -> str:
     text = files.read_text(memory.root, _places(target)[0]) or ""
-    return text if text and approvals.exists(memory, _terms(target, text)) else ""
+    return text if text and ledgers.exists(memory, _terms(target, text)) else ""
 
 
 def current_settings(memory: Memory, **flags: Unpack[Flags]) -> LoopSettings:
@@ -99,7 +98,7 @@ def amend(memory: Memory, target: Target, text: str) -> Trial:
         read_settings(text)
         text = _on_top_of(approved_text(memory, target), text)
     if target is not Target.SOUL:
-        approvals.record(memory, _terms(target, text))
+        ledgers.record(memory, _terms(target, text))
     _write(memory, path, text)
     if len(faults := [problem for problem in memory.check() if problem.level == Level.ERROR]) > errors:
         roll_back(memory, trial)
@@ -109,7 +108,7 @@ def amend(memory: Memory, target: Target, text: str) -> Trial:
 
 def _on_top_of(earlier: str, text: str) -> str:
     """Settings that were approved before stay, unless this change names them."""
-    old, new = (yaml_text.load(layer) or {} for layer in (earlier, text))
+    old, new = (front_matter.load(layer) or {} for layer in (earlier, text))
     tools = {"tools": old["tools"] | new["tools"]} if "tools" in old.keys() & new.keys() else {}
     return yaml.safe_dump(old | new | tools, allow_unicode=True)
 

@@ -7,8 +7,8 @@ from typing import Annotated
 
 from yamem.errors import YamemError
 from yamem.loop.context import ToolContext
-from yamem.loop.folder import loop_file
 from yamem.loop.ledgers import Ledgers
+from yamem.loop.state import loop_file
 from yamem.memory import Memory
 from yamem.notes.arguments import given_text
 from yamem.store import files

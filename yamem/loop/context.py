@@ -4,11 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from yamem.loop.amendments import Setup
-from yamem.loop.folder import loop_file
 from yamem.loop.ledgers import Ledgers
 from yamem.loop.sandbox import Access, Sandbox, find_sandbox
 from yamem.loop.settings import LoopSettings
-from yamem.loop.state import Message, State
+from yamem.loop.state import Message, State, loop_file
 from yamem.loop.workspace import ProjectCopy
 from yamem.memory import Entry, Memory
 

@@ -8,7 +8,7 @@ from yamem.loop import hooks, reflexes
 from yamem.loop.context import ToolContext
 from yamem.loop.kinds import Policy
 from yamem.loop.state import Effort
-from yamem.markdown.kinds import TaskStatus
+from yamem.markdown.entry import TaskStatus
 from yamem.memory import Entry
 from yamem.notes.transaction import Transaction
 from yamem.search.compare import Likeness, compare

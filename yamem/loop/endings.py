@@ -6,7 +6,7 @@ from collections.abc import Callable
 from yamem.loop import permissions
 from yamem.loop.context import ToolContext
 from yamem.loop.state import Conversation
-from yamem.markdown.kinds import EntryType
+from yamem.markdown.entry import EntryType
 from yamem.memory import Entry
 
 

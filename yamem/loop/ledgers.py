@@ -1,17 +1,20 @@
-"""What the owner and an agent both read and write: messages, the wallet and requests."""
+"""What the owner and an agent both read and write: messages, the wallet, requests and their approvals.
+
+It is kept in the owner's config folder, so that no cloned or edited file in the project can forge it.
+"""
 
 import hashlib
 from pathlib import Path
 
 from yamem.errors import YamemError
-from yamem.loop import approvals
-from yamem.loop.folder import loop_file, transaction
 from yamem.loop.kinds import MessageState, RequestState
+from yamem.loop.state import loop_file, transaction
 from yamem.markdown import edit
 from yamem.memory import Entry, Memory
 from yamem.notes.arguments import clean
 from yamem.notes.transaction import Transaction
 from yamem.store import files
+from yamem.store.settings import user_folder
 
 OWNER = "owner"
 
@@ -109,7 +112,7 @@ class Ledgers:
             listed = ", ".join(entry.id for entry in self.waiting()) or "none"
             raise YamemError(f"Name one request that waits ({listed}). `yamem loop status` shows them.")
         if approved:
-            approvals.record(self.memory, wording_of(found[0]))
+            record(self.memory, wording_of(found[0]))
         self.requests.mark([found[0].id], RequestState.APPROVED if approved else RequestState.DENIED)
         return found[0]
 
@@ -120,9 +123,7 @@ class Ledgers:
             if not block or state == RequestState.WAITING:
                 raise YamemError("Not undone: that request has no answer to take back.")
             # The loop needs the same proof to run the call, so only one of us can have it.
-            is_unused = state == RequestState.APPROVED and approvals.use_up(
-                self.memory, wording_of(block.entry)
-            )
+            is_unused = state == RequestState.APPROVED and use_up(self.memory, wording_of(block.entry))
             if not (is_unused or state == RequestState.DENIED):
                 raise YamemError("Not undone: the agent has already acted on your answer.")
             tx.save(edit.set_fields(doc, block, {"state": RequestState.WAITING.value})[0])
@@ -136,3 +137,25 @@ def credits_in(entries: list[Entry]) -> int:
 def wording_of(request: Entry) -> str:
     """The text that an approval covers. If any of it is edited afterwards, the approval is void."""
     return "\n".join([request.id, request.fields.get("agent", ""), request.text])
+
+
+def _proof(memory: Memory, text: str) -> Path:
+    digest = hashlib.sha256(f"{memory.root.resolve()}\n{text}".encode()).hexdigest()
+    return user_folder() / "approved" / digest
+
+
+def record(memory: Memory, text: str) -> None:
+    files.replace(_proof(memory, text), b"")
+
+
+def exists(memory: Memory, text: str) -> bool:
+    return _proof(memory, text).exists()
+
+
+def use_up(memory: Memory, text: str) -> bool:
+    """Whether the text was approved. The proof is deleted, so one approval runs one call."""
+    try:
+        _proof(memory, text).unlink()
+    except FileNotFoundError:
+        return False
+    return True

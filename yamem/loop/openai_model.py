@@ -1,4 +1,4 @@
-"""A model behind any OpenAI-compatible server."""
+"""A model behind any OpenAI-compatible server, by chat completions or by the Responses API."""
 
 import os
 from collections import defaultdict
@@ -8,9 +8,8 @@ from typing import Any
 from yamem import secrets
 from yamem.budget import clip, one_line
 from yamem.errors import YamemError, missing_extra
-from yamem.loop import quirks, replies, responses_api, small_models
-from yamem.loop.failures import FailureKind, ModelFailure, kind_of
-from yamem.loop.model import Reply, estimate
+from yamem.loop import replies, small_models
+from yamem.loop.model import FailureKind, ModelFailure, Reply, estimate, kind_of
 from yamem.loop.settings import LoopSettings
 from yamem.loop.state import Message
 from yamem.tool_spec import Tool
@@ -28,6 +27,7 @@ _EXPLANATIONS = {
     FailureKind.NO_CREDIT: "The account at {url} is out of credit or quota. Top it up. It said: {said}",
     FailureKind.FLAGGED: "The provider's moderation refused the conversation. It said: {said}",
 }
+Json = dict[str, Any]
 
 
 class OpenAIModel:
@@ -37,7 +37,7 @@ class OpenAIModel:
         if not (self.key or settings.base_url):
             raise YamemError(f"Set {settings.api_key_env}, or name a local server with `--base-url`.")
         #: For each model's name: the quirks that its server has shown, and its reply limit once raised.
-        self._quirks: dict[str, set[quirks.Quirk]] = defaultdict(set)
+        self._quirks: dict[str, set[replies.Quirk]] = defaultdict(set)
         self._raised_limits: dict[str, int] = {}
         # The runner does the retries, so that a stop or a cap can interrupt them.
         self.client = openai.OpenAI(
@@ -75,13 +75,13 @@ class OpenAIModel:
         """The body of a successful answer. After an error that shows a quirk, it adapts and resends."""
         known = self._quirks[request["model"]]
         while True:
-            response = self._post(quirks.adapted(request, known), quirks.Quirk.RESPONSES_API in known)
-            body = responses_api.as_chat(replies.body_of(response.content))
+            response = self._post(replies.adapted(request, known), replies.Quirk.RESPONSES_API in known)
+            body = as_chat(replies.body_of(response.content))
             error = replies.error_in(body) if response.is_success else (response.status_code, response.text)
             if not error:
                 return body
             kind, said, tokens = kind_of(*error), error[1], replies.tokens_in(body)
-            new = quirks.named_in(said) - known
+            new = replies.named_in(said) - known
             # A refusal that was billed goes back to the runner, which checks the caps before it retries.
             if kind in (FailureKind.REJECTED, FailureKind.UNAVAILABLE) and new:
                 known |= new
@@ -94,9 +94,7 @@ class OpenAIModel:
     def _post(self, request: dict[str, Any], is_for_responses: bool) -> Any:
         try:
             if is_for_responses:
-                return self.client.responses.with_raw_response.create(
-                    **responses_api.request_for(request)
-                ).http_response
+                return self.client.responses.with_raw_response.create(**request_for(request)).http_response
             return self.client.chat.completions.with_raw_response.create(**request).http_response
         except openai.APIStatusError as error:
             return error.response
@@ -146,3 +144,53 @@ def _is_partial_answer(message: Message) -> bool:
     if text.startswith("<think>"):
         text = text.partition("</think>")[2]
     return bool(text) and "tool_calls" not in message
+
+
+def request_for(chat: Json) -> Json:
+    items: list[Json] = []
+    for message in chat["messages"]:
+        items += message.get("reasoning_details", ())
+        content = message["content"]
+        if message["role"] == "tool":
+            items.append(
+                {"type": "function_call_output", "call_id": message["tool_call_id"], "output": content}
+            )
+        elif content:
+            items.append(
+                {
+                    "role": message["role"],
+                    "content": content if isinstance(content, str) else list(map(_part, content)),
+                }
+            )
+        calls = message.get("tool_calls", ())
+        items += ({"type": "function_call", "call_id": call["id"], **call["function"]} for call in calls)
+    tools = [{"type": "function", **tool["function"], "strict": False} for tool in chat.get("tools", ())]
+    # Nothing is stored at the provider, so the model's reasoning has to travel with the history.
+    stateless = {"store": False, "include": ["reasoning.encrypted_content"]}
+    limit = chat.get("max_tokens") or chat["max_completion_tokens"]
+    return {"model": chat["model"], "input": items, "tools": tools, "max_output_tokens": limit} | stateless
+
+
+def _part(part: Json) -> Json:
+    if part["type"] == "text":
+        return {"type": "input_text", "text": part["text"]}
+    return {"type": "input_image", "image_url": part["image_url"]["url"]}
+
+
+def as_chat(body: Json) -> Json:
+    """Types are not trusted here either: `replies` reads the result as it does any completion."""
+    if not isinstance(body.get("output"), list):
+        return body
+
+    def items(kind: str) -> list[Json]:
+        return [item for item in body["output"] if isinstance(item, dict) and item.get("type") == kind]
+
+    message = {
+        "content": [item.get("content") for item in items("message")],
+        "tool_calls": [{"id": item.get("call_id"), "function": item} for item in items("function_call")],
+        "reasoning_details": items("reasoning"),
+    }
+    stopped = "content_filter" if "content_filter" in str(body.get("incomplete_details")) else "length"
+    return body | {
+        "choices": [{"message": message, "finish_reason": stopped * (body.get("status") == "incomplete")}]
+    }

@@ -8,13 +8,13 @@ from typing import Any
 from yamem import plumbing
 from yamem.budget import clip
 from yamem.errors import YamemError
-from yamem.loop import approvals, effort, hooks, upkeep_tools
+from yamem.loop import effort, hooks, ledgers, upkeep_tools
 from yamem.loop.context import ToolContext
-from yamem.loop.failures import ModelFailure
-from yamem.loop.folder import loop_file
 from yamem.loop.kinds import Policy, RequestState
 from yamem.loop.ledgers import wording_of
+from yamem.loop.model import ModelFailure
 from yamem.loop.settings import MCP_SEPARATOR, LoopSettings
+from yamem.loop.state import loop_file
 from yamem.loop.tools import CHILDREN_ONLY, LOOP_TOOLS, PARENTS_ONLY
 from yamem.store import files
 from yamem.tool_spec import Tool
@@ -111,7 +111,7 @@ def settle_requests(context: ToolContext) -> None:
         if (
             state is RequestState.APPROVED
             and name in tools
-            and approvals.use_up(context.top.memory, wording_of(request))
+            and ledgers.use_up(context.top.memory, wording_of(request))
         ):
             state = RequestState.RUNNING
             requests.mark([request.id], state)

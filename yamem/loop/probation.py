@@ -2,7 +2,7 @@
 
 from yamem.loop import amendments
 from yamem.loop.context import ToolContext
-from yamem.loop.failures import FATAL, TEMPORARY, FailureKind
+from yamem.loop.model import FATAL, TEMPORARY, FailureKind
 from yamem.loop.state import State
 
 #: One failed tick may be chance.

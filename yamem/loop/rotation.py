@@ -1,8 +1,8 @@
 """Moves the older part of the loop's records to `loop/history/`, so that a tick never reads years of them."""
 
-from yamem.loop.folder import loop_file, transaction
 from yamem.loop.kinds import MessageState, RequestState
 from yamem.loop.ledgers import Ledger, Ledgers, credits_in
+from yamem.loop.state import loop_file, transaction
 from yamem.markdown import edit
 from yamem.memory import Memory
 

@@ -10,22 +10,19 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from yamem.errors import YamemError
 from yamem.loop import amendments, children, effort, reflexes, trials
 from yamem.loop.agent import FAILURES_TO_STEP_UP, Agent
-from yamem.loop.failures import FATAL, TEMPORARY, FailureKind, ModelFailure
-from yamem.loop.folder import loop_file
 from yamem.loop.kinds import Ending, Perk, RequestState
 from yamem.loop.ledgers import OWNER, Ledgers
-from yamem.loop.model import Model, StoppableModel
+from yamem.loop.model import FATAL, TEMPORARY, FailureKind, Model, ModelFailure, StoppableModel
 from yamem.loop.openai_model import OpenAIModel
 from yamem.loop.permissions import refuse_unknown
 from yamem.loop.settings import Flags
-from yamem.loop.state import Spending
+from yamem.loop.state import Spending, loop_file
 from yamem.loop.workspace import ProjectCopy, described, stamps_in
 from yamem.memory import Entry, Memory
+from yamem.store import files
 from yamem.tool_spec import Tool
 
 #: The pauses, in seconds, that follow one another while the owner is silent.
@@ -63,23 +60,21 @@ class Runner:
     def run(self) -> str:
         """Returns why it ended."""
         self.ledgers = Ledgers(self.memory)
-        try:
-            with FileLock(loop_file(self.memory, "runner.lock"), timeout=0.5):
-                self._stop_file = loop_file(self.memory, "stop")
-                self._stop_file.unlink(missing_ok=True)
-                agent = self._agent()
-                with self._mcp_tools(agent) as tools:
-                    agent.setup = dataclasses.replace(agent.setup, mcp_tools=tools)
-                    agent.resume()
-                    before = stamps_in(workspace := loop_file(self.memory, "workspace"))
-                    ending = self._run_ticks(self._take_up_task(agent))
-            if news := described(before, stamps_in(workspace)):
-                self.results.append(f"In {workspace}: {news}.")
-            if changes := ProjectCopy(self.memory).diff("--stat").decode(errors="replace").rstrip():
-                self.results.append(f"Its changes to the project wait for `yamem loop apply`:\n{changes}")
-            return ending
-        except Timeout:
-            raise YamemError("A loop is already running on this memory. See `yamem loop status`.") from None
+        refusal = "A loop is already running on this memory. See `yamem loop status`."
+        with files.lock(loop_file(self.memory, "runner.lock"), 0.5, refusal):
+            self._stop_file = loop_file(self.memory, "stop")
+            self._stop_file.unlink(missing_ok=True)
+            agent = self._agent()
+            with self._mcp_tools(agent) as tools:
+                agent.setup = dataclasses.replace(agent.setup, mcp_tools=tools)
+                agent.resume()
+                before = stamps_in(workspace := loop_file(self.memory, "workspace"))
+                ending = self._run_ticks(self._take_up_task(agent))
+        if news := described(before, stamps_in(workspace)):
+            self.results.append(f"In {workspace}: {news}.")
+        if changes := ProjectCopy(self.memory).diff("--stat").decode(errors="replace").rstrip():
+            self.results.append(f"Its changes to the project wait for `yamem loop apply`:\n{changes}")
+        return ending
 
     def trial(self, request: str = "", candidate_model: str = "") -> trials.Comparison:
         """Replay the probes in scratch copies. A loop may be running meanwhile."""

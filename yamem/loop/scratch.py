@@ -14,8 +14,8 @@ from yamem.learning.skills import Verdict
 from yamem.loop import reflexes
 from yamem.loop.agent import FAILURES_TO_STEP_UP, Agent
 from yamem.loop.amendments import Setup, Target
-from yamem.loop.failures import FATAL, TEMPORARY, FailureKind, ModelFailure
-from yamem.loop.folder import loop_file
+from yamem.loop.model import FATAL, TEMPORARY, FailureKind, ModelFailure
+from yamem.loop.state import loop_file
 from yamem.memory import Entry, Memory
 from yamem.store import files
 from yamem.store.store import Store

@@ -9,7 +9,7 @@ from typing import Any, TypedDict, Unpack
 
 from yamem.errors import YamemError
 from yamem.loop.kinds import Policy, SandboxKind, SearchEngine
-from yamem.markdown import yaml_text
+from yamem.markdown import front_matter
 from yamem.store.settings import CONFIG, convert, user_config, user_folder
 
 #: Tools that are off until the owner names them under `tools`.
@@ -84,8 +84,8 @@ class Flags(TypedDict, total=False):
 def read_settings(approved: str = "", **flags: Unpack[Flags]) -> LoopSettings:
     """`approved` is the YAML of a change that the agent proposed and the owner accepted."""
     try:
-        layers = [user_config().get("loop") or {}, yaml_text.load(approved) or {}]
-    except yaml_text.BadYaml as error:
+        layers = [user_config().get("loop") or {}, front_matter.load(approved) or {}]
+    except front_matter.BadYaml as error:
         raise YamemError(f"The proposed settings are not valid YAML: {error}.") from error
     if isinstance(layers[1], dict) and "mcp" in layers[1]:
         raise YamemError(f"MCP servers run outside the sandbox, so only {user_folder() / CONFIG} names them.")
@@ -101,7 +101,7 @@ def read_settings(approved: str = "", **flags: Unpack[Flags]) -> LoopSettings:
 def for_trial(settings: LoopSettings, candidate: str) -> LoopSettings:
     """Nothing in a trial may act outside its scratch copy. `candidate` is the YAML of proposed settings."""
     read_settings(candidate)
-    changes = yaml_text.load(candidate) or {}
+    changes = front_matter.load(candidate) or {}
     if granting := changes.keys() - _HARMLESS:
         raise YamemError(
             f"`{min(granting)}` is not tried before you approve it. A trial takes {', '.join(_HARMLESS)}."

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from yamem.budget import clip
-from yamem.loop import quirks, replies
+from yamem.loop import replies
 from yamem.loop.context import ToolContext
 from yamem.loop.kinds import MessageState
 from yamem.loop.state import Message
@@ -77,7 +77,7 @@ def request_fields(messages: list[Message], tools: Sequence[Tool]) -> dict[str, 
     """The part of a request that holds the conversation and the tools."""
     *earlier, last = map(_as_text, messages)
     if not tools:
-        return {"messages": quirks.alternating([*earlier, last])}
+        return {"messages": replies.alternating([*earlier, last])}
     lines = (f"- {t.name}({', '.join(_short_schema(t)['properties'])}): {t.description}" for t in tools)
     # Near the end, because the choices change from tick to tick and the server caches what comes before.
     menu = {"role": "user", "content": "\n".join(["Call one of these tools, as JSON:", *lines])}
@@ -86,7 +86,7 @@ def request_fields(messages: list[Message], tools: Sequence[Tool]) -> dict[str, 
     if definitions := {name: one for t in tools for name, one in t.schema.get("$defs", {}).items()}:
         schema["$defs"] = definitions
     return {
-        "messages": quirks.alternating([*earlier, menu, last]),
+        "messages": replies.alternating([*earlier, menu, last]),
         "response_format": {"type": "json_schema", "json_schema": {"name": "call", "schema": schema}},
     }
 

@@ -1,14 +1,18 @@
-"""What an agent is in the middle of, saved at every step so that a killed loop resumes."""
+"""What an agent is in the middle of. It is saved in `loop/` at every step, so that a killed loop resumes."""
 
 import contextlib
 import json
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from datetime import date
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from yamem.loop.folder import loop_file
 from yamem.loop.kinds import Ending, Perk
 from yamem.memory import Memory
+from yamem.notes.notebook import Notebook
+from yamem.notes.transaction import Transaction
+from yamem.search.index import Index
 from yamem.store import files
 
 #: One message of a chat, in the JSON form of OpenAI's API.
@@ -16,6 +20,22 @@ Message = dict[str, Any]
 #: state.json keeps the conversation under this key. Renaming it would lose the state of saved loops.
 _CONVERSATION_KEY = "session"
 TOKENS_LOG_BYTES = 100_000
+
+
+def loop_file(memory: Memory, name: str) -> Path:
+    files.ignored_folder(memory.root, "loop")
+    return files.inside(memory.root, f"loop/{name}")
+
+
+@contextlib.contextmanager
+def transaction(memory: Memory, label: str = "loop", undoable: bool = False) -> Iterator[Transaction]:
+    """A transaction that does not refresh the index first, because the loop's files are not in it."""
+    store = memory.store()
+    with (
+        contextlib.closing(Index(store)) as index,
+        Transaction(Notebook(store, index), label, undoable=undoable) as tx,
+    ):
+        yield tx
 
 
 @dataclass

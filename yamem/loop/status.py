@@ -3,12 +3,9 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from yamem.loop import amendments, children
-from yamem.loop.folder import loop_file
 from yamem.loop.ledgers import Ledgers
-from yamem.loop.state import Spending, State
+from yamem.loop.state import Spending, State, loop_file
 from yamem.memory import Memory
 from yamem.store import files
 
@@ -45,9 +42,9 @@ class LoopStatus:
 
 def is_running(memory: Memory) -> bool:
     try:
-        with FileLock(loop_file(memory, "runner.lock"), timeout=0):
+        with files.lock(loop_file(memory, "runner.lock"), 0):
             return False
-    except Timeout:
+    except files.Busy:
         return True
 
 

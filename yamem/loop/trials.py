@@ -13,7 +13,7 @@ from yamem.loop.amendments import Setup, Target
 from yamem.loop.ledgers import Ledgers
 from yamem.loop.scratch import Replay, replay, replay_reflex
 from yamem.loop.settings import Flags
-from yamem.markdown.kinds import EntryType
+from yamem.markdown.entry import EntryType
 from yamem.memory import Entry
 from yamem.search import where
 from yamem.store import files

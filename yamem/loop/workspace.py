@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from yamem.errors import YamemError
-from yamem.loop.folder import loop_file
+from yamem.loop.state import loop_file
 from yamem.memory import Memory
 from yamem.store import locate
 from yamem.store.git import Git

@@ -4,11 +4,10 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from yamem.markdown.entry import Entry, Problem
+from yamem.markdown.entry import Entry, Form, Level, Problem, Role, TaskStatus
 from yamem.markdown.fields import FieldLines, values
 from yamem.markdown.front_matter import Header
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import Form, Level, Role, TaskStatus
 from yamem.markdown.outline import Heading, Outline
 from yamem.markdown.places import Place
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from yamem.errors import YamemError
 from yamem.markdown import fields, keys, render, wording
 from yamem.markdown.document import Block, Document
+from yamem.markdown.entry import KNOW_HOW, Form, Role
 from yamem.markdown.front_matter import header_line
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import KNOW_HOW, Form, Role
 from yamem.markdown.outline import Heading, trimmed
 from yamem.markdown.parse import BOX, MARKER, parse
 from yamem.markdown.places import BULLET_ROLES

@@ -1,14 +1,23 @@
-"""Where a topic divides into lessons: at its `##` headings, and inside a section too long to be one note."""
+"""Where a topic divides into lessons: at headings and in long sections, but not inside a procedure."""
 
-from yamem.markdown import fields, keys
+import re
+from collections.abc import Iterator
+
+from yamem.markdown import fields, keys, wording
 from yamem.markdown.document import Document
-from yamem.markdown.kinds import LONGEST_LESSON
+from yamem.markdown.entry import LONGEST_LESSON
 from yamem.markdown.outline import Heading
 
 #: Any other field, such as `created` or `when`, shows that the section was written as one note.
 _SHARED_FIELDS = {"id", "verified", "scope", "tags"}
 #: In the front matter, these make the file's opening text one note.
 FILE_ENTRY_KEYS = {"id", "pin", "when", "contradicts", "same-as", "expect"}
+#: A longer numbered list is taken for a list of facts, unless the words above it announce a procedure.
+MOST_STEPS = 15
+_NUMBER = re.compile(r" {0,3}(\d{1,3})[.)]\s")
+_PROCEDURE_TITLE = re.compile(
+    r"(?i)\b(?:how to|steps|procedure|runbook|checklist|process|как|шаги|порядок|процедура|инструкция)\b"
+)
 
 
 def lesson_headings(doc: Document) -> list[Heading]:
@@ -57,3 +66,65 @@ def _is_divisible(doc: Document, body: range) -> bool:
     first = next((n for n in body if doc.lines[n].strip() and n not in doc.outline.hidden), body.stop)
     own = fields.values(fields.read_run(doc.lines, first, body.stop))
     return not (own.keys() & keys.KNOWN) - _SHARED_FIELDS
+
+
+def find_procedures(
+    doc: Document, items: list[range], paragraphs: list[range], title: str
+) -> Iterator[range]:
+    """The lines of each procedure among a section's list items, with the words that introduce it."""
+    lists = _numbered_lists(doc, items)
+    ending_at = {span.stop - 1: span for span in (*items, *paragraphs)} if lists else {}
+    taken_until = 0
+    for steps in lists:
+        if len(steps) < 2 or any(_has_fields(doc, step) for step in steps):
+            continue  # an item with fields has been used as an entry of its own
+        lead = ending_at.get(_line_above(doc, steps[0]))
+        if lead and (lead.start < taken_until or _has_fields(doc, lead)):
+            lead = None
+        if lead and doc.lines[lead.stop - 1].rstrip("*_ ").endswith((":", "：")):
+            start = lead.start
+        elif wording.section_kind(title) == wording.Section.RULES:
+            continue  # rules are often numbered, and each holds by itself
+        elif len(steps) <= MOST_STEPS or _PROCEDURE_TITLE.search(title):
+            start = lead.start if lead and lead in paragraphs else steps[0].start
+        else:
+            continue
+        taken_until = _past_code(doc, steps[-1].stop)
+        yield range(start, taken_until)
+
+
+def _numbered_lists(doc: Document, items: list[range]) -> list[list[range]]:
+    """Group numbered items into lists. A list goes on past text or code as long as its numbers do."""
+    lists: list[list[range]] = []
+    last = None
+    for item in items:
+        found = _NUMBER.match(doc.lines[item.start])
+        number = int(found[1]) if found else None
+        if number is not None:
+            is_next = last is not None and (
+                number == last + 1 or _line_above(doc, item) == lists[-1][-1].stop - 1
+            )
+            if is_next:
+                lists[-1].append(item)
+            else:
+                lists.append([item])
+        last = number
+    return lists
+
+
+def _has_fields(doc: Document, item: range) -> bool:
+    return bool(fields.run_in_bullet(doc.lines, item, doc.outline.fenced))
+
+
+def _line_above(doc: Document, span: range) -> int:
+    return next((n for n in range(span.start - 1, -1, -1) if doc.lines[n].strip()), -1)
+
+
+def _past_code(doc: Document, stop: int) -> int:
+    """A code block right below the last step is that step's command."""
+    for n in range(stop, len(doc.lines)):
+        if n in doc.outline.fenced and not doc.outline.unclosed:
+            stop = n + 1
+        elif doc.lines[n].strip():
+            break
+    return stop

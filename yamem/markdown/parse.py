@@ -10,15 +10,13 @@ from typing import NamedTuple
 
 from yamem.markdown import fields, keys, task_file, wording
 from yamem.markdown.document import BOM, Block, Document
-from yamem.markdown.entry import Entry
+from yamem.markdown.entry import Entry, EntryType, Form, Level, Role, TaskStatus
 from yamem.markdown.fields import FieldLines
 from yamem.markdown.front_matter import read_header
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import EntryType, Form, Level, Role, TaskStatus
-from yamem.markdown.lessons import FILE_ENTRY_KEYS, is_list_of_lessons, lesson_headings
+from yamem.markdown.lessons import FILE_ENTRY_KEYS, find_procedures, is_list_of_lessons, lesson_headings
 from yamem.markdown.outline import MAX_NESTING, Heading, outline
 from yamem.markdown.places import BULLET_ROLES, TIMED_ROLES, Place, place_of
-from yamem.markdown.procedures import find_procedures
 from yamem.markdown.wording import Section
 
 MARKER = re.compile(r"[ \t]*(?:[-*+•]|\d+[.)])\s{0,4}")

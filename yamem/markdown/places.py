@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from yamem.markdown.kinds import Role
+from yamem.markdown.entry import Role
 
 #: A larger Markdown file is neither read nor changed.
 MAX_NOTE_BYTES = 5_000_000

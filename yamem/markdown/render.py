@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 
 from yamem.errors import YamemError
 from yamem.markdown import keys, wording
+from yamem.markdown.entry import TaskStatus
 from yamem.markdown.fields import field_lines, quote
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import TaskStatus
 from yamem.markdown.outline import CONFLICT_MARKER
 from yamem.markdown.parse import parse
 

@@ -4,8 +4,8 @@ This module translates those words in both directions. `tasks/storage.py` does t
 """
 
 from yamem.markdown import keys
+from yamem.markdown.entry import TaskStatus
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import TaskStatus
 
 _UNFINISHED = {
     "waiting": TaskStatus.WAITING,

@@ -7,8 +7,8 @@ from functools import lru_cache
 from anyascii import anyascii
 
 from yamem.markdown.dates import read_date
+from yamem.markdown.entry import TaskStatus
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import TaskStatus
 
 
 class Section(StrEnum):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import yaml
 from yaml import MappingNode, Node, SequenceNode
 
-from yamem.markdown.yaml_text import scalar
+from yamem.markdown.front_matter import scalar
 
 #: One value or a list's members, already written as YAML.
 Written = str | list[str]

@@ -7,8 +7,8 @@ from dataclasses import replace
 from yamem.errors import YamemError
 from yamem.markdown import edit, keys, wording
 from yamem.markdown.edit import Edited
+from yamem.markdown.entry import FINISHED, TaskStatus
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import FINISHED, TaskStatus
 from yamem.markdown.parse import parse
 from yamem.merge.three_way import both_changed, changed_side, merge_lines, merge_members
 from yamem.merge.units import Unit

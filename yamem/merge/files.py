@@ -12,8 +12,8 @@ from typing import NamedTuple
 from yamem.errors import YamemError
 from yamem.markdown import edit
 from yamem.markdown.document import Document
+from yamem.markdown.entry import Form, Role
 from yamem.markdown.front_matter import read_header
-from yamem.markdown.kinds import Form, Role
 from yamem.markdown.outline import conflict_lines
 from yamem.markdown.parse import parse
 from yamem.markdown.places import MAX_NOTE_BYTES, place_of

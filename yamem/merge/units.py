@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from yamem.markdown import wording
 from yamem.markdown.document import Block, Document
-from yamem.markdown.kinds import Form, Role
+from yamem.markdown.entry import Form, Role
 
 #: A hand edit changes an entry's hash. With this share of its words left, it is still that entry.
 SAME_ENTRY = 0.5

@@ -3,8 +3,7 @@
 from itertools import islice
 
 from yamem.budget import one_line
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import Role
+from yamem.markdown.entry import Entry, Role
 from yamem.notes.notebook import Notebook
 from yamem.search import where
 from yamem.store import files

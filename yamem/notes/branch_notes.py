@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from yamem.errors import YamemError
+from yamem.markdown.entry import FINISHED, Role
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import FINISHED, Role
 from yamem.markdown.places import without_branch
 from yamem.search.compare import gist
 from yamem.search.index import SWEEP_SECONDS

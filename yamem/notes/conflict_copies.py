@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-from yamem.markdown.entry import Problem
-from yamem.markdown.kinds import Level, Role
+from yamem.markdown.entry import Level, Problem, Role
 from yamem.markdown.places import place_of
 from yamem.notes.notebook import Notebook
 from yamem.search import queries, where

@@ -5,8 +5,7 @@ from typing import Any
 
 from yamem.errors import YamemError
 from yamem.markdown import keys
-from yamem.markdown.entry import Problem
-from yamem.markdown.kinds import EntryType, Level
+from yamem.markdown.entry import EntryType, Level, Problem
 from yamem.notes.notebook import Notebook
 from yamem.search import where
 from yamem.store.settings import USER_ONLY, Config, Settings, convert

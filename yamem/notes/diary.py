@@ -8,10 +8,9 @@ from yamem import secrets
 from yamem.errors import YamemError
 from yamem.markdown import edit, keys, wording
 from yamem.markdown.dates import read_date
-from yamem.markdown.entry import Entry
+from yamem.markdown.entry import Entry, EntryType
 from yamem.markdown.front_matter import header_line
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import EntryType
 from yamem.notes import moves
 from yamem.notes.transaction import Transaction
 from yamem.store.files import MAX_ARTEFACT_BYTES

@@ -6,8 +6,7 @@ from datetime import date
 
 from yamem.budget import clip, clip_characters, one_line, size
 from yamem.markdown import keys
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import TaskStatus
+from yamem.markdown.entry import Entry, TaskStatus
 from yamem.search.sentences import sentences
 from yamem.store.sources import BRANCHES, PERSONAL
 from yamem.store.store import Store

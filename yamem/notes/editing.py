@@ -5,9 +5,8 @@ from typing import NamedTuple
 from yamem.errors import YamemError
 from yamem.markdown import edit, keys
 from yamem.markdown.edit import Edited
-from yamem.markdown.entry import Entry
+from yamem.markdown.entry import Entry, EntryType, Form, Role, TaskStatus
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import EntryType, Form, Role, TaskStatus
 from yamem.markdown.places import in_private_folder, without_branch
 from yamem.markdown.wording import Section
 from yamem.notes import filing, moves

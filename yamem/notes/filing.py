@@ -6,8 +6,7 @@ from yamem import secrets
 from yamem.budget import one_line
 from yamem.errors import YamemError
 from yamem.markdown import edit, keys, links
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import EntryType, Role
+from yamem.markdown.entry import Entry, EntryType, Role
 from yamem.markdown.places import without_branch
 from yamem.notes import moves
 from yamem.notes.notebook import Notebook

@@ -10,11 +10,10 @@ from yamem.errors import YamemError
 from yamem.markdown import edit, keys, links, wording
 from yamem.markdown.document import Block, Document
 from yamem.markdown.edit import Edited, NewEntry
-from yamem.markdown.entry import Entry
+from yamem.markdown.entry import Entry, Form, Role
 from yamem.markdown.fields import KEY
 from yamem.markdown.front_matter import header_line
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import Form, Role
 from yamem.markdown.places import Place, in_private_folder, without_branch
 from yamem.markdown.wording import Section
 from yamem.notes.transaction import Transaction

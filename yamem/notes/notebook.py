@@ -8,8 +8,7 @@ from functools import cached_property
 
 from yamem.budget import clip, one_line
 from yamem.errors import YamemError
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import Role
+from yamem.markdown.entry import Entry, Role
 from yamem.markdown.places import without_branch
 from yamem.search import queries, where
 from yamem.search.filters import Filter

@@ -3,10 +3,9 @@
 import re
 
 from yamem.markdown import keys
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import EntryType
+from yamem.markdown.entry import Entry, EntryType
 from yamem.notes.notebook import Notebook
-from yamem.search import aliases, where
+from yamem.search import query_terms, where
 from yamem.search.where import Condition
 
 MOST_NEIGHBOURS = 8
@@ -20,7 +19,7 @@ def names_of(book: Notebook, entry: Entry) -> set[str]:
         entry.fields.get("name", ""),
     ]
     if entry.type == EntryType.ENTITY:
-        names += aliases.names_of(entry)
+        names += query_terms.names_of(entry)
     elif entry.id == entry.path:
         names.append(book.store.place(entry.path).name)
     return {name.casefold() for name in names if name}

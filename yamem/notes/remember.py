@@ -5,20 +5,18 @@ import shlex
 from yamem.errors import YamemError
 from yamem.markdown import edit, keys
 from yamem.markdown.edit import Edited
-from yamem.markdown.entry import Entry
+from yamem.markdown.entry import KNOW_HOW, UNFINISHED, Entry, EntryType, Role, TaskStatus
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import KNOW_HOW, UNFINISHED, EntryType, Role, TaskStatus
 from yamem.markdown.places import in_private_folder
 from yamem.markdown.wording import Section
 from yamem.notes import filing, moves
-from yamem.notes.freshness import evidence_named_in
+from yamem.notes.freshness import evidence_named_in, nearest
 from yamem.notes.notebook import Notebook
-from yamem.notes.resemblance import nearest
 from yamem.notes.transaction import Transaction
 from yamem.search import where
 from yamem.search.compare import gist
-from yamem.search.patterns import commands_in
 from yamem.search.sentences import is_plain_instruction
+from yamem.search.shell import commands_in
 from yamem.store import locate
 from yamem.store.authors import Authors
 from yamem.store.usage import record_use

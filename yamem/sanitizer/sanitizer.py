@@ -10,11 +10,9 @@ from typing import NamedTuple
 from yamem import secrets
 from yamem.sanitizer import addresses, business, heuristics, names, numbers, public, resources, rules, words
 from yamem.sanitizer.doubts import group_doubts
-from yamem.sanitizer.forms import KnownNames, stem
+from yamem.sanitizer.forms import KnownNames, find_terms, stem
 from yamem.sanitizer.people import find_people
-from yamem.sanitizer.results import Doubt, Finding, Sanitized
-from yamem.sanitizer.rules import Span, before
-from yamem.sanitizer.terms import find_terms
+from yamem.sanitizer.rules import Doubt, Finding, Sanitized, Span, before
 
 _PLACEHOLDER = re.compile(r"<([A-Z_]+)_(\d{1,6})>|<SECRET>")
 _NAME = re.compile(r"[^\W_]++(?:[._-][^\W_]++){0,8}+")

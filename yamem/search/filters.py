@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from yamem.markdown.kinds import KNOW_HOW, Role
+from yamem.markdown.entry import KNOW_HOW, Role
 from yamem.search import where
 from yamem.search.where import Condition
 

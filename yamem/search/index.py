@@ -10,8 +10,7 @@ from enum import StrEnum
 from typing import Any
 
 from yamem.errors import YamemError
-from yamem.markdown.entry import Entry, Problem
-from yamem.markdown.kinds import Level, Role
+from yamem.markdown.entry import Entry, Level, Problem, Role
 from yamem.search import changes
 from yamem.search.changes import TICK_SECONDS, stamp_of, stat_of
 from yamem.search.where import FIRST_PASSAGE, Condition, register_functions

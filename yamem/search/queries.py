@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from yamem.markdown import keys
-from yamem.markdown.kinds import Role
+from yamem.markdown.entry import Role
 from yamem.search import where
 from yamem.search.index import Index
 from yamem.search.where import Condition

@@ -6,8 +6,7 @@ from datetime import date, timedelta
 from itertools import accumulate
 from typing import NamedTuple
 
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import Role
+from yamem.markdown.entry import Entry, Role
 from yamem.search import queries, thresholds, where
 from yamem.search.filters import Filter
 from yamem.search.index import Index

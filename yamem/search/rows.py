@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from yamem import secrets
 from yamem.markdown import keys, links, wording
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import LONGEST_LESSON, Role
+from yamem.markdown.entry import LONGEST_LESSON, Entry, Role
 from yamem.search.compare import gist
 from yamem.search.latin import extra_terms
 from yamem.search.sentences import urgency

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from yamem.markdown import keys
-from yamem.markdown.kinds import Role, TaskStatus
+from yamem.markdown.entry import Role, TaskStatus
 from yamem.markdown.places import PRIVATE_FOLDER
 
 

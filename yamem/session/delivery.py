@@ -7,8 +7,7 @@ from typing import NamedTuple
 from yamem.budget import clip, clip_characters, fitting, one_line, size
 from yamem.learning import skills
 from yamem.markdown import links
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import Role
+from yamem.markdown.entry import Entry, Role
 from yamem.notes import display
 from yamem.notes.authorship import name_authors
 from yamem.notes.freshness import assess

@@ -1,7 +1,7 @@
 """What waits to be put in order. Wake asks this, so it is all a matter of counting."""
 
 from yamem.markdown import keys
-from yamem.markdown.kinds import FINISHED, EntryType, Role
+from yamem.markdown.entry import FINISHED, EntryType, Role
 from yamem.notes.notebook import Notebook
 from yamem.search import queries, where
 from yamem.session.standing_notes import TIDY_STAMP, UNFILED

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from yamem.learning import skills
 from yamem.markdown import keys
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import Role
+from yamem.markdown.entry import Entry, Role
 from yamem.notes.freshness import assess
 from yamem.notes.notebook import Notebook
 from yamem.search import shell

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 from yamem.learning import skills
 from yamem.markdown import keys
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import EntryType
-from yamem.notes import focus
+from yamem.markdown.entry import Entry, EntryType
+from yamem.notes import scopes
 from yamem.notes.notebook import Notebook
 from yamem.notes.sources import is_news
 from yamem.search import rank, thresholds, where
@@ -32,7 +31,7 @@ def search(
         if is_news(book, match.entry)
     ]
     skills.annotate(book, [match.entry for match in found])
-    role = focus.focused(book, "role")
+    role = scopes.focused(book, "role")
     favoured = set(keys.items(role.fields.get("tags", "").casefold())) if role else set()
     return sorted((_weighed(match, favoured) for match in found), key=lambda match: -match.ranked.score)
 

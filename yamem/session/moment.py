@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from yamem.search import error_lines, patterns, shell
+from yamem.search import error_lines, shell
 
 #: Of the text that an edit writes, and of the text that it replaces, this much is read.
 LONGEST_CHANGE = 4000
@@ -37,10 +37,10 @@ class Moment(NamedTuple):
         if self.cause is Cause.FAILURE:
             return not error_lines.codes_in(self.words).isdisjoint(error_lines.codes_in(note))
         steps = shell.steps(self.command) if self.cause is Cause.COMMAND else []
-        if steps and any(patterns.runs(spelled, steps) for spelled in patterns.commands_in(note)):
+        if steps and any(shell.runs(spelled, steps) for spelled in shell.commands_in(note)):
             return True
-        named = patterns.paths_in(note) if self.paths else []
-        return any(patterns.is_at(path, spelled) for path in self.paths for spelled in named)
+        named = shell.paths_in(note) if self.paths else []
+        return any(shell.is_at(path, spelled) for path in self.paths for spelled in named)
 
 
 def of_action(command: str, paths: Sequence[str], change: str | None = None) -> Moment:

@@ -3,12 +3,10 @@
 import math
 
 from yamem.learning import triggers
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import EntryType, Role
+from yamem.markdown.entry import Entry, EntryType, Role
 from yamem.notes import display, scopes
-from yamem.notes.freshness import contradictions
+from yamem.notes.freshness import contradictions, remark, rivals
 from yamem.notes.notebook import Notebook
-from yamem.notes.resemblance import remark, rivals
 from yamem.notes.sources import usable
 from yamem.search import thresholds, where
 from yamem.search.filters import Outside

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from yamem.errors import YamemError
 from yamem.markdown import keys
-from yamem.markdown.kinds import FINISHED
+from yamem.markdown.entry import FINISHED
 from yamem.notes.notebook import Notebook
 from yamem.search import where
 
@@ -22,7 +22,7 @@ def observe_own_run(book: Notebook, command: str, folder: Path, failed: bool) ->
         key = "check" if " ".join(entry.fields.get("check", "").split()) == command else "run"
         if key == "run" and "check" in entry.fields and not failed:
             continue  # only its check can say that it worked
-        from yamem.learning.checks import observe
+        from yamem.learning.events import observe
         from yamem.learning.skills import Verdict
         from yamem.notes.transaction import Transaction
 

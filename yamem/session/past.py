@@ -8,8 +8,7 @@ from typing import NamedTuple
 from yamem.budget import clip_characters, one_line, size
 from yamem.history.commits import is_checked_out
 from yamem.markdown import keys
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import Role
+from yamem.markdown.entry import Entry, Role
 from yamem.notes.notebook import Notebook
 from yamem.search import rank, shell, thresholds, where
 from yamem.search.filters import Filter

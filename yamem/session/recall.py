@@ -6,14 +6,12 @@ from typing import Any, NamedTuple
 from yamem.budget import clip, clip_characters, fitting, one_line, size
 from yamem.history import commits
 from yamem.learning import skills
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import EntryType, Role
+from yamem.markdown.entry import Entry, EntryType, Role
 from yamem.notes import display
 from yamem.notes.authorship import name_authors
-from yamem.notes.freshness import assess, contradictions
+from yamem.notes.freshness import assess, contradictions, pair_up, remark
 from yamem.notes.notebook import Notebook
 from yamem.notes.relations import neighbours
-from yamem.notes.resemblance import pair_up, remark
 from yamem.notes.sources import is_news
 from yamem.search import queries, rank, where
 from yamem.search.filters import Filter, Outside

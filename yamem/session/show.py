@@ -9,13 +9,11 @@ from yamem.budget import clip, one_line, pages
 from yamem.errors import YamemError
 from yamem.learning import skills
 from yamem.markdown import keys
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import Role
+from yamem.markdown.entry import Entry, Role
 from yamem.notes import display, relations, scopes
 from yamem.notes.display import counted
-from yamem.notes.freshness import assess
+from yamem.notes.freshness import assess, pair_up, remark
 from yamem.notes.notebook import Notebook
-from yamem.notes.resemblance import pair_up, remark
 from yamem.search import queries, where
 from yamem.search.rows import masked
 from yamem.session import past

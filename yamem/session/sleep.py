@@ -6,9 +6,8 @@ from yamem import secrets
 from yamem.errors import YamemError
 from yamem.learning import events
 from yamem.learning.traits import all_traits
-from yamem.markdown.entry import Entry
+from yamem.markdown.entry import Entry, EntryType
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import EntryType
 from yamem.notes import diary
 from yamem.notes.notebook import Notebook
 from yamem.notes.transaction import Transaction

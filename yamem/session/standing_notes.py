@@ -5,13 +5,11 @@ from collections import defaultdict
 from yamem.budget import MANY
 from yamem.learning import skills
 from yamem.markdown.dates import read_date
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import EntryType, Freshness, Role
+from yamem.markdown.entry import Entry, EntryType, Freshness, Role
 from yamem.notes import display
 from yamem.notes.authorship import name_authors
-from yamem.notes.freshness import assess, is_pinned
+from yamem.notes.freshness import assess, is_pinned, pair_up, remark
 from yamem.notes.notebook import Notebook
-from yamem.notes.resemblance import pair_up, remark
 from yamem.notes.sources import usable
 from yamem.search import queries, where
 from yamem.search.index import Order

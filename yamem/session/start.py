@@ -9,7 +9,7 @@ from yamem.history import commits
 from yamem.history.retention import remove_lapsed
 from yamem.learning import skills, traits
 from yamem.markdown.dates import read_date
-from yamem.markdown.kinds import EntryType, Role
+from yamem.markdown.entry import EntryType, Role
 from yamem.notes.authorship import teammates_changes
 from yamem.notes.notebook import Notebook
 from yamem.notes.scopes import reading_scope
@@ -18,11 +18,11 @@ from yamem.search.index import Order
 from yamem.session.autosync import sync_briefly
 from yamem.session.digest import Measure
 from yamem.session.disorder import chores
+from yamem.session.handoffs import other_sessions
 from yamem.session.moment import Cause
-from yamem.session.presence import other_sessions
 from yamem.session.standing_notes import TIDY_STAMP
 from yamem.session.wake import Digest, wake
-from yamem.store.known_memories import note_opened
+from yamem.store.locate import note_opened
 from yamem.store.sessions import Event
 
 _STALLED = "Ask the owner: the trait [{}] keeps pressing and nothing changes. Keep, reword or retire it? ({})"

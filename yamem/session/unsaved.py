@@ -5,13 +5,12 @@ from datetime import datetime
 from yamem.budget import clip, clip_characters, one_line
 from yamem.history.inbox import is_known
 from yamem.markdown import keys
-from yamem.markdown.kinds import UNCONFIRMED
+from yamem.markdown.entry import UNCONFIRMED
 from yamem.notes.display import day_name
 from yamem.notes.notebook import Notebook
 from yamem.search import shell
 from yamem.session.digest import Line, Part
-from yamem.session.handoffs import copy_of_handoff
-from yamem.session.presence import other_sessions
+from yamem.session.handoffs import copy_of_handoff, other_sessions
 from yamem.store import history, proposals
 from yamem.store.history import Kind, Record
 from yamem.store.proposals import ProposalKind

@@ -8,14 +8,12 @@ from typing import Any, NamedTuple
 from yamem.budget import clip, one_line
 from yamem.errors import YamemError
 from yamem.markdown import keys
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import UNFINISHED, EntryType, Freshness, Role
+from yamem.markdown.entry import UNFINISHED, Entry, EntryType, Freshness, Role
 from yamem.notes import scopes
 from yamem.notes.display import counted
-from yamem.notes.freshness import assess, is_pinned
+from yamem.notes.freshness import assess, is_pinned, rivals
 from yamem.notes.notebook import Notebook
-from yamem.notes.resemblance import rivals
-from yamem.search import patterns, where
+from yamem.search import shell, where
 from yamem.search.terms import stem
 from yamem.session.delivery import mark
 from yamem.session.moment import Cause
@@ -170,7 +168,7 @@ def _arrivals(book: Notebook, entry: Entry) -> Iterator[str]:
         guard = " It refuses that action once." if keys.is_true(entry.fields.get("guard")) else ""
         yield f"On its `when` line: {'; '.join(when.splitlines())}.{guard}"
     elif not when and not entry.bank:
-        names = [*patterns.commands_in(entry.text), *patterns.paths_in(entry.text)]
+        names = [*shell.commands_in(entry.text), *shell.paths_in(entry.text)]
         such_as = f", such as {', '.join(f'`{name}`' for name in names[:8])}" if names else ""
         yield (
             f"With a command or a file that it speaks of{such_as}. To choose exactly: "

@@ -40,6 +40,23 @@ class Unreadable(YamemError):
         self.reason, self.remedy = reason, remedy
 
 
+class Busy(YamemError):
+    """Another process holds a lock."""
+
+
+@contextlib.contextmanager
+def lock(file: Path, seconds: float, refusal: str = "Another yamem is at work. Try again.") -> Iterator[None]:
+    """Hold a lock that all processes see. After waiting so many seconds for it, raise `Busy`."""
+    from filelock import FileLock, Timeout  # it is slow to load, and most commands only read
+
+    try:
+        held = FileLock(file).acquire(timeout=seconds, poll_interval=0.01)
+    except Timeout:
+        raise Busy(refusal) from None
+    with held:
+        yield
+
+
 def inside(root: Path, path: str) -> Path:
     """`root / path`, unless a `..` or a symbolic link would lead elsewhere."""
     parts = path.split("/")

@@ -14,10 +14,9 @@ from typing import NamedTuple
 
 from yamem.markdown import keys
 from yamem.markdown.dates import days_before
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import Role
+from yamem.markdown.entry import Entry, Role
 from yamem.store import files
-from yamem.store.known_memories import HISTORIES, note_opened
+from yamem.store.locate import HISTORIES, note_opened
 from yamem.store.store import Store
 
 #: In `Store.history_folder`: the sessions, the commits' messages, and each branch's last handoff.

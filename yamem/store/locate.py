@@ -1,10 +1,13 @@
-"""Finding the memory and its project, by reading git's files instead of running git."""
+"""Finding memories: a project's, by reading git's files instead of running git, and those opened before."""
 
+import contextlib
+import json
 import os
 from pathlib import Path
 
 from yamem.errors import YamemError
 from yamem.store import files
+from yamem.store.settings import user_folder
 
 MEMORY_FOLDER = ".agents/memory"
 #: Where a once tracked memory moves to. Checking out an old branch would overwrite the usual folder.
@@ -16,6 +19,7 @@ TEAM_MARKER = ".git/yamem-team"
 #: In the safety folder, the file that describes a team memory's copy. Its first line is the folder's name.
 TEAM_COPY_RECORD = "team.txt"
 TRUNKS = ("main", "master", "trunk", "develop")
+MEMORIES, HISTORIES = "memories.jsonl", "histories.jsonl"
 
 
 def find_memory(start: Path) -> tuple[Path, Path] | None:
@@ -193,3 +197,27 @@ def _first_line(path: Path) -> str:
         return os.fsdecode(path.read_bytes()).partition("\n")[0].strip()
     except OSError:
         return ""
+
+
+def listed(name: str) -> list[Path]:
+    folders = []
+    with contextlib.suppress(OSError, UnicodeError):
+        for line in (user_folder() / name).read_text(encoding="utf-8").splitlines():
+            with contextlib.suppress(ValueError, TypeError):
+                folders.append(Path(json.loads(line)))
+    return folders
+
+
+def note_opened(folder: Path, name: str = MEMORIES) -> None:
+    """A sandbox may forbid the write. The next hook, which runs outside it, does it then."""
+    if folder not in listed(name):
+        with contextlib.suppress(OSError):
+            user_folder().mkdir(parents=True, exist_ok=True)
+            with (user_folder() / name).open("a", encoding="utf-8") as file:
+                file.write(f"{json.dumps(str(folder))}\n")
+
+
+def known_memories() -> list[tuple[Path, Path]]:
+    """The folder and the project of each that still exists."""
+    roots = dict.fromkeys(root.resolve() for root in listed(MEMORIES))
+    return [named_memory(root) for root in roots if has_files(root)]

@@ -3,8 +3,6 @@
 import contextlib
 from collections.abc import Iterator
 
-from filelock import FileLock, Timeout
-
 from yamem.errors import YamemError
 from yamem.store import files, journal
 from yamem.store.settings import FORMAT
@@ -23,14 +21,13 @@ def locked(store: Store, time_limit: float | None = None) -> Iterator[None]:
             f"format {FORMAT}. Upgrade yamem; reading still works."
         )
     try:
-        with FileLock(store.local("lock")).acquire(timeout=time_limit, poll_interval=0.01):
+        refusal = (
+            f"Another yamem has held the lock {store.local('lock')} for {time_limit:g} s, so nothing "
+            "was written. Try again, or end that process."
+        )
+        with files.lock(store.local("lock"), time_limit, refusal):
             journal.recover(store)
             yield
-    except Timeout as error:
-        raise YamemError(
-            f"Another yamem has held the lock {error.lock_file} for {time_limit:g} s, so nothing "
-            "was written. Try again, or end that process."
-        ) from None
     except OSError as error:
         if held := files.held_open(error):
             raise YamemError(f"Cannot change {held}. Close the program that has it open.") from error

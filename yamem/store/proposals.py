@@ -9,8 +9,7 @@ from typing import NamedTuple
 from yamem.errors import YamemError
 from yamem.markdown import keys
 from yamem.markdown.dates import days_before
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import UNCONFIRMED, Role
+from yamem.markdown.entry import UNCONFIRMED, Entry, Role
 from yamem.store import files
 from yamem.store.history import private_file, text_of
 from yamem.store.store import Store

@@ -12,10 +12,8 @@ from typing import Any, NamedTuple
 from yamem import secrets
 from yamem.errors import YamemError
 from yamem.markdown import keys
-from yamem.markdown.entry import Problem
-from yamem.markdown.kinds import Level
+from yamem.markdown.entry import Level, Problem
 from yamem.store import files
-from yamem.store.old_settings import OLD_CONFIGS, translated
 from yamem.version import VERSION
 
 FORMAT = 1
@@ -31,6 +29,8 @@ USER_ONLY = (*GRANTING, "loop")
 _USER_LIMITS = ("capture", "history_days")
 #: No focus changes these.
 UNSCOPED = ("format", "home", "history_days", "allow", "include", "exclude")
+#: The original skill's config, and its git-ignored overrides.
+OLD_CONFIGS = ("yamem.config.yaml", "yamem.local.yaml")
 
 
 class Settings(NamedTuple):
@@ -183,13 +183,13 @@ def _cached(root: Path, sources: dict[str, bytes]) -> dict[str, dict[str, Any]]:
 
 def _load(data: bytes, tab_width: int = 4) -> dict[str, Any]:
     """A tab is as wide as most editors show it, unless only a narrower one makes the file valid."""
-    from yamem.markdown import yaml_text
+    from yamem.markdown import front_matter
 
     try:
-        loaded = yaml_text.load(data.decode("utf-8-sig").expandtabs(tab_width).replace("\xa0", " ")) or {}
+        loaded = front_matter.load(data.decode("utf-8-sig").expandtabs(tab_width).replace("\xa0", " ")) or {}
     except UnicodeDecodeError:
         return {"error": "Not UTF-8 text", "line": 1}
-    except yaml_text.BadYaml as error:
+    except front_matter.BadYaml as error:
         if b"\t" in data and tab_width > 2:
             return _load(data, 2)
         return {"error": f"Not valid YAML ({error})", "line": error.line}
@@ -267,3 +267,21 @@ def convert(value: Any, default: object) -> Any:
             raise ValueError("must be a whole number")
         return int(digits)
     return value
+
+
+def translated(old: dict[str, Any]) -> dict[str, Any]:
+    def nested(table: str, key: str) -> Any:
+        return old[table].get(key) if isinstance(old.get(table), dict) else None
+
+    tidies = keys.is_true(str(nested("optimization", "auto") or "true"))
+    banks = [bank for bank in old.get("banks") or () if isinstance(bank, dict)]
+    markers = [str(marker) for bank in banks for marker in bank.get("markers") or ()]
+    new = {
+        "enable": old.get("enable"),
+        "home": str(nested("local", "path") or "").strip("./"),
+        "commit": old.get("commit_on_update") or nested("local", "commit_on_update"),
+        "diary_days": old.get("diary_read_days"),
+        "tidy_days": nested("optimization", "interval_days") if tidies else "0",
+        "private_terms": [term for marker in markers for term in marker.split("|")],
+    }
+    return {key: value for key, value in new.items() if value}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from yamem import merge
 from yamem.errors import YamemError
-from yamem.markdown.yaml_text import set_row
+from yamem.markdown.front_matter import set_row
 from yamem.notes.notebook import Notebook
 from yamem.notes.transaction import Transaction
 from yamem.store import files, locate

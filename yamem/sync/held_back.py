@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from yamem.errors import YamemError
-from yamem.markdown.entry import Problem
-from yamem.markdown.kinds import Level
+from yamem.markdown.entry import Level, Problem
 from yamem.markdown.places import place_of, stays_local
 from yamem.store import files, locate
 from yamem.store.git import Git

@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-from filelock import FileLock
-
 from yamem import merge
 from yamem.markdown.places import PRIVATE_FOLDER
 from yamem.notes.display import counted
@@ -22,7 +20,7 @@ def exchange(book: Notebook, copy: Path) -> None:
     store, base = book.store, book.store.local(_BASE)
     copy.mkdir(parents=True, exist_ok=True)
     transaction = Transaction(book, "private copy", undoable=False, time_limit=_SECONDS)
-    with transaction as tx, FileLock(copy / "lock", timeout=_SECONDS):
+    with transaction as tx, files.lock(copy / "lock", _SECONDS):
         copy_id = (files.read_text(copy, VERSION) or os.urandom(8).hex()).partition(" ")[0]
         last, ours, theirs = map(_private_files, (base, store.root, copy))
         # People delete single notes or files. If the whole folder or `.local` is gone, we take it for

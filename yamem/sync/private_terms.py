@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from yamem.errors import YamemError
 from yamem.markdown import keys
-from yamem.markdown.kinds import EntryType
+from yamem.markdown.entry import EntryType
 from yamem.notes.notebook import Notebook
 from yamem.sanitizer import public, words
 from yamem.sanitizer.sanitizer import Sanitizer

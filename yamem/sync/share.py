@@ -12,13 +12,12 @@ from typing import Any, NamedTuple, TypedDict
 from yamem.errors import YamemError
 from yamem.markdown import edit, keys, wording
 from yamem.markdown.document import Document
-from yamem.markdown.entry import Entry
+from yamem.markdown.entry import Entry, Role
 from yamem.markdown.front_matter import read_header
-from yamem.markdown.kinds import Role
 from yamem.markdown.parse import parse
 from yamem.notes.notebook import Notebook
 from yamem.notes.transaction import Transaction
-from yamem.sanitizer.results import Doubt, Finding, FindingJson
+from yamem.sanitizer.rules import Doubt, Finding, FindingJson
 from yamem.sanitizer.sanitizer import hide_pieces
 from yamem.search import queries
 from yamem.store import files, history, locate

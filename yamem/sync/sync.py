@@ -6,15 +6,12 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from filelock import FileLock, Timeout
-
 from yamem import secrets
 from yamem.errors import YamemError
-from yamem.markdown.entry import Problem
-from yamem.markdown.kinds import Level
+from yamem.markdown.entry import Level, Problem
 from yamem.notes.freshness import contradictions
 from yamem.notes.notebook import Notebook
-from yamem.store import locate
+from yamem.store import files, locate
 from yamem.store.history import SHARES
 from yamem.store.last_sync import Synced, SyncState, keep_results
 from yamem.store.store import Store
@@ -46,13 +43,9 @@ def sync(book: Notebook, allow_deletions: bool = False, automatic: bool = False)
     return results
 
 
-@contextlib.contextmanager
-def one_at_a_time(store: Store) -> Iterator[None]:
-    try:
-        with FileLock(store.local("sync.lock"), timeout=LOCK_SECONDS):
-            yield
-    except Timeout:
-        raise YamemError("Another sync of this memory is still running. Try again when it ends.") from None
+def one_at_a_time(store: Store) -> contextlib.AbstractContextManager[None]:
+    refusal = "Another sync of this memory is still running. Try again when it ends."
+    return files.lock(store.local("sync.lock"), LOCK_SECONDS, refusal)
 
 
 def _attempt(name: str, step: Callable[[], str]) -> Synced:

@@ -1,8 +1,7 @@
 """Mends an entry that a merge has left in two places, because one side moved it and the other edited it."""
 
 from yamem.markdown import edit
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import Role
+from yamem.markdown.entry import Entry, Role
 from yamem.markdown.parse import looks_generated
 from yamem.markdown.places import PRIVATE_FOLDER, in_private_folder
 from yamem.merge.units import SAME_ENTRY

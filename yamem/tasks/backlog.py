@@ -5,8 +5,7 @@ from datetime import date
 
 from yamem.markdown import keys
 from yamem.markdown.dates import read_date
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import UNFINISHED, Role, TaskStatus
+from yamem.markdown.entry import UNFINISHED, Entry, Role, TaskStatus
 from yamem.markdown.places import PRIVATE_FOLDER, in_private_folder
 from yamem.notes.notebook import Notebook
 from yamem.search import where

@@ -6,8 +6,7 @@ from itertools import islice
 import icalendar
 
 from yamem.markdown.dates import read_date
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import UNFINISHED
+from yamem.markdown.entry import UNFINISHED, Entry
 from yamem.tasks.repeating import rounds_after
 
 #: Calendars have no rule for "the 31st, or the last day of a shorter month", so each round is an event.

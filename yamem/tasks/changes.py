@@ -7,9 +7,8 @@ from yamem.errors import YamemError
 from yamem.markdown import edit, keys, wording
 from yamem.markdown.dates import read_date
 from yamem.markdown.edit import Edited
-from yamem.markdown.entry import Entry
+from yamem.markdown.entry import FINISHED, Entry, Role, TaskStatus
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import FINISHED, Role, TaskStatus
 from yamem.markdown.places import in_private_folder
 from yamem.markdown.typed_dates import FUTURE, deadline_in, given_date, typed_weekday
 from yamem.notes import moves

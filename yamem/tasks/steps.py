@@ -8,8 +8,7 @@ from yamem.budget import one_line
 from yamem.errors import YamemError
 from yamem.markdown import edit, fields, wording
 from yamem.markdown.edit import Edited
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import FINISHED, TaskStatus
+from yamem.markdown.entry import FINISHED, Entry, TaskStatus
 from yamem.markdown.parse import BOX, MARKER
 from yamem.notes import moves
 from yamem.notes.transaction import Transaction

@@ -4,9 +4,8 @@ from typing import Protocol
 
 from yamem.markdown import edit, keys, task_file, wording
 from yamem.markdown.edit import Edited
-from yamem.markdown.entry import Entry
+from yamem.markdown.entry import FINISHED, Entry, Role, TaskStatus
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import FINISHED, Role, TaskStatus
 from yamem.markdown.wording import Section
 from yamem.notes import moves
 from yamem.notes.transaction import Transaction

@@ -12,9 +12,8 @@ from yamem import secrets
 from yamem.errors import YamemError
 from yamem.markdown import keys, links, task_file
 from yamem.markdown.document import Document
-from yamem.markdown.entry import DoubtedNote, Problem
+from yamem.markdown.entry import DoubtedNote, Entry, EntryType, Form, Level, Problem, Role
 from yamem.markdown.fields import read_run
-from yamem.markdown.kinds import Form, Level, Role
 from yamem.markdown.places import LOCAL_FOLDERS, in_private_folder
 from yamem.notes import declared_settings
 from yamem.notes.arguments import fault_in
@@ -22,19 +21,21 @@ from yamem.notes.conflict_copies import conflict_copies
 from yamem.notes.freshness import assess
 from yamem.notes.notebook import Notebook
 from yamem.search import queries, where
+from yamem.session.recall import Search, recall
 from yamem.store import files
 from yamem.store.settings import CONFIG, FORMAT
 from yamem.store.sources import outside_globs
 from yamem.sync import held_back
 from yamem.sync.sync import unshared_findings
-from yamem.upkeep.foreign_headers import foreign_readings
-from yamem.upkeep.probes import failing_probes
 
 #: Keys that a sentence may start with by chance.
 _PROSE_KEYS = ("certainty", "when", "weight")
+DEPTH = 5
 
 
 def check(book: Notebook) -> list[Problem]:
+    from yamem.upkeep.foreign_headers import foreign_readings  # its libraries would slow every command
+
     store = book.store
     problems = [*store.config.problems, *book.index.unreadable(), *declared_settings.settings(book)[1]]
     problems += outside_globs(store)
@@ -224,3 +225,20 @@ def _doubts(book: Notebook) -> Iterator[Problem]:
         for label in remedies.keys() & entry.labels.keys():
             message = f"[{entry.id}] is {label.lower()}. {entry.labels[label].rstrip('.')}"
             yield DoubtedNote(entry.path, entry.line, Level.WARNING, message, remedies[label])
+
+
+def failing_probes(book: Notebook) -> list[Entry]:
+    """A probe that only has a `task` is for `yamem loop trial`, and asks nothing of the search."""
+    probes = book.current(where.type(EntryType.PROBE))
+    return [p for p in probes if ("expect" in p.fields or "task" not in p.fields) and not _passes(book, p)]
+
+
+def _passes(book: Notebook, probe: Entry) -> bool:
+    found = {hit.id for hit in recall(book, Search(probe.text, book.visible(probe.scope), DEPTH, 10**6)).hits}
+    for id in list(found):  # an entry's successor answers for it
+        found.update(old.id for old in book.linking_to(id, "superseded-by"))
+    try:
+        expected = {book.find(target).id for target in keys.items(probe.fields.get("expect"))}
+    except YamemError:
+        return False
+    return bool(expected) and expected <= found

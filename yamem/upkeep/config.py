@@ -9,8 +9,6 @@ from contextlib import AbstractContextManager
 from enum import StrEnum
 from typing import Any, TypedDict
 
-from filelock import FileLock
-
 from yamem import secrets
 from yamem.errors import YamemError
 from yamem.markdown import keys
@@ -37,6 +35,7 @@ from yamem.upkeep import config_text
 Value = bool | int | str | Sequence[str]
 Edit = Callable[[bytes], bytes]
 _DEFAULT = "default"
+LOCK_SECONDS = 20
 
 
 class Setting(TypedDict):
@@ -69,8 +68,7 @@ class ConfigFile(ABC):
 
     def _defaults(self) -> dict[str, Any]:
         """Every key that can be read and set. The type of its default is the type of its values."""
-        granting = GRANTING
-        return Settings._field_defaults | granting | self.declared | self._of_notes()
+        return Settings._field_defaults | GRANTING | self.declared | self._of_notes()
 
     def get(self, key: str, *, scope: str | None = None) -> Setting:
         key, self.notices = self._known(key), []
@@ -227,7 +225,7 @@ class UserConfig(ConfigFile):
     def _rewrite(self, edit: Edit) -> None:
         file = (user_folder() / CONFIG).resolve()  # a link into a dotfiles repository stays a link
         user_folder().mkdir(parents=True, exist_ok=True)
-        with FileLock(user_folder() / ".lock"):
+        with files.lock(user_folder() / ".lock", LOCK_SECONDS):
             old = file.read_bytes() if file.exists() else b""
             if (new := edit(old)) != old:
                 files.replace(file, new)

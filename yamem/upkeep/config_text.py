@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from yamem.errors import YamemError
-from yamem.markdown import keys, yaml_text
+from yamem.markdown import front_matter, keys
 from yamem.markdown.yaml_values import Written, as_parsed, set_value
 
 
@@ -46,9 +46,9 @@ def edited(name: str, data: bytes, scope: str, key: str, value: Any) -> tuple[by
     as_read = list(value) if isinstance(value, tuple) else shown(value)
     if before.get(target) == (None if value is None else as_read):
         return data, before.get(target)
-    with contextlib.suppress(yaml_text.BadYaml, yaml.YAMLError, ValueError, RecursionError):
+    with contextlib.suppress(front_matter.BadYaml, yaml.YAMLError, ValueError, RecursionError):
         text = set_value(text, path, _written(value), spelling)
-        if leaves(yaml_text.load(as_parsed(text)) or {}) == others | (
+        if leaves(front_matter.load(as_parsed(text)) or {}) == others | (
             {} if value is None else {target: as_read}
         ):
             mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
@@ -60,10 +60,10 @@ def _parsed(name: str, data: bytes) -> tuple[str, dict[str, Any]]:
     remedy = "Nothing was changed. Correct the file first."
     try:
         text = data.decode("utf-8-sig")
-        content = yaml_text.load(as_parsed(text)) or {}
+        content = front_matter.load(as_parsed(text)) or {}
     except UnicodeDecodeError:
         raise YamemError(f"{name}: Not UTF-8 text. {remedy}") from None
-    except yaml_text.BadYaml as error:
+    except front_matter.BadYaml as error:
         raise YamemError(f"{name}:{error.line}: Not valid YAML ({error}). {remedy}") from None
     if not isinstance(content, dict):
         raise YamemError(f"{name}: Expected `key: value` lines. {remedy}")
@@ -72,7 +72,7 @@ def _parsed(name: str, data: bytes) -> tuple[str, dict[str, Any]]:
 
 def _written(value: Any) -> Written | None:
     if isinstance(value, tuple):
-        return [yaml_text.scalar(member) for member in value]
+        return [front_matter.scalar(member) for member in value]
     if isinstance(value, str):
-        return yaml_text.scalar(value)
+        return front_matter.scalar(value)
     return None if value is None else shown(value)

@@ -14,7 +14,7 @@ from yamem.notes.notebook import NoSuchEntry, Notebook
 from yamem.notes.transaction import Transaction
 from yamem.search.index import Index
 from yamem.store import locate, undo
-from yamem.store.known_memories import HISTORIES, known_memories, listed
+from yamem.store.locate import HISTORIES, known_memories, listed
 from yamem.store.store import Store
 from yamem.sync.private_copy import exchange
 from yamem.sync.private_state import VERSION

@@ -10,10 +10,9 @@ import frontmatter
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
-from yamem.markdown import keys, yaml_text
+from yamem.markdown import front_matter, keys
 from yamem.markdown.document import Document
-from yamem.markdown.entry import Problem
-from yamem.markdown.kinds import Level
+from yamem.markdown.entry import Level, Problem
 
 #: Under these keys `no` is a word. Under any other, such as `draft`, its writer meant false.
 _TEXT_KEYS = (keys.KNOWN - keys.FLAGS - keys.DATES) | {"title", "name", "lang", "language", "country"}
@@ -54,9 +53,9 @@ def _unread_header(doc: Document) -> Iterator[Problem]:
 def _other_reading(key: str, typed: str) -> str:
     """What other tools do with one key's lines. Empty if it means the same to them."""
     try:
-        ours = yaml_text.load(typed)  # first, because it refuses input that is too big to expand
+        ours = front_matter.load(typed)  # first, because it refuses input that is too big to expand
         theirs = YAMLHandler().load(typed)
-    except (yaml_text.BadYaml, yaml.YAMLError, ValueError):
+    except (front_matter.BadYaml, yaml.YAMLError, ValueError):
         # `check` already names a wrong date. An emoji escaped as in JSON is valid, though libyaml refuses it.
         return "" if key in keys.DATES or "\\ud" in typed.lower() else f"reject the value of `{key}`"
     return next(_differences(key, ours, theirs), "")

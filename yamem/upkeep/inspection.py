@@ -10,10 +10,9 @@ from yamem import secrets
 from yamem.learning import skills
 from yamem.markdown import keys, links
 from yamem.markdown.document import Document
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import EntryType, Role
+from yamem.markdown.entry import Entry, EntryType, Role
 from yamem.markdown.places import without_branch
-from yamem.notes import relations, resemblance, scopes
+from yamem.notes import freshness, relations, scopes
 from yamem.notes.freshness import assess, contradictions
 from yamem.notes.notebook import Notebook
 from yamem.search import queries, where
@@ -103,7 +102,7 @@ def _inspected(book: Notebook, entry: Entry, doc: Document | None) -> Inspected:
     journal = book.store.read(f"{folder}/journal.md") if folder else None
     return Inspected(
         entry,
-        rivals or resemblance.rivals(book, entry)[:1],
+        rivals or freshness.rivals(book, entry)[:1],
         list({one.id: one for one in linked if one.id != entry.id}.values()),
         steps,
         masked(journal)[::-1] if journal else [],

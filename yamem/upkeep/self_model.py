@@ -6,11 +6,10 @@ from datetime import timedelta
 from yamem.learning import skills, traits
 from yamem.learning.skills import Stage, Verdict, events_about, result_of
 from yamem.markdown import keys
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import KNOW_HOW, EntryType
+from yamem.markdown.entry import KNOW_HOW, Entry, EntryType
 from yamem.notes.notebook import Notebook
 from yamem.search import where
-from yamem.upkeep.report import Item, Report, about
+from yamem.upkeep.review import Item, Report, about
 
 LATELY_DAYS = 14
 _BARS = "▁▂▃▄▅▆▇█"

@@ -4,11 +4,11 @@ from collections import Counter
 from typing import Literal, TypedDict
 
 from yamem.markdown import keys
-from yamem.markdown.kinds import Role
+from yamem.markdown.entry import Role
 from yamem.notes.notebook import Notebook
 from yamem.search import queries, where
 from yamem.search.semantic.advice import semantic_advice
-from yamem.session import presence, start
+from yamem.session import handoffs, start
 from yamem.store import failure_log, locate
 from yamem.store.last_sync import last_sync
 from yamem.store.store import LAST_AUTO_TIDY
@@ -65,7 +65,7 @@ def status(book: Notebook) -> Status:
         semantic=semantic_advice(book.index),
         session=store.session_id,
         focus=store.session.scope,
-        live_sessions=sum(presence.is_live(one, store) for one in presence.other_sessions(store)),
+        live_sessions=sum(handoffs.is_live(one, store) for one in handoffs.other_sessions(store)),
         last_failure=failure_log.latest(),
     )
 

@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 from yamem import secrets
 from yamem.budget import clip, fitting
 from yamem.errors import YamemError
-from yamem.markdown.kinds import EntryType
+from yamem.markdown.entry import EntryType
 from yamem.notes import diary
 from yamem.notes.display import counted
 from yamem.notes.notebook import Notebook
 from yamem.notes.transaction import Transaction
 from yamem.store import files
 from yamem.store.undo import last_of_session
-from yamem.upkeep.probes import failing_probes
+from yamem.upkeep.check import failing_probes
 from yamem.upkeep.tidy_batch import BATCH_BYTES, next_batch
 from yamem.upkeep.tidy_requests import questions, requests
 from yamem.upkeep.tidy_steps import Chore, StepKind, automatic_steps

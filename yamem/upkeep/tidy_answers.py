@@ -10,8 +10,7 @@ from yamem import secrets
 from yamem.budget import clip_characters, one_line
 from yamem.errors import YamemError
 from yamem.markdown import keys
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import EntryType, Role
+from yamem.markdown.entry import Entry, EntryType, Role
 from yamem.notes import diary, filing, moves
 from yamem.notes.arguments import as_text
 from yamem.notes.notebook import Notebook

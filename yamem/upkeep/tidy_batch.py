@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from yamem.budget import clip_characters, one_line, size
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import EntryType
+from yamem.markdown.entry import Entry, EntryType
 from yamem.notes import display
 from yamem.notes.notebook import Notebook
 from yamem.search import where
-from yamem.search.patterns import commands_in
 from yamem.search.sentences import is_plain_instruction, may_instruct
+from yamem.search.shell import commands_in
 from yamem.session import disorder
 from yamem.session.topic_map import folder_map
 from yamem.upkeep.tidy_requests import resembling_pairs

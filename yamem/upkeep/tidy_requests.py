@@ -9,11 +9,9 @@ from itertools import islice
 from yamem.learning import skills
 from yamem.learning.skills import Stage
 from yamem.markdown import keys
-from yamem.markdown.entry import Entry
-from yamem.markdown.kinds import EntryType, Role, TaskStatus
-from yamem.notes.freshness import MAY_BE_IN_DOUBT, assess, contradictions
+from yamem.markdown.entry import Entry, EntryType, Role, TaskStatus
+from yamem.notes.freshness import MAY_BE_IN_DOUBT, assess, contradictions, pair_up
 from yamem.notes.notebook import Notebook
-from yamem.notes.resemblance import pair_up
 from yamem.search import queries, where
 from yamem.search.compare import Likeness, compare
 from yamem.search.index import Order

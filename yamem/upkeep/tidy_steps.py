@@ -15,9 +15,8 @@ from yamem import merge, secrets
 from yamem.markdown import edit, keys, links
 from yamem.markdown.dates import days_before
 from yamem.markdown.document import Document
-from yamem.markdown.entry import Entry
+from yamem.markdown.entry import FINISHED, Entry, Role, TaskStatus
 from yamem.markdown.fields import KEY
-from yamem.markdown.kinds import FINISHED, Role, TaskStatus
 from yamem.markdown.parse import parse
 from yamem.markdown.places import on_branch, without_branch
 from yamem.notes import filing, moves

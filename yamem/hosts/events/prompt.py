@@ -5,7 +5,7 @@ from yamem.history.recording import capture, started_command
 from yamem.history.typed_words import without_injected
 from yamem.hosts.call import Answer, Call
 from yamem.hosts.host import Host
-from yamem.notes import focus
+from yamem.notes import scopes
 from yamem.notes.notebook import Notebook
 from yamem.session.moment import Cause, Moment
 from yamem.session.offers import notes_for
@@ -21,7 +21,7 @@ def respond(book: Notebook, host: Host, call: Call) -> Answer:
     if not (typed := without_injected(call.prompt)):
         return Answer()
     store.record(Event.PROMPT, agent=store.agent, branch=store.branch)
-    notice = focus.follow_prompt(book, typed)
+    notice = scopes.follow_prompt(book, typed)
     if not call.subagent:  # a subagent's prompt is written by a model
         capture(book, Kind.SCRIPT if call.is_scripted else Kind.USER, typed)
     if store.session.has_lost_digest:

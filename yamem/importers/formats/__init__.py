@@ -9,7 +9,7 @@ import contextlib
 from collections.abc import Iterator
 from importlib import import_module
 
-from yamem.importers.format import Format
+from yamem.importers.source import Format
 
 #: The first one that matches is used, so the general formats come last.
 MODULES = (

@@ -5,9 +5,8 @@ import re
 from pathlib import Path
 
 from yamem.errors import YamemError
-from yamem.importers.format import Format, Items, Note
 from yamem.importers.headers import as_text
-from yamem.importers.source import Source
+from yamem.importers.source import Format, Items, Note, Source
 from yamem.markdown import wording
 from yamem.markdown.fields import KEY
 

@@ -7,10 +7,9 @@ import re
 from pathlib import Path
 
 from yamem.importers import markdown_files, statuses
-from yamem.importers.format import Format, Items, Note
-from yamem.importers.source import Source, stem
+from yamem.importers.source import Format, Items, Note, Source, stem
 from yamem.markdown import links, wording
-from yamem.markdown.kinds import FINISHED, TaskStatus
+from yamem.markdown.entry import FINISHED, TaskStatus
 
 _TASK_FILE = re.compile(
     r"/(?P<folder>(?:archive/)?(?:tasks|drafts)|completed)/[^\W\d]+-\d[\d.]*(?: - [^/]*)?\.md$"

@@ -3,8 +3,7 @@
 import re
 
 from yamem.importers import markdown_files
-from yamem.importers.format import Format, Items, Note, SourcePage
-from yamem.importers.source import Source
+from yamem.importers.source import Format, Items, Note, Source, SourcePage
 
 _OBSERVATION = re.compile(r"[-*] \[([^\W\d][\w -]+)\] (.+)", re.S)
 #: `#brew`, but not an issue such as `#41` or a colour such as `#fa8c16` and `#fff`.

@@ -8,12 +8,11 @@ from typing import Any
 
 from yamem.budget import MAX_TEXT_BYTES, clip, one_line
 from yamem.importers import statuses
-from yamem.importers.format import Format, Items, Note
 from yamem.importers.headers import as_text
-from yamem.importers.source import Source
+from yamem.importers.source import Format, Items, Note, Source
 from yamem.markdown import wording
+from yamem.markdown.entry import TaskStatus
 from yamem.markdown.keys import Fields
-from yamem.markdown.kinds import TaskStatus
 
 Record = dict[str, Any]
 

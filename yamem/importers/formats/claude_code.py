@@ -1,9 +1,8 @@
 """Claude Code's own memory: a link index whose notes also have a `type`."""
 
 from yamem.importers import markdown_files
-from yamem.importers.format import Format, Items, SourcePage
-from yamem.importers.source import Source
-from yamem.store.host_memories import claude_folders
+from yamem.importers.source import Format, Items, Source, SourcePage
+from yamem.store.sources import claude_folders
 
 _TYPES = {"feedback": "rule", "project": "reference", "reference": "reference", "user": "reference"}
 

@@ -1,10 +1,9 @@
 """Cline's memory bank. Roo and Cursor's memory-bank rules add files to it, which are read here too."""
 
 from yamem.importers import markdown_files
-from yamem.importers.format import Format, Items, Note, SourcePage
-from yamem.importers.source import Source, stem, without_suffix
+from yamem.importers.source import Format, Items, Note, Source, SourcePage, stem, without_suffix
 from yamem.markdown import edit, links, wording
-from yamem.markdown.kinds import Form
+from yamem.markdown.entry import Form
 
 _FILES = {"projectbrief", "productcontext", "systempatterns", "techcontext", "activecontext", "progress"}
 

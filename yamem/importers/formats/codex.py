@@ -2,10 +2,9 @@
 
 import re
 
-from yamem.importers.format import Format, Items, SourcePage
-from yamem.importers.source import Source
+from yamem.importers.source import Format, Items, Source, SourcePage
 from yamem.markdown.wording import slug
-from yamem.store.host_memories import codex_notes
+from yamem.store.sources import codex_notes
 
 
 def matches(source: Source) -> bool:

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from yamem.importers import markdown_files
-from yamem.importers.format import Format, Items, SourcePage
-from yamem.importers.source import Source
+from yamem.importers.source import Format, Items, Source, SourcePage
 from yamem.markdown import edit, keys
-from yamem.markdown.kinds import EntryType, Role
+from yamem.markdown.entry import EntryType, Role
 from yamem.markdown.parse import parse
 from yamem.markdown.places import Place
 

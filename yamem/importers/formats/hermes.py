@@ -3,8 +3,7 @@
 import re
 
 from yamem.importers import markdown_files
-from yamem.importers.format import Format, Items, Note, SourcePage
-from yamem.importers.source import Source, stem
+from yamem.importers.source import Format, Items, Note, Source, SourcePage, stem
 
 
 def matches(source: Source) -> bool:

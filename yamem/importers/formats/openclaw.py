@@ -4,8 +4,7 @@ import re
 from pathlib import Path
 
 from yamem.importers import markdown_files
-from yamem.importers.format import Format, Items
-from yamem.importers.source import Source, without_suffix
+from yamem.importers.source import Format, Items, Source, without_suffix
 
 _INSTRUCTIONS = ("SOUL.md", "IDENTITY.md", "AGENTS.md", "HEARTBEAT.md", "TOOLS.md", "BOOTSTRAP.md", "BOOT.md")
 

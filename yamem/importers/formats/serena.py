@@ -3,8 +3,7 @@
 import re
 
 from yamem.importers import markdown_files
-from yamem.importers.format import Format, Items
-from yamem.importers.source import Source, stem
+from yamem.importers.source import Format, Items, Source, stem
 
 _TYPES = {"command|complet": "recipe", "convention|style": "rule"}
 

@@ -1,10 +1,9 @@
 """A YAML file with an agent's goal and its weighted traits."""
 
 from yamem.errors import YamemError
-from yamem.importers.format import Format, Items, Note
 from yamem.importers.headers import as_text
-from yamem.importers.source import Source
-from yamem.markdown import yaml_text
+from yamem.importers.source import Format, Items, Note, Source
+from yamem.markdown import front_matter
 
 
 def matches(source: Source) -> bool:
@@ -14,10 +13,10 @@ def matches(source: Source) -> bool:
 def read(source: Source) -> Items:
     [path] = source.paths
     try:
-        data = yaml_text.load(source.raw(path).expandtabs(2))
+        data = front_matter.load(source.raw(path).expandtabs(2))
         goal = data.get("canonical_goal", {}).get("summary", "")
         traits = {name: dict(trait) for name, trait in data["traits"].items()}
-    except yaml_text.BadYaml as error:
+    except front_matter.BadYaml as error:
         raise YamemError(f"{path}:{error.line}: not valid YAML ({error}).") from error
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise YamemError(

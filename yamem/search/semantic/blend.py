@@ -6,8 +6,8 @@ from yamem.search.filters import Filter
 from yamem.search.index import Index
 from yamem.search.rank import Ranked
 from yamem.search.semantic import models
-from yamem.search.semantic.languages import is_english
-from yamem.search.semantic.passages import passage_texts
+from yamem.search.semantic.models import is_english
+from yamem.search.semantic.vectors import passage_texts
 
 CANDIDATES = 50
 #: Below this similarity, two texts are about different things.

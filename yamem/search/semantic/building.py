@@ -5,14 +5,12 @@ import time
 from collections.abc import Callable
 from typing import TypedDict
 
-from filelock import FileLock, Timeout
-
 from yamem.budget import clip, one_line
 from yamem.errors import YamemError
 from yamem.search.index import Index
 from yamem.search.semantic import models
-from yamem.search.semantic.passages import passage_texts
-from yamem.store import background
+from yamem.search.semantic.vectors import passage_texts
+from yamem.store import background, files
 from yamem.store.store import Store
 
 #: The builder holds the lock, and keeps one line on its progress or its failure in the other file.
@@ -30,7 +28,7 @@ class Embedded(TypedDict):
 
 def build(index: Index, multilingual: bool, report: Callable[[str], None]) -> Embedded:
     """If another process is building, follow its progress, and then do what is left."""
-    store, lock, last = index.store, FileLock(index.store.local(_LOCK)), ""
+    store, last = index.store, ""
 
     def tell(line: str) -> None:
         nonlocal last
@@ -39,7 +37,7 @@ def build(index: Index, multilingual: bool, report: Callable[[str], None]) -> Em
             report(line)
 
     while True:
-        with contextlib.suppress(Timeout), lock.acquire(timeout=0.5):
+        with contextlib.suppress(files.Busy), files.lock(store.local(_LOCK), 0.5):
             try:
                 built = _build(index, multilingual, tell)
             except Exception as error:
@@ -78,12 +76,12 @@ def start(store: Store, multilingual: bool, work: str) -> str:
     state = _state(store)
     has_failed = state.startswith(_FAILED)
     try:
-        with FileLock(store.local(_LOCK)).acquire(timeout=0):
+        with files.lock(store.local(_LOCK), 0):
             if has_failed and time.time() - store.local(_STATE).stat().st_mtime < RETRY_SECONDS:
                 return state.removeprefix(_FAILED)
             store.write_local(_STATE, state if has_failed else work)
         background.start(store.root, "embed", *["--multilingual"] * multilingual)
-    except Timeout:
+    except files.Busy:
         work = state or work
     except (OSError, YamemError):
         return f"Vectors cannot be saved in {store.local_folder}. Run `yamem embed` where they can."

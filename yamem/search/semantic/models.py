@@ -1,8 +1,12 @@
-"""Which model to use, and where it is on this machine."""
+"""Which model suits the notes' language, and where it is on this machine.
+
+It wants more evidence of a language than `search/latin.py`, because a wrong guess starts a large download.
+"""
 
 import contextlib
 import hashlib
 import json
+import re
 import sqlite3
 from collections.abc import Collection
 from importlib.util import find_spec
@@ -10,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from yamem.errors import YamemError, missing_extra
-from yamem.search.semantic.languages import is_english
+from yamem.search.terms import STOP_WORDS
 from yamem.store.settings import user_config, user_folder
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
@@ -20,6 +24,19 @@ MEGABYTES = {ENGLISH: 91, MULTILINGUAL: 480}
 #: The English model ranks English better, but ranks other languages worse than words alone do.
 MOST_FOREIGN_SHARE = 0.05
 _SAMPLED_PASSAGES, _SAMPLED_CHARACTERS = 100, 300
+#: The most frequent words of other languages in Latin script, without those that English or code also has.
+_FOREIGN_WORDS = frozenset(
+    """
+    aan aber al als auch auf aus avec bei bir bu che ciò como con dan dans das dass degli dei del della
+    dem den der des det diese dla du een ein eine einem einen elle est esta este et ett het ich il ile ist
+    jak jest la las le les los mit nach nicht nie niet nous och oder og om ou para pas pero por pour
+    pourquoi quand que qui sich sie sind sono sont sur tidak uma una und une untuk van von voor vous wann
+    warum wenn werden wie wir wird wo yang zijn zu zum zur
+    """.split()
+)
+#: Words that stand alone, so that no part of a path, an option or an address counts.
+_WORD = re.compile(r"(?<![\w/.=-])[^\W\d_]+(?![\w/=-]|\.\w)")
+_OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]{2,}")
 
 
 class Model(NamedTuple):
@@ -102,3 +119,13 @@ def _record_file(name: str) -> Path:
 def _version(folder: Path) -> str:
     stats = ((file.name, file.stat()) for file in sorted(folder.iterdir()) if file.is_file())
     return short_hash(repr([(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats]))
+
+
+def is_english(text: str) -> bool:
+    """Also true for a text with no sign of any language, such as a command or a name."""
+    foreign, english = 2 * len(_OTHER_SCRIPT.findall(text)), 0
+    for word in _WORD.findall(text):
+        english += len(word) > 1 and word.isascii() and word.lower() in STOP_WORDS
+        # A capital letter suggests a name, and English notes have names with accents too.
+        foreign += word.lower() in _FOREIGN_WORDS or (word.islower() and not word.isascii())
+    return foreign < max(2, english)

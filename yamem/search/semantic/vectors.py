@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import json
 import sqlite3
 from collections.abc import Iterator
 from typing import Any
@@ -9,9 +10,9 @@ from typing import Any
 import numpy
 
 from yamem.errors import YamemError
+from yamem.search.index import Index
 from yamem.search.semantic import encoder
 from yamem.search.semantic.models import Model, short_hash
-from yamem.search.semantic.passages import windows
 from yamem.store.store import Store
 
 CHARACTERS_PER_TOKEN = 3.5
@@ -26,6 +27,9 @@ _UNRELATED = {
     -4: "Оркестр доиграл вальс далеко за полночь.",
     -5: "The goalkeeper saved two penalties in the final.",
 }
+#: The fields that say what an entry is about. A change to any other costs no new vector.
+_TOLD_FIELDS = ("problem", "failed", "worked", "aliases")
+_OVERLAP = 50
 
 
 class Vectors:
@@ -109,3 +113,24 @@ def _open(store: Store, model: Model) -> sqlite3.Connection:
     db = sqlite3.connect(":memory:")
     db.execute(_TABLE)
     return db
+
+
+def passage_texts(index: Index) -> dict[int, str]:
+    """By row. A section is led by its titles, which often name what its own words leave out."""
+    rows = index.select("SELECT row, f.title, e.title, text, fields FROM entries e JOIN files f USING (file)")
+    texts = {}
+    for row, file_title, title, text, fields in rows:
+        stored, _ = json.loads(fields)
+        titles = (t for t in dict.fromkeys([file_title, title]) if not text.startswith(t.removesuffix("…")))
+        if whole := " ".join(filter(None, [*titles, text, *map(stored.get, _TOLD_FIELDS)])).strip():
+            texts[row] = whole
+    return texts
+
+
+def windows(text: str, characters: int) -> list[str]:
+    """A model reads only so much, so a long text gets a vector for each stretch of it."""
+    text = " ".join(text.split())
+    count = -(-len(text) // characters)
+    return [
+        text[max(n * len(text) // count - _OVERLAP, 0) : (n + 1) * len(text) // count] for n in range(count)
+    ]
