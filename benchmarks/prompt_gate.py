@@ -1,10 +1,11 @@
-"""When the prompt hook answers: python benchmarks/prompt_gate.py DATA
+"""How often the prompt hook answers, and its mean bytes: python benchmarks/prompt_gate.py DATA
 
 Each memory holds half of XQuAD's articles. Questions on those are on topic. Off topic are the
 questions on the other half, LoCoMo's questions, and the model-written prompts in prompts.txt.
 """
 
 import itertools
+import json
 import sys
 import tempfile
 from pathlib import Path
@@ -23,7 +24,9 @@ def answered(corpus: Corpus, prompts: list[str]) -> str:
         {"prompt": prompt, "cwd": str(corpus.memory.project), "session_id": str(next(SESSIONS))}
         for prompt in prompts
     )
-    return f"{100 * mean(bool(answer('claude', 'prompt', call)) for call in calls):.1f}%"
+    replies = (json.loads(answer("claude", "prompt", call) or "{}") for call in calls)
+    told = [reply["hookSpecificOutput"]["additionalContext"].encode() if reply else b"" for reply in replies]
+    return f"{100 * mean(map(bool, told)):.0f}% ({mean(map(len, told)):.0f} B)"
 
 
 def main(data: Path, scratch: Path) -> None:

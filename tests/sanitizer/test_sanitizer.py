@@ -154,7 +154,7 @@ def test_findings_are_apart_and_all_else_is_kept_in_any_text(memory):
     rng = random.Random(0)
     for _ in range(300):
         text = "".join(rng.choices(pieces, k=20))
-        clean, findings = memory.sanitize(text, terms="Яа")
+        clean, findings, _ = memory.sanitize(text, terms="Яа")
         for finding in reversed(findings):
             text = text[: finding.start] + finding.placeholder + text[finding.end :]
         assert clean == text

@@ -31,6 +31,7 @@ def test_a_secret_is_refused_and_not_echoed(memory, args):
         "Log in as admin / Tr1dent_55", "admin:Hik55vision", "I reset it to Juniper#4418", "It unlocks with Sunflower2019",
         "the wifi key is kettle4Window", "такой же, как раньше, то есть vesna_1987", "После смены пароля на Tr1dent_x5",
         "-----BEGIN RSA PRIVATE" + " KEY-----\nMIIEowIBAAKCAQEA7c1x\n-----END RSA PRIVATE KEY-----",
+        "ssh-keygen -t ed25519 -N tulipgarden7", "openssl enc -aes-256-cbc -k tulipgarden7 -in dump.sql",
         "| host | password |\n|---|---|\n| db | tulip |",
     ],
 )  # fmt: skip
@@ -46,6 +47,7 @@ def test_talk_about_secrets_is_no_secret(memory):
         "The password for db01 is rotated every 90 days", "Passwords are hashed with argon2id", "primary key: user_id",
         "Fixed the password reset in OPS-1234", "max_tokens=4096", "cache key: users-by-id-v2", "mysql -u app -p shop",
         "The key commit is 3f786850e387550fdab836ed7e6dc881de23001b", "Сменили пароль 04.03.2026",
+        "ssh-keygen -t ed25519 -N '' -f deploy_key", "openssl x509 -in cert.pem -noout",
         "first pass: 1200 rows", "Password reset emails go through SendGrid", "pin: numpy==1.26",
         "Orders are identified by UUID", "docker login, then ssh -p 2222 deploy@host", "Tests pass: test_refund_v2",
         "Use Authorization: Basic auth for staging", "Смена пароля ломает Outlook2019", "imagePullSecret: regcred-v2",

@@ -1,7 +1,7 @@
 """Putting our lines into other programs' files, and taking exactly those out again.
 
-Text in, text out. Lines end in `\n`, and an empty text stands for no file. A file that cannot be
-edited safely raises a ValueError or a TOMLKitError that says why.
+Every edit is worked out on texts before the first file is written. Lines end in `\\n`, and an empty text
+stands for no file. A file that cannot be edited safely raises a ValueError or a TOMLKitError that says why.
 """
 
 import contextlib

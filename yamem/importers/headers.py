@@ -1,6 +1,7 @@
 """Other tools' front matter, turned into the YAML and the values that yamem reads.
 
-Each is kept under `original-KEY`, so that no word is lost and `yamem check` still passes.
+A value that yamem cannot use, such as `created: {{date}}`, is kept under `original-KEY`. So no word
+is lost, and `yamem check` still passes.
 """
 
 import json

@@ -1,7 +1,7 @@
 """Writes imported pages. A new one is copied, and one that was imported before is merged.
 
-It is a three-way merge whose base is known only by a hash of each line. A copy of the text would be
-simpler to merge with, but it would keep words that `forget --erase` must remove.
+The merge's base is known only by a hash of each line. A copy of the text would be simpler to merge
+with, but it would keep words that `forget --erase` must remove.
 """
 
 import hashlib

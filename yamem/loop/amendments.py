@@ -54,7 +54,7 @@ def _terms(target: Target, text: str) -> str:
 
 def approved_text(memory: Memory, target: Target) -> str:
     text = files.read_text(memory.root, _places(target)[0]) or ""
-    return text if text and ledgers.exists(memory, _terms(target, text)) else ""
+    return text if text and ledgers.is_approved(memory, _terms(target, text)) else ""
 
 
 def current_settings(memory: Memory, **flags: Unpack[Flags]) -> LoopSettings:
@@ -98,7 +98,7 @@ def amend(memory: Memory, target: Target, text: str) -> Trial:
         read_settings(text)
         text = _on_top_of(approved_text(memory, target), text)
     if target is not Target.SOUL:
-        ledgers.record(memory, _terms(target, text))
+        ledgers.record_approval(memory, _terms(target, text))
     _write(memory, path, text)
     if len(faults := [problem for problem in memory.check() if problem.level == Level.ERROR]) > errors:
         roll_back(memory, trial)

@@ -1,6 +1,6 @@
 """What the owner and an agent both read and write: messages, the wallet, requests and their approvals.
 
-It is kept in the owner's config folder, so that no cloned or edited file in the project can forge it.
+The proof of an approval is kept in the owner's config folder, so that no file in the project can forge it.
 """
 
 import hashlib
@@ -112,7 +112,7 @@ class Ledgers:
             listed = ", ".join(entry.id for entry in self.waiting()) or "none"
             raise YamemError(f"Name one request that waits ({listed}). `yamem loop status` shows them.")
         if approved:
-            record(self.memory, wording_of(found[0]))
+            record_approval(self.memory, wording_of(found[0]))
         self.requests.mark([found[0].id], RequestState.APPROVED if approved else RequestState.DENIED)
         return found[0]
 
@@ -123,7 +123,7 @@ class Ledgers:
             if not block or state == RequestState.WAITING:
                 raise YamemError("Not undone: that request has no answer to take back.")
             # The loop needs the same proof to run the call, so only one of us can have it.
-            is_unused = state == RequestState.APPROVED and use_up(self.memory, wording_of(block.entry))
+            is_unused = state == RequestState.APPROVED and use_approval(self.memory, wording_of(block.entry))
             if not (is_unused or state == RequestState.DENIED):
                 raise YamemError("Not undone: the agent has already acted on your answer.")
             tx.save(edit.set_fields(doc, block, {"state": RequestState.WAITING.value})[0])
@@ -144,15 +144,15 @@ def _proof(memory: Memory, text: str) -> Path:
     return user_folder() / "approved" / digest
 
 
-def record(memory: Memory, text: str) -> None:
+def record_approval(memory: Memory, text: str) -> None:
     files.replace(_proof(memory, text), b"")
 
 
-def exists(memory: Memory, text: str) -> bool:
+def is_approved(memory: Memory, text: str) -> bool:
     return _proof(memory, text).exists()
 
 
-def use_up(memory: Memory, text: str) -> bool:
+def use_approval(memory: Memory, text: str) -> bool:
     """Whether the text was approved. The proof is deleted, so one approval runs one call."""
     try:
         _proof(memory, text).unlink()

@@ -111,7 +111,7 @@ def settle_requests(context: ToolContext) -> None:
         if (
             state is RequestState.APPROVED
             and name in tools
-            and ledgers.use_up(context.top.memory, wording_of(request))
+            and ledgers.use_approval(context.top.memory, wording_of(request))
         ):
             state = RequestState.RUNNING
             requests.mark([request.id], state)

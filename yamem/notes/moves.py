@@ -12,13 +12,14 @@ from yamem.markdown.document import Block, Document
 from yamem.markdown.edit import Edited, NewEntry
 from yamem.markdown.entry import Entry, Form, Role
 from yamem.markdown.fields import KEY
-from yamem.markdown.front_matter import header_line
+from yamem.markdown.front_matter import header_line, read_header
 from yamem.markdown.keys import Fields
 from yamem.markdown.places import Place, in_private_folder, without_branch
 from yamem.markdown.wording import Section
 from yamem.notes.transaction import Transaction
 from yamem.search.rows import masked_entry
 from yamem.store.bundled import template
+from yamem.store.store import LARGE_FILE_BYTES
 
 _TEMPLATES = {Role.FACTS: "MEMORY.md", Role.BACKLOG: "backlog.md", Role.ARCHIVE: "archive.md"}
 #: Fields that yamem derives from where an entry stands. A move must write them down, or they are lost.
@@ -30,10 +31,9 @@ def open_for_adding(tx: Transaction, path: str) -> Document:
     place = tx.store.place(path)
     if (original := without_branch(path)) != path:
         # What the original passes on to its notes, such as a scope, must hold for these too.
+        start = (tx.read(original) or b"")[:LARGE_FILE_BYTES].decode("utf-8-sig", "replace").splitlines()
         passed = (
-            header_line(*pair)
-            for pair in tx.open(original).header.fields.items()
-            if pair[0] in keys.INHERITED
+            header_line(*pair) for pair in read_header(start).fields.items() if pair[0] in keys.INHERITED
         )
         header = ["---", *lines, "---"] if (lines := list(passed)) else []
         return tx.open(path, "\n".join([*header, f"# {posixpath.basename(original)[:-3]}", ""]))

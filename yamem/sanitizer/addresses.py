@@ -141,20 +141,14 @@ def _reads_as_documentation(text: str, url: re.Match[str]) -> bool:
     """Guess from its form whether a link to an unknown site leads to public documentation."""
     host = url["host"].lower()
     domain = registered(host)
-    if (
-        url["login"]
-        or url["port"]
-        or not domain
-        or _is_tenant(host)
-        or url["scheme"] not in ("http", "https")
-    ):
+    if url["login"] or url["port"] or url["scheme"] not in ("http", "https"):
+        return False
+    if not domain or _is_tenant(host):
         return False
     front = host == domain or host.partition(".")[0] in ("www", "docs", "doc", "manual", "man", "developer")
     if _DOCUMENT_CUE.search(before(text, url.start())):
-        return (
-            front
-            or re.sub(r"[\d-].*", "", host.partition(".")[0]) not in public.ROLES | public.INTERNAL_SITES
-        )
+        label = re.sub(r"[\d-].*", "", host.partition(".")[0])
+        return front or label not in public.ROLES | public.INTERNAL_SITES
     is_manual = _DOCUMENT_PATH.search(url["path"] or "") or host.startswith("doc")
     return bool((front and is_manual) or ((front or is_manual) and domain.endswith((".org", ".dev"))))
 
@@ -200,19 +194,13 @@ def _is_private_name(name: str, lead: str) -> bool:
         return False
     if labels[-1] in public.INTERNAL_SUFFIXES:
         is_file = labels[-2] in public.FILE_STEMS or (len(labels) == 2 and lead.endswith("."))
-        plain_word = (
-            labels[-1] in ("home", "private", "int", "office", "ad", "lab", "loc")
-            and len(labels[0]) < 8
-            and len(labels) == 2
-        )
+        is_short = len(labels) == 2 and len(labels[0]) < 8
+        plain_word = is_short and labels[-1] in ("home", "private", "int", "office", "ad", "lab", "loc")
         return not (is_file or plain_word or labels[0] in ("com", "org", "java", "jdk", "self", "this"))
     if not registered(name) or labels[0] in ("com", "org", "io", "java", "javax", "system", "self", "this"):
         return False
     if labels[-1] in public.DOMAIN_SUFFIXES or _is_tenant(name.lower()):
         return len(labels[-2]) > 2 or len(labels) > 2
     host_like = re.sub(r"[\d-].*", "", labels[0]) in public.ROLES | public.SERVICE_LABELS
-    return (
-        len(labels) > 2
-        and host_like
-        and labels[-1] not in ("py", "sh", "md", "rs", "pl", "id", "name", "zip")
-    )
+    is_file = labels[-1] in ("py", "sh", "md", "rs", "pl", "id", "name", "zip")
+    return len(labels) > 2 and host_like and not is_file

@@ -117,10 +117,6 @@ def _name_in_a_path(word: Word) -> bool:
     return words.is_made_up(word.text) or (is_pet_name and (word.is_capitalised or not is_file))
 
 
-def _initial_and_surname(word: Word) -> bool:
-    return words.is_initial_and_surname(word.text)
-
-
 #: One of these is enough.
 RULES: tuple[Callable[[Word], bool], ...] = (
     _capitalised_and_unknown,
@@ -129,7 +125,7 @@ RULES: tuple[Callable[[Word], bool], ...] = (
     _russian_capital_in_a_sentence,
     _made_up_in_small_letters,
     _name_in_a_path,
-    _initial_and_surname,
+    lambda word: words.is_initial_and_surname(word.text),
 )
 
 
@@ -178,12 +174,8 @@ def _phrases(text: str, settled: set[int], allowed: set[str]) -> Iterator[tuple[
         at = match.start()
         if at in settled or links[at] or match[0].lower() in tools or (allowed and stem(match[0]) in allowed):
             continue
-        word = Word(
-            match[0],
-            before(text, at),
-            text[match.end() : match.end() + 30].partition("\n")[0],
-            bool(code[at]),
-        )
+        tail = text[match.end() : match.end() + 30].partition("\n")[0]
+        word = Word(match[0], before(text, at), tail, bool(code[at]))
         doubts = any(rule(word) for rule in RULES)
         if not (doubts or _may_join(word)):
             continue

@@ -86,7 +86,7 @@ def is_home_made(word: str) -> bool:
 def _kind_of(word: str, text: str, match: re.Match[str]) -> str:
     if (
         not any(map(str.isdecimal, word))
-        or public.PRODUCTS.fullmatch(word)
+        or public.NUMBERED_PRODUCTS.fullmatch(word)
         or re.fullmatch(r"0x[\dA-Fa-f]{1,16}", word)
     ):
         return ""
@@ -104,12 +104,8 @@ def _kind_of(word: str, text: str, match: re.Match[str]) -> str:
     if not numbered or not (word.islower() or word.isupper()):
         return ""
     stem, number = numbered["stem"].lower(), numbered["number"]
-    if (
-        stem in public.TECHNICAL_STEMS
-        or stem in vocabulary.TOOLS
-        or number in public.TECHNICAL_NUMBERS
-        or re.fullmatch(r"[0-9a-fA-F]+", word)
-    ):
+    is_technical = stem in public.TECHNICAL_STEMS | vocabulary.TOOLS or number in public.TECHNICAL_NUMBERS
+    if is_technical or re.fullmatch(r"[0-9a-fA-F]+", word):
         return ""
     if word[-len(number) - 1] == "-":  # `OPS-123` is a ticket, `step-2` a step
         return "NAME" if word.islower() and len(number) == 3 else ""

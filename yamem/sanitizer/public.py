@@ -109,6 +109,6 @@ ATTRIBUTES = word_set("""
 """)
 FILE_ENDINGS = (".py", ".sh", ".md", ".js", ".ts", ".go", ".rs", ".db", "_id", "_at")
 #: Products and devices whose names end in a number.
-PRODUCTS = re.compile(
+NUMBERED_PRODUCTS = re.compile(
     r"(?i)db2|office365|web[23]|(?:sql|ws|es|server|exch)-?(?:20\d\d|[56])|(?:node|pg|mysql|redis|esxi|pve)-?(?:[5-9]|[12]\d)"
 )

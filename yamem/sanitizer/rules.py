@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 
 #: Start, end and kind.
 Span = tuple[int, int, str]
@@ -48,12 +48,6 @@ def command_words(text: str) -> Iterator[tuple[int, int]]:
     yield from (word.span(word.lastindex or 0) for word in _COMMAND_IN_PROSE.finditer(text))
 
 
-class FindingJson(TypedDict):
-    kind: str
-    line: int
-    placeholder: str
-
-
 class Finding(NamedTuple):
     kind: str
     line: int
@@ -61,15 +55,8 @@ class Finding(NamedTuple):
     start: int
     end: int
 
-    def to_json(self) -> FindingJson:
-        return FindingJson(kind=self.kind, line=self.line, placeholder=self.placeholder)
-
-
-class DoubtJson(TypedDict):
-    kind: str
-    line: int
-    value: str
-    context: str
+    def to_json(self) -> dict[str, object]:
+        return {"kind": self.kind, "line": self.line, "placeholder": self.placeholder}
 
 
 class Doubt(NamedTuple):
@@ -86,20 +73,16 @@ class Doubt(NamedTuple):
     #: Whether it was called private when this note was last shared.
     earlier: bool | None = None
 
-    def to_json(self) -> DoubtJson:
-        return DoubtJson(kind=self.kind, line=self.line, value=self.value, context=self.context)
+    def to_json(self) -> dict[str, object]:
+        return {"kind": self.kind, "line": self.line, "value": self.value, "context": self.context}
 
 
-class _Pair(NamedTuple):
+class Sanitized(NamedTuple):
     text: str
     findings: list[Finding]
-
-
-class Sanitized(_Pair):
-    #: No member of the tuple, so that `text, findings = ...` unpacks it.
     doubts: Sequence[Doubt] = ()
 
-    def to_json(self) -> dict[str, str | list[FindingJson] | list[DoubtJson]]:
+    def to_json(self) -> dict[str, object]:
         """Of the findings, the private values themselves are left out."""
         return {
             "text": self.text,

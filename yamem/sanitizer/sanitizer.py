@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from yamem import secrets
-from yamem.sanitizer import addresses, business, heuristics, names, numbers, public, resources, rules, words
+from yamem.sanitizer import addresses, business, heuristics, names, numbers, public, rules, words
 from yamem.sanitizer.doubts import group_doubts
 from yamem.sanitizer.forms import KnownNames, find_terms, stem
 from yamem.sanitizer.people import find_people
@@ -53,8 +53,7 @@ class Sanitizer(NamedTuple):
                 left.append(doubt)
         if chosen:
             result = _replaced(text, _apart(sure + chosen))
-        result.doubts = left
-        return result
+        return result._replace(doubts=left)
 
     def _spared(self, text: str) -> set[int]:
         spared = {n for match in _PLACEHOLDER.finditer(text) for n in range(*match.span())}
@@ -75,7 +74,7 @@ class Sanitizer(NamedTuple):
             *(span for span in guessed if span[0] not in whole),
         ]
         terms = [_Private(start, end, "TERM", term) for start, end, term in find_terms(text, self.terms)]
-        named = [*find_people(text), *rules.find(business.RULES, text), *rules.find(resources.RULES, text)]
+        named = [*find_people(text), *rules.find(business.RULES, text), *rules.find(names.RULES, text)]
         yield from (_exact(text, span) for span in spans + _repeats(text, spans))
         yield from terms
         others = [span for span in named if span[2] not in _INFLECTED]

@@ -5,7 +5,7 @@ import re
 from yamem.sanitizer import public, vocabulary, words
 from yamem.sanitizer.business import PAPER, STANDARDS, ending_in
 from yamem.sanitizer.heuristics import TOKEN, is_home_made
-from yamem.sanitizer.resources import MACHINE
+from yamem.sanitizer.names import MACHINE
 from yamem.sanitizer.rules import Rule
 from yamem.secrets import patterns
 

@@ -161,7 +161,7 @@ def is_initial_and_surname(word: str) -> bool:
 
 def is_product(word: str) -> bool:
     is_site = word.lower() in public.PUBLIC_SITES - public.ROLES
-    return is_site or word.lower() in vocabulary.PRODUCTS or bool(public.PRODUCTS.fullmatch(word))
+    return is_site or word.lower() in vocabulary.PRODUCTS or bool(public.NUMBERED_PRODUCTS.fullmatch(word))
 
 
 def is_russian_plural(word: str) -> bool:

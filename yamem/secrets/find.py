@@ -24,7 +24,7 @@ _COMMAND_CUES = (
     "|curl|wget|http |smbclient|rpcclient|1cv8|/p:|/rp:|net us|-secures|identified by|identified with"
     "|pass:|password '|<password>|passwd|requirepass|masterauth|authorization:|enable secret"
     "|secret set|password-stdin|sudo -s|config set|configure set|--from-literal"
-    "|password is|twine|sqlplus|rman |lftp|keytool|authtoken|/webhooks/"
+    "|password is|twine|sqlplus|rman |lftp|keytool|authtoken|/webhooks/|ssh-keygen|openssl"
 ).split("|")
 _SIGN_NEARBY = patterns.Lazy(r"""[\w"'*\]-]{1,26} ?[=:,]""")
 _LONG_WORD = patterns.Lazy(r"(?<![\w/\\.!@#$%^&*+-])[\w!@#$%^&*+]{6,}+(?![/\\(]|[.-]\w)")

@@ -71,6 +71,7 @@ COMMANDS = Lazy(
       | \b(?:redis-cli[^\n|;]{0,200}?\ -a|ldap\w+[^\n|;]{0,200}?\ -w|snmp\w+[^\n|;]{0,200}?\ -[cAX])\ +
       | \b(?:curl|wget|http)\b[^\n|;]{0,200}?\ (?:-u|--user|-a)\ ?["']?[^\s:]{1,80}:
       | \b(?:smbclient|rpcclient)\b[^\n|;]{0,200}?\ -U\ ?["']?[^\s%]{1,80}%
+      | \bssh-keygen\b[^\n|;]{0,200}?\ -[NP]\ + | \bopenssl\b[^\n|;]{0,200}?\ -k\ +
       | \b1cv8[^\n]{0,300}?\ /P\ ? | \bhtpasswd\ -\w*b\w*\ \S+\ \S+\ + | /(?:rp|pass|p):
       | \bnet\ use\b[^\n]{0,200}?/(?i:user):\S+\ +(?!/) | \bnet\ user\ \S+\ +(?!/)
       | (?i:ConvertTo-SecureString\ +(?:-String\ +)?(?!-)|identified\ (?:with\ \w+\ )?by\ +(?=['"])

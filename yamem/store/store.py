@@ -4,12 +4,13 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 from datetime import date, datetime
+from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from yamem.errors import YamemError
-from yamem.markdown.places import Place, in_private_folder, on_branch, place_of
+from yamem.markdown.places import PRIVATE_FOLDER, Place, in_private_folder, on_branch, place_of
 from yamem.store import files, locate, sessions
 from yamem.store.git import Git
 from yamem.store.russian import RUSSIAN
@@ -19,12 +20,10 @@ from yamem.store.settings import Settings, read_config
 if TYPE_CHECKING:
     from yamem.markdown.document import Document
 
-from enum import StrEnum
-from typing import NamedTuple
-
-from yamem.markdown.places import PRIVATE_FOLDER
 
 Clock = Callable[[], datetime]
+#: A write parses its whole file, so nothing more is added to one of this size.
+LARGE_FILE_BYTES = 200_000
 #: In `.local`: the time and the results of the last sync.
 LAST_SYNC = "sync.json"
 #: In `.local`: how the last unattended tidy ended, in words.
@@ -111,11 +110,16 @@ class Store:
         return place_of(path, self.settings.home)
 
     def file_for_adding(self, path: str) -> str:
-        """On a branch, new notes go into files of the branch's own.
+        """On a branch, new notes go into files of the branch's own. Past a large file, into the month's.
 
         A server's merge runs no merge driver, and two branches that add to one file would conflict there.
         """
-        return on_branch(path, self.branch) if not in_private_folder(path) and self._will_be_merged else path
+        if not in_private_folder(path) and self._will_be_merged:
+            return on_branch(path, self.branch)
+        return on_branch(path, f"{self.today:%Y-%m}") if self.is_large(path) else path
+
+    def is_large(self, path: str) -> bool:
+        return (self.root / path).is_file() and (self.root / path).stat().st_size > LARGE_FILE_BYTES
 
     @cached_property
     def _will_be_merged(self) -> bool:

@@ -17,7 +17,7 @@ from yamem.markdown.front_matter import read_header
 from yamem.markdown.parse import parse
 from yamem.notes.notebook import Notebook
 from yamem.notes.transaction import Transaction
-from yamem.sanitizer.rules import Doubt, Finding, FindingJson
+from yamem.sanitizer.rules import Doubt, Finding
 from yamem.sanitizer.sanitizer import hide_pieces
 from yamem.search import queries
 from yamem.store import files, history, locate
@@ -51,7 +51,7 @@ class Draft(NamedTuple):
 
 class Shared(TypedDict):
     text: str
-    findings: list[FindingJson]
+    findings: list[dict[str, object]]
     path: str
     #: The copy is in a bank's clone, and the next `yamem sync` sends it.
     pending: bool

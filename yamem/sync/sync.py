@@ -104,9 +104,8 @@ def scanner(book: Notebook) -> leak_check.Scanner:
             json.loads(file.read_bytes() or "{}") for file in book.store.history_folder.glob(f"{SHARES}/*")
         )
         kept = {key for one in answers for key, is_private in one.get("doubts", {}).items() if not is_private}
-        result.doubts = [doubt for doubt in result.doubts if doubt.key not in kept]
         # An amount or an id does not stop a push, because no config remembers the answer about one.
-        words = [doubt for doubt in result.doubts if doubt.kind == "name"]
+        words = [doubt for doubt in result.doubts if doubt.kind == "name" and doubt.key not in kept]
         return [
             *((found.line, found.kind, text[found.start : found.end]) for found in result.findings),
             *((doubt.line, f"the doubtful word `{doubt.value}`", doubt.key) for doubt in words),

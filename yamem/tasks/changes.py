@@ -30,7 +30,7 @@ def add(tx: Transaction, text: str, fields: Fields, idea: bool) -> Entry:
     title = text.partition("\n")[0][:300]
     today = tx.store.today
     if "every" not in fields and (every := repeating.repeat_in(title, today)):
-        given["every"] = every
+        given["every"] = every.removeprefix("every ")
         tx.notices.append(f'Read "{every}" as a repeat. If it is none: `yamem set ID every=`.')
         if typed_weekday(every.rpartition(" ")[2]) is not None:
             given.setdefault("due", str(repeating.next_due(every, today, today - timedelta(1), date.min)))

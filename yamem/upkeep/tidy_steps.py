@@ -138,11 +138,12 @@ def _merge_copy(copy: ConflictCopy, tx: Transaction) -> None:
 
 
 def _branch_files(book: Notebook) -> Iterator[Chore]:
-    """Another branch's files are here only because it was merged."""
+    """The files of merged branches, and those of months in which the original was too large to add to."""
     store = book.store
     for path in queries.paths_with(book.index, [".on@"]):
-        if path not in (without_branch(path), on_branch(path, store.branch)) and not store.place(path).bank:
-            summary = f"Join the notes of a merged branch: {path} to {without_branch(path)}"
+        is_in_use = path in (without_branch(path), on_branch(path, store.branch))
+        if not (is_in_use or store.place(path).bank or store.is_large(without_branch(path))):
+            summary = f"Join {path} to {without_branch(path)}"
             entries = book.index.entries(where.path(path))
             yield Chore(StepKind.BRANCH_FILES, summary, entries, partial(_join_branch_file, path))
 

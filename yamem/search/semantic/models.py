@@ -1,7 +1,4 @@
-"""Which model suits the notes' language, and where it is on this machine.
-
-It wants more evidence of a language than `search/latin.py`, because a wrong guess starts a large download.
-"""
+"""Which model suits the notes' language, and where it is on this machine."""
 
 import contextlib
 import hashlib
@@ -122,7 +119,10 @@ def _version(folder: Path) -> str:
 
 
 def is_english(text: str) -> bool:
-    """Also true for a text with no sign of any language, such as a command or a name."""
+    """Also true for a text with no sign of any language, such as a command or a name.
+
+    This wants more evidence than `search/latin.py` does, because a wrong guess starts a large download.
+    """
     foreign, english = 2 * len(_OTHER_SCRIPT.findall(text)), 0
     for word in _WORD.findall(text):
         english += len(word) > 1 and word.isascii() and word.lower() in STOP_WORDS

@@ -318,3 +318,17 @@ def test_a_task_marked_private_by_hand_gets_no_shared_journal(memory):
         memory.task_note("doctor", "on Monday")
     memory.set("doctor", {"private": True})
     assert "private/tasks/" in memory.task_note("doctor", "on Monday").notices[0]
+
+
+def test_nothing_is_added_to_a_large_file_and_tidy_joins_the_rest_once_it_is_small(memory):
+    notes = "".join(f"- Shelf {n} holds {'green tea, ' * 100}\n  - created: 2026-01-01\n" for n in range(200))
+    large = write(memory, "topics/stock.md", f"---\nscope: client/acme\n---\n{notes}").read_bytes()
+    saved = memory.remember("The scales are off by two grams.", topic="stock")
+    assert (saved.path, saved.scope) == ("topics/stock.on@2026-03.md", "client/acme")
+    assert (memory.root / "topics/stock.md").read_bytes() == large
+    assert [(topic.name, topic.notes) for topic in memory.topics()] == [("stock", 201)]
+    assert not [step for step in memory.tidy().steps if "on@" in step.summary]
+    write(memory, "topics/stock.md", "---\nscope: client/acme\n---\n")
+    memory.tidy()
+    memory.tidy(apply=True)
+    assert memory.show(saved.id).entry.path == "topics/stock.md"
