@@ -49,10 +49,11 @@ def check(book: Notebook) -> list[Problem]:
         if not (doc := store.read(path)):
             continue
         titles[path].append(doc.header.fields.get("name", ""))
-        wiki_links += ((path, line, name) for line, name, wiki in _links_in(doc) if wiki)
-        found = [*doc.problems, *_fields(doc, known, ids), *_links(book, doc), *_habits(doc), *_reach(doc)]
-        found += foreign_readings(doc)
-        hide = secrets.masker(doc.text)
+        targets = list(_links_in(doc))
+        wiki_links += ((path, line, name) for line, name, wiki in targets if wiki)
+        found = [*doc.problems, *_fields(doc, known, ids), *_links(book, doc, targets), *_habits(doc)]
+        found += (*_reach(doc), *foreign_readings(doc))
+        hide = secrets.masker(doc.text) if found else str
         # A bank is other people's to mend, and must not fail this project's CI.
         problems += (
             p._replace(message=hide(p.message), level=Level.WARNING if doc.place.bank else p.level)
@@ -139,9 +140,9 @@ def _links_in(doc: Document) -> Iterator[tuple[int, str, bool]]:
             yield link
 
 
-def _links(book: Notebook, doc: Document) -> Iterator[Problem]:
+def _links(book: Notebook, doc: Document, targets: list[tuple[int, str, bool]]) -> Iterator[Problem]:
     linked = set()
-    for line, target, wiki in _links_in(doc):
+    for line, target, wiki in targets:
         path = links.resolve(doc.path, target)
         linked.add(path)
         leaves = path.startswith("../")
