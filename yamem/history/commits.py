@@ -2,11 +2,13 @@
 
 import contextlib
 import re
+from collections.abc import Iterator
 from datetime import datetime
 
 from yamem import secrets
 from yamem.budget import clip
 from yamem.errors import YamemError
+from yamem.markdown.entry import Entry
 from yamem.store import background, files, history, locate
 from yamem.store.git import Git
 from yamem.store.history import COMMITS, Kind, Record
@@ -14,7 +16,7 @@ from yamem.store.store import Store
 
 #: How many new commits a hook and a command read themselves. More are left to the background.
 MOST_FOR_A_HOOK, MOST_FOR_A_COMMAND, MOST_COMMITS = 50, 3000, 100_000
-COMMITS_IN_A_FILE, LONGEST_MESSAGE, KEPT_TIPS = 200, 3000, 30
+COMMITS_IN_A_FILE, LONGEST_MESSAGE, KEPT_TIPS, DEEPEST_CHECK = 200, 3000, 30, 2000
 #: The commits up to which the messages have been copied.
 _TIPS = f"{COMMITS}/.tips"
 _TRAILER = (
@@ -45,12 +47,15 @@ def catch_up(store: Store, most: int) -> None:
         store.write_local("commits-state", state)
 
 
-def is_checked_out(store: Store, commit: str) -> bool:
+def checked_out(store: Store, found: list[Entry]) -> Iterator[Entry]:
     """A commit stays in the copy after a rebase, and after the user has left the branch that has it."""
-    folder = store.cwd if store.cwd.is_relative_to(store.project) else store.project
-    with contextlib.suppress(OSError, YamemError):
-        return Git(folder, timeout=0.3).run("merge-base", "--is-ancestor", commit, "HEAD").code == 0
-    return True
+    git = Git(store.cwd if store.cwd.is_relative_to(store.project) else store.project, timeout=0.3)
+    # Git walks all the way down to a commit to tell, so the very old ones are taken on trust.
+    trusted_before = git.ask("log", "-1", f"--skip={DEEPEST_CHECK}", "--format=%as") if found else ""
+    for commit in found:
+        is_old = (commit.date or "") < trusted_before
+        if is_old or git.ask("merge-base", commit.id, "HEAD").startswith(commit.id):
+            yield commit
 
 
 def _record(commit: str) -> Record | None:

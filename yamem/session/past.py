@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from yamem.budget import clip_characters, one_line, size
-from yamem.history.commits import is_checked_out
+from yamem.history.commits import checked_out
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry, Role
 from yamem.notes.notebook import Notebook
@@ -73,7 +73,7 @@ def leads(book: Notebook, query: str, within: Filter, least: float, is_error: bo
             {_key(record): record for record in (first, *sequels, *conversations[1:])}.values()
         )
     best = _best(matches(COMMITS, query, where.ANY), least)[: 3 * MOST_COMMITS]
-    commits = list(islice((one for one in best if is_checked_out(book.store, one.id)), MOST_COMMITS))
+    commits = list(islice(checked_out(book.store, best), MOST_COMMITS))
     return [
         _lead(book, record, _time(record) > _time(chosen[0]), is_error=False)
         for chosen in (conversations[:MOST_CONVERSATIONS], commits)

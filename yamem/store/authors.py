@@ -14,6 +14,8 @@ from yamem.store.store import Store
 
 _CACHE = "authors.json"
 MOST_CACHED_FILES = 40
+#: Git reads every commit to find those of the memory, so in a long history it is asked about these only.
+LATEST_COMMITS = 2000
 
 
 class Written(NamedTuple):
@@ -42,7 +44,8 @@ class Authors:
         with contextlib.suppress(ValueError, LookupError, TypeError):
             if (known := json.loads(self._store.read_local(_CACHE)))["state"] == state:
                 return dict(known)
-        names = set(self.ask("log", "-300", "--no-merges", "--format=%aN", "--", ".").splitlines())
+        lately = ("--ignore-missing", "HEAD", f"^HEAD~{LATEST_COMMITS}")
+        names = set(self.ask("log", "-300", "--no-merges", "--format=%aN", *lately, "--", ".").splitlines())
         me = self.ask("config", "user.name") if names else ""
         several = len(names | ({me} if me else set())) > 1
         head = self.ask("rev-parse", "--verify", "--quiet", "HEAD") if names else ""
