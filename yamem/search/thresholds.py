@@ -1,4 +1,4 @@
-"""Every number that decides how a note ranks and whether it arrives, by the benchmark that chose it.
+"""The weights and thresholds by which a note ranks and arrives, by the benchmark that chose them.
 
 A match's strength is counted in rare words: 1 is a word of six letters that no other note has.
 """
@@ -48,6 +48,8 @@ CHARACTERS_FOR_A_WORD = 1000
 ACTION_MARGIN, ERROR_MARGIN = 1.5, 2.25
 #: The share of the best match's score that another needs to come as a lead, and to come whole.
 LEAD_SHARE, WHOLE_SHARE = 0.5, 0.9
+#: How many notes one answer of a hook gives whole, and how many leads.
+MOST_WHOLE, MOST_LEADS = 2, 4
 #: Two notes are near if this share of their words is in both.
 NEAR_SHARE = 0.6
 
@@ -59,3 +61,5 @@ PAST = 2.5
 PAST_SHARE = 0.6
 #: The share that is enough for a later conversation, if no other is nearer to the best one's own words.
 SEQUEL_SHARE = 0.4
+#: How many of each get a lead.
+MOST_CONVERSATIONS, MOST_COMMITS = 3, 2

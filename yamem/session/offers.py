@@ -1,4 +1,4 @@
-"""The read path of every hook: from a moment to a whole note, a one-line lead, or silence."""
+"""The read path for a prompt, a tool or a failure: from a moment to a whole note, a one-line lead, or silence."""
 
 import math
 
@@ -21,7 +21,6 @@ from yamem.store.usage import record_use
 
 #: In each source this many passages are ranked, and the best few of them are read.
 RANKED, READ = 100, 12
-MOST_WHOLE, MOST_LEADS = 2, 4
 #: These record what yamem or a session did. They hold no advice.
 _RECORDS = (EntryType.HANDOFF, EntryType.OUTCOME, EntryType.WEIGHT, EntryType.ROLE, EntryType.TIDY)
 _MARGINS = {Cause.PROMPT: 1, Cause.FAILURE: thresholds.ERROR_MARGIN}
@@ -87,9 +86,9 @@ def _fitted(matches: list[Match], moment: Moment) -> list[Offer]:
         share, leads = ranked.score / matches[0].ranked.score, [o for o in offers if not o.is_whole]
         # A wrong note costs as much as it is long, so a long one needs a better match.
         needed = thresholds.SURE + len(entry.text) / thresholds.CHARACTERS_FOR_A_WORD
-        if ranked.strength >= needed and share >= thresholds.WHOLE_SHARE and place < MOST_WHOLE:
+        if ranked.strength >= needed and share >= thresholds.WHOLE_SHARE and place < thresholds.MOST_WHOLE:
             offers.append(Offer(_with_its_end(source, entry, ranked.row), moment.cause, True, ranked.words))
-        elif share >= thresholds.LEAD_SHARE and len(leads) < MOST_LEADS:
+        elif share >= thresholds.LEAD_SHARE and len(leads) < thresholds.MOST_LEADS:
             is_led_to = any(o.entry.path == entry.path for o in leads if entry.role == Role.TOPIC)
             if display.is_short(entry) or not is_led_to:
                 offers.append(Offer(entry, moment.cause, False, ranked.words))
@@ -111,7 +110,7 @@ def _with_companions(book: Notebook, offers: list[Offer]) -> list[Offer]:
     offered, found = {offer.entry.id: offer.entry for offer in offers}, []
     for place, offer in enumerate(offers):
         found.append(offer)
-        if place >= MOST_WHOLE:
+        if place >= thresholds.MOST_WHOLE:
             continue
         entry = offer.entry
         others = [*filter(None, map(book.by_id, contradictions(book).get(entry.id, ())))]

@@ -13,10 +13,11 @@ from yamem.notes.notebook import Notebook
 from yamem.search import rank, shell, thresholds, where
 from yamem.search.filters import Filter
 from yamem.search.rank import Ranked
+from yamem.search.thresholds import MOST_COMMITS, MOST_CONVERSATIONS
 from yamem.store import history
 from yamem.store.history import COMMITS, FOLDER, Kind
 
-RANKED, MOST_CONVERSATIONS, MOST_COMMITS, LONGEST_OPENING = 100, 3, 2, 120
+RANKED, LONGEST_OPENING = 100, 120
 TALK = (Kind.USER, Kind.SCRIPT, Kind.AGENT)
 Hit = tuple[Entry, Ranked]
 
