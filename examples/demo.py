@@ -20,7 +20,9 @@ def day(project: Path, now: str, session: dict[str, str], *commands: str) -> Non
     for command in commands:
         print(f"\n$ yamem {command}", flush=True)
         arguments = [sys.executable, "-m", "yamem", *shlex.split(command)]
-        subprocess.run(arguments, cwd=project, env=environment(project, now) | session, check=True)
+        env = environment(project, now) | session
+        # With no terminal to read from, `init` asks nothing.
+        subprocess.run(arguments, cwd=project, env=env, stdin=subprocess.DEVNULL, check=True)
 
 
 def failure(project: Path, now: str, command: str, error: str) -> None:

@@ -784,7 +784,8 @@ class Memory:
 
 def _assessed(book: Notebook, entry: Entry) -> Entry:
     assess(book, [entry])
-    entry.notices += book.notices + scopes.likely_typos(book, entry.scope)
+    entry.notices += (notice.replace("yamem set ID ", f"yamem set {entry.id} ") for notice in book.notices)
+    entry.notices += scopes.likely_typos(book, entry.scope)
     book.notices.clear()  # they are told once
     if entry.freshness == Freshness.CHANGED:
         entry.notices.append(f"Its evidence does not hold: {entry.labels['CHANGED']}")

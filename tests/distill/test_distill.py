@@ -169,6 +169,15 @@ def test_a_request_and_its_proposals_keep_to_one_scope(memory, agent):
     assert [entry.scope for entry in memory.inbox(scope="all")] == ["client/acme"]
 
 
+def test_a_private_turn_is_not_sent_and_what_it_lays_down_stays_private(memory, agent):
+    hook("claude", "prompt", prompt="From now on never copy the landlord. Keep this private.")
+    hook("claude", "stop", last_assistant_message="Noted about the landlord.")
+    hook("claude", "prompt", prompt="and the cache?")
+    distill(memory, yes=True)
+    assert ("landlord" in agent.sent[0], "and the cache?" in agent.sent[0]) == (False, True)
+    assert session(memory, "another").inbox_keep(memory.inbox()[0].id)[0].path == "private/MEMORY.md"
+
+
 def test_an_unknown_host_is_refused():
     assert "`--via` takes claude, codex" in yamem("distill", "--via", "cursor", code=1).stderr
 
@@ -235,7 +244,16 @@ def test_a_second_reader_can_only_hide_more(memory, agent, tmp_path):
     assert "bakery" not in copy.name + copy.read_text() + memory.share(note.id, out=copy, yes=True)["text"]
 
 
-@pytest.mark.parametrize("reply", [None, "It looks fine to me."])
+def test_a_named_piece_goes_from_identifiers_and_from_the_header(memory, agent, tmp_path):
+    note = memory.remember(
+        "Printer jams at the baker's dozen shop: restart `greenappleSync` and `syncFigJob`."
+    )
+    agent.replies(json.dumps({"hide": ["baker's dozen", "GreenApple", "fig"]}))
+    copy = yamem("share", note.id, "--out", tmp_path, "--via", "claude", "--yes").stdout.lower()
+    assert [word for word in ("dozen", "apple", "fig") if word in copy] == []
+
+
+@pytest.mark.parametrize("reply", [None, "It looks fine to me.", '{"hide": [{"piece": "corner bakery"}]}'])
 def test_nothing_is_published_if_the_required_reader_fails(memory, agent, tmp_path, reply):
     user_config("share_via: claude")
     note = memory.remember("Reprint labels at the corner bakery.")

@@ -5,6 +5,7 @@ import json
 from conftest import git, write, yamem
 from mock_server import call, needs_bwrap
 
+from yamem import Memory
 from yamem.loop.status import status
 
 pytest_plugins = ["mock_server"]
@@ -54,12 +55,72 @@ def test_it_works_in_a_copy_and_the_owner_applies_the_diff(run, server, memory, 
 
 
 @needs_bwrap
-def test_a_run_names_its_results(server, run):
+def test_a_diff_that_fails_half_way_loses_nothing_and_one_that_applies_keeps_the_rights(run, memory, project):
+    for path in ("conf/a", "conf/x.pyc", "notes.txt"):
+        write(project, path, "mine\n").chmod(0o600)
+    write(project, ".gitignore", "*.pyc\n")
+    run(
+        call("shell", command="rm -r conf; echo x > conf; echo 2 >> notes.txt"),
+        config=SHELL,
+        project=True,
+        ticks=1,
+    )
+    yamem("loop", "apply", "--yes", code=1)
+    assert [(project / path).read_text() for path in ("conf/a", "notes.txt")] == ["mine\n"] * 2
+    (project / "conf/x.pyc").unlink()
+    yamem("loop", "apply", "--yes")
+    assert ((project / "notes.txt").read_text(), (project / "notes.txt").stat().st_mode & 0o777) == (
+        "mine\n2\n",
+        0o600,
+    )
+
+
+@needs_bwrap
+def test_the_copy_has_submodules_and_new_repositories_and_drops_what_is_now_ignored(
+    run, server, project, tmp_path
+):
+    git(tmp_path, "init", "lib")
+    write(tmp_path, "lib/core.py", "A = 1\n")
+    git(tmp_path / "lib", "add", ".")
+    git(tmp_path / "lib", "commit", "-m", "Core")
+    git(project, "-c", "protocol.file.allow=always", "submodule", "add", tmp_path / "lib", "lib")
+    write(project, ".env", "hidden")
+    run(call("sleep", summary="Looked"), config=SHELL, project=True, ticks=1)
+    write(project, ".gitignore", ".env\n")
+    work = "cat .env; echo B = 2 >> lib/core.py; git init -q tool; echo x > tool/main.rs"
+    run(call("shell", command=work), project=True, ticks=1)
+    assert not (project / ".agents/memory/loop/project/.env").exists()
+    yamem("loop", "apply", "--yes")
+    assert [(project / path).read_text() for path in ("lib/core.py", "tool/main.rs")] == [
+        "A = 1\nB = 2\n",
+        "x\n",
+    ]
+
+
+def test_the_home_folder_is_never_the_project(run, project):
     run(config=SHELL, ticks=1)
-    server.script = [call("shell", command="touch ~/report.txt made.txt"), call("sleep", summary="Done")]
+    personal = Memory.open_personal()
+    said = yamem("--dir", personal.root, "loop", "run", "--project", "--max-ticks", "1", code=1).stderr
+    assert ("whole home folder" in said, (personal.root / "loop/project").exists()) == (True, False)
+
+
+@needs_bwrap
+def test_a_run_names_its_results(server, run, project):
+    write(project, ".gitignore", "*.log\n")
+    run(config=SHELL, ticks=1)
+    server.script = [
+        call("shell", command="touch ~/report.txt made.txt out.log"),
+        call("sleep", summary="Done"),
+    ]
     said = yamem("loop", "run", "--project", "--max-ticks", "2", "--pause", "0").stdout
     assert all(
-        words in said for words in ("loop/workspace: new (1): report.txt", "yamem loop apply", "made.txt")
+        words in said
+        for words in (
+            "loop/workspace: new (1): report.txt",
+            "yamem loop apply",
+            "made.txt",
+            "ignores them: out.log",
+        )
     )
 
 
@@ -99,7 +160,7 @@ def test_a_model_that_takes_tools_only_through_the_responses_api(run, server, me
     thought = {"type": "reasoning", "id": "r", "summary": [], "encrypted_content": "opaque"}
     saving = {"type": "function_call", "call_id": "c", **call("remember", text="The kiln is blue.")}
     said = {"type": "message", "content": [{"type": "output_text", "text": "Saved."}]}
-    refusal = (400, {"error": {"message": "To use function tools, use /v1/responses"}})
+    refusal = (400, {"error": {"message": "This model is only supported in v1/responses"}})
     run(refusal, (200, {"output": [thought, saving]}), (200, {"output": [said]}), ticks=2)
     assert memory.recall("kiln").hits[0].text == "The kiln is blue."
     assert [item.get("type") for item in server.requests[-1]["input"][-4:-1]] == [

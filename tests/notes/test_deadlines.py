@@ -12,6 +12,13 @@ from conftest import git, read, texts, write, yamem
         ("Сдавать отчёт каждый месяц до 25 числа", "2026-03-25", "2026-04-25"),
         ("Pay rent monthly on the 5th", "2026-04-05", "2026-05-05"),
         ("Back up every Friday", "2026-03-27", "2026-04-03"),
+        ("Выплачивать аванс 20 числа каждого месяца", "2026-04-20", "2026-05-20"),
+        ("Close the books every month by the last day", "2026-03-31", "2026-04-30"),
+        ("Сверять кассу по пятницам", "2026-03-27", "2026-04-03"),
+        ("Water the fern every other week", None, "2026-04-06"),
+        ("Поливать фикус каждые две недели", None, "2026-04-06"),
+        ("Сдать декларацию до 20 марта", "2026-03-20", None),
+        ("Пройтись по счетам", None, None),
         ("Fix the monthly report", None, None),
         ("Check every field", None, None),
         ("Send the report by March 20", "2026-03-20", None),
@@ -69,15 +76,19 @@ def test_a_deadline_and_unfinished_work_belong_to_no_branch(memory, project):
         git(project, "add", "-A")
         git(project, "commit", "-m", "work")
 
+    old = memory.task_add("Renew the lease")
     commit()
     git(project, "switch", "-c", "side")
+    memory.set(old.id, {"due": "2026-03-26"})
     memory.task_add("File VAT", due="2026-03-25")
     memory.task_add("Rename a variable")
     memory.sleep("Half of the refunds", next="round the cents")
     commit()
     git(project, "switch", "main")
-    assert [(task.title, task.fields["origin"]) for task in memory.task_list()] == [
-        ("File VAT", "branch side")
+    listed = [(task.title, task.fields["due"], task.fields["origin"]) for task in memory.task_list()]
+    assert listed == [
+        ("File VAT", "2026-03-25", "branch side"),
+        ("Renew the lease", "2026-03-26", "branch side"),
     ]
     assert all(words in memory.wake().text for words in ("File VAT", "round the cents"))
 

@@ -332,3 +332,30 @@ def test_nothing_is_added_to_a_large_file_and_tidy_joins_the_rest_once_it_is_sma
     memory.tidy()
     memory.tidy(apply=True)
     assert memory.show(saved.id).entry.path == "topics/stock.md"
+
+
+def test_a_file_beside_another_keeps_its_scope_and_is_shared_and_ignored_with_it(memory, tmp_path):
+    notes = "".join(f"- Shelf {n} holds {'green tea, ' * 100}\n  - created: 2026-01-01\n" for n in range(200))
+    write(memory, "topics/stock.md", f"# stock\n\n- scope: client/acme\n\n## Shelves\n\n{notes}")
+    assert memory.remember("The scales are off.", topic="stock").scope == "client/acme"
+    write(memory, "topics/stock.md", "# stock\n\n- The shelves are oak.\n")
+    copy = memory.share("stock", out=tmp_path, yes=True)["text"]
+    assert ("The shelves are oak." in copy, "The scales are off." in copy) == (True, True)
+    write(memory, "topics/pay.md", notes)
+    write(memory, ".gitignore", "/topics/pay.md\n")
+    assert memory.remember("The driver earns more.", topic="pay").path == "topics/pay.md"
+
+
+@pytest.mark.parametrize("ending", ["task_done", "forget"])
+def test_undo_brings_an_entry_out_of_the_archive_after_another_sessions_save(memory, ending):
+    task, mine = memory.task_add("Pay VAT", due="2026-03-25"), session(memory, "mine")
+    getattr(mine, ending)(task.id)
+    session(memory, "other").task_add("Water the fern")
+    mine.undo()
+    assert texts(memory.task_list()) == ["Pay VAT", "Water the fern"]
+    assert "Pay VAT" not in read(memory, "archive.md")
+
+
+def test_a_new_text_is_not_taken_for_a_field(memory):
+    note = memory.remember("Always-on VPN is provided by IT.")
+    assert (note.type, "--text" in yamem("set", note.id, "text=It is off.", code=1).stderr) == ("", True)

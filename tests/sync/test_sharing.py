@@ -112,6 +112,29 @@ def test_share_asks_once_about_each_doubt_and_remembers_for_that_note(memory, re
     yamem("sync")
     assert "runs Zorbix" in git(remote, "show", "trunk:topics/fix.md")
     assert "Zorbix" not in yamem("share", "fix", "--to", "team", "--yes", "--afresh").stdout
+    assert "Zorbix" not in yamem("share", "fix", "--to", "team", "--yes").stdout
+
+
+def test_sharing_again_keeps_what_a_colleague_added_to_the_copy(memory):
+    memory.bank_add("team")
+    note = memory.remember("Restart the spooler.")
+    path = memory.share(note.id, to="team", yes=True)["path"]
+    write(memory, path, read(memory, path) + "- Clear the queue first.\n")
+    assert "was edited since" in yamem("share", note.id, "--to", "team", "--yes", code=1).stderr
+    assert "Clear the queue" in read(memory, path)
+    assert "Clear the queue" not in memory.share(note.id, to="team", yes=True, afresh=True)["text"]
+
+
+def test_a_title_is_cut_only_after_it_is_sanitized(memory, tmp_path):
+    text = "If the export to the tax office hangs for more than a minute, call +7 495 123 45 67 and ask for a reset."
+    assert "495" not in memory.share(memory.remember(text).id, out=tmp_path, yes=True)["text"]
+
+
+@pytest.mark.parametrize(
+    "text", ["as john-smith@kvartalsrv", "sftp web-admin@kvartalsrv", "mysql-admin@kvartalsrv"]
+)
+def test_a_login_at_a_machine_is_no_unit(memory, text):
+    assert "kvartal" not in memory.sanitize(text).text
 
 
 def test_a_copy_has_a_title_a_name_and_a_line_on_the_map(memory, tmp_path):

@@ -141,3 +141,22 @@ def test_sleep_writes_a_committed_change_down_for_readers_of_the_files(memory, p
             commit()
         memory.sleep("Worked")
         assert ("evidence-gone: 2026-03-23" in read(memory, "MEMORY.md")) == is_marked
+
+
+@pytest.mark.parametrize("change", [{"text": "Invoices go out on Tuesday."}, {"fields": {"private": True}}])
+def test_a_merge_is_not_kept_once_its_notes_have_changed(memory, change):
+    ids = [memory.remember(text).id for text in ("Invoices go by post.", "Invoices go out on Monday.")]
+    answer(propose=[{"replaces": ids, "text": "Invoices go by post on Monday."}])
+    memory.set(ids[1], **change)
+    assert "have changed" in yamem("inbox", "keep", memory.inbox()[0].id, code=1).stderr
+    assert "by post on Monday" not in read(memory, "MEMORY.md")
+
+
+def test_private_notes_are_asked_about_apart(memory):
+    shared = memory.remember("Invoices go out on the fifth.")
+    private = memory.remember("The hearing is on May 3.", fields={"private": True})
+    assert private.id not in yamem("tidy").stdout
+    batch = answer(file={"dates": [shared.id]}, describe={"dates": "Invoice days"})
+    assert (private.id in batch, "These notes are private" in batch) == (True, True)
+    answer(file={"dates": [private.id]}, describe={"dates": "The hearing"})
+    assert "hearing" not in read(memory, "topics/dates.md")

@@ -58,7 +58,8 @@ def checked(offered: object, batch: Batch, today: str) -> Proposal | None:
             ids = ", ".join(note.id for note in notes)
             fields = {"derived-from": ids, "type": EntryType.RULE if is_rule else ""}
             fields["replaces"] = ids if item.replaces and kind != "summary" else ""
-            return _proposal(item, item.bookmark[0], text, quote, today, "distill", fields)
+            proposal = _proposal(item, item.bookmark[0], text, quote, today, "distill", fields)
+            return proposal._replace(seen=proposals.mark_of(notes))
     return None
 
 

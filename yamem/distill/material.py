@@ -11,6 +11,7 @@ from yamem.budget import clip, size
 from yamem.markdown.entry import Entry
 from yamem.notes.freshness import contradictions
 from yamem.notes.notebook import Notebook
+from yamem.notes.privacy import private_words
 from yamem.search.shell import only_looks
 from yamem.store import files, history
 from yamem.store.history import Kind, Record
@@ -71,14 +72,16 @@ def write_bookmarks(store: Store, bookmarks: Bookmarks) -> None:
 
 
 def sessions(book: Notebook, bookmarks: Bookmarks, since: str) -> Iterator[Item]:
-    """The unread records, from the newest day back."""
+    """The unread records, from the newest day back. A turn that the user called private is left out."""
     for file in history.all_files(book.store):
         if (day := file.parent.name) < since:
             break
-        name = f"{day}/{file.stem}"
+        name, is_private = f"{day}/{file.stem}", False
         for n, record in enumerate(history.parse(history.text_of(file)), 1):
             is_idle = record.kind is Kind.ERASED or (record.kind is Kind.PASSED and only_looks(record.text))
-            if n > bookmarks.get(name, 0) and not is_idle:
+            if record.kind in (Kind.USER, Kind.SCRIPT):
+                is_private = bool(private_words(record.text))
+            if n > bookmarks.get(name, 0) and not (is_idle or is_private):
                 text = _indented(record.kind, f"{record.text}\n{record.detail}")
                 yield Item(f"A session on {day}", text, record.scope, (name, n), record)
 

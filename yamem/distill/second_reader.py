@@ -38,7 +38,8 @@ def second_reader(memory: Memory, via: str, confirm: Callable[[str], bool]) -> C
         reply = model.ask(INSTRUCTIONS, text)
         for start in re.finditer(r'\{\s*"hide"', reply):
             with contextlib.suppress(ValueError):
-                if isinstance(pieces := json.JSONDecoder().raw_decode(reply, start.start())[0]["hide"], list):
+                pieces = json.JSONDecoder().raw_decode(reply, start.start())[0]["hide"]
+                if isinstance(pieces, list) and all(isinstance(piece, str | int) for piece in pieces):
                     return list(map(str, pieces))
         raise YamemError("Not shared: the second reader's reply was not the list that it was asked for.")
 

@@ -66,7 +66,7 @@ def run(memory: Memory) -> None:
             model = models.choose(memory, via, "")
             _work(memory, partial(allowance.ask, model), allowance)
         except (YamemError, OSError) as error:
-            ending = str(error)
+            ending = str(error).rstrip(".") + "."
         return report(f"{ending} It sent {allowance.sent:,} bytes.")
 
 

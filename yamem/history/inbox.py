@@ -9,6 +9,7 @@ from yamem.markdown.entry import Entry, EntryType, Role
 from yamem.notes import scopes
 from yamem.notes.freshness import rivals
 from yamem.notes.notebook import Notebook
+from yamem.notes.privacy import private_words
 from yamem.search import where
 from yamem.search.compare import gist
 from yamem.store import proposals
@@ -63,5 +64,6 @@ def _laid_down(session: str, records: Iterable[Record]) -> Iterator[Proposal]:
                 kind = ProposalKind.RULE if is_rule else ProposalKind.NOTE
                 id = proposals.id_for(kind, " ".join([record.scope, *re.findall(r"\w+", text.casefold())]))
                 fields = {"type": EntryType.RULE if is_rule else "", "scope": record.scope}
+                fields["private"] = "true" if private_words(record.text) else ""
                 fields = {key: value for key, value in fields.items() if value}
                 yield Proposal(id, kind, text, quote, f"{record.at:%Y-%m-%d}", session, fields)

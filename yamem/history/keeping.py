@@ -1,16 +1,19 @@
 """Keeping a proposal as a note."""
 
 from yamem import secrets
+from yamem.errors import YamemError
 from yamem.markdown import keys
 from yamem.markdown.entry import Entry
 from yamem.notes import editing, moves, remember
 from yamem.notes.privacy import privacy_by_words
 from yamem.notes.transaction import Transaction
-from yamem.store.proposals import Proposal, ProposalKind
+from yamem.store.proposals import Proposal, ProposalKind, mark_of
 
 
 def keep(tx: Transaction, proposal: Proposal, text: str) -> Entry:
     """`text` replaces the proposal's own words. The note names the session that it comes from."""
+    if proposal.seen not in ("", mark_of(map(tx.by_id, keys.items(proposal.fields.get("derived-from"))))):
+        raise YamemError("Not kept: its notes have changed since it was proposed. Dismiss it.")
     if retired := proposal.fields.get("retires"):
         return editing.forget(tx, retired)
     text, fields = text or proposal.text, dict(proposal.fields)

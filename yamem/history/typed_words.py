@@ -30,7 +30,7 @@ _REMEMBER = (
     + r"(?:remember(?: that\b| this:|:|,|(?= to always| never| always))|запомни(?:те)?\b,?(?: что\b)?)"
 )
 _FROM_NOW_ON = r"(?i)\b(?:from now on|going forward|впредь|отныне|на будущее)\b"
-_NEVER_OR_ALWAYS = r"(?i)(?:never|always|(?:don['’]t|do not) ever|никогда|всегда|ни в коем случае)\b"
+_NEVER_OR_ALWAYS = r"(?i)(?:never|always|(?:don['’]t|do not) ever|никогда|всегда|ни в коем случае)\b(?!-)"
 _REBUKE = (
     r"(?i)^(?:no|nope|нет),|^(?:wrong|не так)\b|\b(?:that's wrong|i (?:already )?told you|you forgot"
     r"|неправильно|я (?:же|уже) (?:говорил|просил)|ты (?:опять|снова|забыл))"

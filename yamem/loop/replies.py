@@ -22,7 +22,7 @@ class Quirk(Enum):
     RENAMED_LIMIT = "max_completion_tokens"
     NO_TEMPERATURE = "temperature"
     NO_REASONING_WITH_TOOLS = "reasoning_effort"
-    RESPONSES_API = "/v1/responses|Responses API"
+    RESPONSES_API = "v1/responses|Responses API"
     ALTERNATING_ROLES = "roles must alternate|[Uu]nexpected role"
 
 

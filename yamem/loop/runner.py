@@ -72,7 +72,10 @@ class Runner:
                 ending = self._run_ticks(self._take_up_task(agent))
         if news := described(before, stamps_in(workspace)):
             self.results.append(f"In {workspace}: {news}.")
-        if changes := ProjectCopy(self.memory).diff("--stat").decode(errors="replace").rstrip():
+        copy = ProjectCopy(self.memory)
+        if ignored := copy.ignored():
+            self.results.append(f"In {copy.folder}, where git ignores them: {', '.join(ignored[:20])}.")
+        if changes := copy.diff("--stat").decode(errors="replace").rstrip():
             self.results.append(f"Its changes to the project wait for `yamem loop apply`:\n{changes}")
         return ending
 

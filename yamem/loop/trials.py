@@ -52,7 +52,7 @@ class Comparison:
         present = next(iter(self.ways.values()))
         for id in (id for id, one in present.items() if one.is_void):
             yield f"The check of [{id}] already passes before any work, so it shows nothing. Mend it."
-        if other := self.ways.get("candidate"):
+        if (other := self.ways.get("candidate")) and not all(one.is_void for one in present.values()):
             worse = [
                 f"it fails [{id}], which passes now"
                 for id in present

@@ -19,13 +19,18 @@ _NEAR_DAYS = {
     "day after tomorrow": 2, "послезавтра": 2, "day before yesterday": -2, "позавчера": -2,
 }  # fmt: skip
 _SHORT_WEEKDAYS = (
-    "mon|пн|понедельник[ау]", "tues?|вт|вторник[ау]", "wed|ср|сред[еы]", "thu|thurs?|чт|четверг[ау]",
-    "fri|пт|пятниц[еы]", "sat|сб|суббот[еы]", "sun|вс|воскресень[юя]",
+    "mon|пн|понедельник(?:ам?|у)", "tues?|вт|вторник(?:ам?|у)", "wed|ср|сред(?:[еы]|ам)",
+    "thu|thurs?|чт|четверг(?:ам?|у)", "fri|пт|пятниц(?:[еы]|ам)", "sat|сб|суббот(?:[еы]|ам)",
+    "sun|вс|воскресень(?:ям?|ю)",
 )  # fmt: skip
 _NUMBERS = (
     "an?|one|один|одн[уаи]", "two|дв[ае]", "three|три", "four|четыре", "five|пять", "six|шесть", "seven|семь",
     "eight|восемь", "nine|девять", "ten|десять",
 )  # fmt: skip
+_MONTH_END = (
+    r"end of (?:the |each |every )?month|last day"
+    r"|(?:конец|конц[аеу]|последн\w+ (?:дня|день|числа)) (?:каждого )?месяца"
+)
 #: A field holds only a day, so a time after it is dropped.
 _TIME_OF_DAY = r",? (?:at |в )?(?:\d\d?:\d\d(?: ?[ap]m)?|\d\d? ?[ap]m)$"
 
@@ -43,8 +48,8 @@ def given_date(typed: str, today: date, direction: int) -> date:
 
 def deadline_in(text: str, today: date, repeats: bool = False) -> tuple[str, date] | None:
     """The words of a task that give its deadline, such as "by March 20" or «к пятнице», and that day."""
-    leads = r"by|before|due|до|ко?|срок" + "|on" * repeats
-    for lead in re.finditer(rf"(?i)\b({leads}):? ", text):
+    leads = r"(?:by|before|due|до|ко?|срок):? " + r"|on |(?=\d\d?(?:-го)? числа)" * repeats
+    for lead in re.finditer(rf"(?i)\b(?:{leads})", text):
         if re.search(r"(?i)(?:^|[.;:] )(?:don['’]t|do not|never|no|не|нельзя) (?!forget|забы|забу)", text):
             return None  # a prohibition ends on that day, and nothing is due
         words = re.split(r",(?! \d{4}\b)|[;!?()]|\.(?!\d)", text[lead.end() :])[0].split()
@@ -54,7 +59,7 @@ def deadline_in(text: str, today: date, repeats: bool = False) -> tuple[str, dat
             if (
                 is_ordinal
                 or re.fullmatch(r"[\d./-]{1,6}|.*\d\.\d\d", said)
-                or read_days(_in_digits(said.lower()))
+                or read_days(in_digits(said.lower()))
             ):
                 continue
             with contextlib.suppress(YamemError):
@@ -62,13 +67,11 @@ def deadline_in(text: str, today: date, repeats: bool = False) -> tuple[str, dat
                 if (day - today).days > FARTHEST_AHEAD and not repeats:
                     day = min(day, given_date(said, today, PAST))
                 # "Before" a day that has passed says which things are meant, and not when to do them.
-                return (
-                    (lead[0] + said, day) if day >= today or lead[1].lower() not in ("before", "до") else None
-                )
+                return (lead[0] + said, day) if day >= today or lead[0].lower() != "before " else None
     return None
 
 
-def _in_digits(text: str) -> str:
+def in_digits(text: str) -> str:
     for number, words in enumerate(_NUMBERS, 1):
         text = re.sub(rf"\b(?:{words}) ", f"{number} ", text)
     return text
@@ -137,9 +140,9 @@ def _distance(text: str, today: date, direction: int) -> date | None:
     if ordinal := re.fullmatch(r"(\d\d?)(?:st|nd|rd|th|-?(?:го|е|му)(?: числ[аоу])?| числ[аоу])", text):
         days_around = (today + timedelta(n * direction) for n in range(63))
         return next((day for day in days_around if day.day == int(ordinal[1])), None)
-    if re.fullmatch(r"end of (?:the |each |every )?month|(?:конец|конц[аеу]) (?:каждого )?месяца", text):
+    if re.fullmatch(_MONTH_END, text):
         return month_end(today)
-    text = _in_digits(text)
+    text = in_digits(text)
     if found := re.fullmatch(r"(?:in |через |\+)(.+)|(.+) from (?:now|today)|(.+) (?:ago|назад)", text):
         direction = PAST if found[3] else FUTURE
         text = re.sub(r"^(?=\D)", "1 ", found[1] or found[2] or found[3])  # "через неделю" has no number

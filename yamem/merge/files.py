@@ -166,7 +166,8 @@ def _fate(base: Unit | None, ours: Unit | None, theirs: Unit | None) -> _Fate | 
     they_left_it = (
         base and theirs.place == base.place and (ours.place != base.place or theirs.lines == base.lines)
     )
-    only_we_archived = place_of(ours.path).role == Role.ARCHIVE and place_of(theirs.path).role != Role.ARCHIVE
+    archived = [bool(one and place_of(one.path).role == Role.ARCHIVE) for one in (base, ours, theirs)]
+    only_we_archived = archived == [False, True, False]
     home = ours if they_left_it or only_we_archived else theirs
     return _Fate(home, entries.merge_entry(base, ours, theirs, home))
 

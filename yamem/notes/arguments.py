@@ -23,6 +23,7 @@ _DERIVED = {
     "stage": "It follows from outcomes: `yamem outcome ID ok`",
     "status": "Use `yamem task start`, `wait`, `done` or `drop`",
     "session": "It is whoever writes the entry",
+    "text": "Use `--text`",
     "bank": "Use `yamem share`",
     "record": "It follows from outcomes: `yamem outcome ID ok`",
 }

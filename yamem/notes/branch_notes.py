@@ -188,6 +188,10 @@ def _new_notes(store: Store, path: str, data: bytes, had: set[int]) -> list[_Not
                 _checksum(one.encode()) for one in own if re.search(r"\w", one) and "created:" not in one
             ]
             first_lines = _first_lines(doc.lines[entry.line - 1], entry.text)
+            if entry.is_task:  # a deadline belongs to no branch, so a new one counts as a new task does
+                first_lines += (
+                    _checksum(doc.lines[f.span.start].encode()) for f in block.run if f.key == "due"
+                )
             implied = {key: entry.derived[key] for key in ("type", "section") if entry.derived.get(key)}
             if not had.issuperset(first_lines):
                 fields = entry.stored | implied

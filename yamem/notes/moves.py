@@ -11,18 +11,19 @@ from yamem.markdown import edit, keys, links, wording
 from yamem.markdown.document import Block, Document
 from yamem.markdown.edit import Edited, NewEntry
 from yamem.markdown.entry import Entry, Form, Role
-from yamem.markdown.fields import KEY
-from yamem.markdown.front_matter import header_line, read_header
+from yamem.markdown.fields import KEY, values
+from yamem.markdown.front_matter import header_line
 from yamem.markdown.keys import Fields
+from yamem.markdown.parse import parse
 from yamem.markdown.places import Place, in_private_folder, without_branch
 from yamem.markdown.wording import Section
 from yamem.notes.transaction import Transaction
 from yamem.search.rows import masked_entry
 from yamem.store.bundled import template
-from yamem.store.store import LARGE_FILE_BYTES
 
 _TEMPLATES = {Role.FACTS: "MEMORY.md", Role.BACKLOG: "backlog.md", Role.ARCHIVE: "archive.md"}
 #: Fields that yamem derives from where an entry stands. A move must write them down, or they are lost.
+_START_BYTES = 20_000
 _FROM_ITS_PLACE = ("type", "section", "session")
 
 
@@ -31,16 +32,21 @@ def open_for_adding(tx: Transaction, path: str) -> Document:
     place = tx.store.place(path)
     if (original := without_branch(path)) != path:
         # What the original passes on to its notes, such as a scope, must hold for these too.
-        start = (tx.read(original) or b"")[:LARGE_FILE_BYTES].decode("utf-8-sig", "replace").splitlines()
-        passed = (
-            header_line(*pair) for pair in read_header(start).fields.items() if pair[0] in keys.INHERITED
-        )
+        passed = (header_line(*pair) for pair in _passed_on(tx, original).items())
         header = ["---", *lines, "---"] if (lines := list(passed)) else []
         return tx.open(path, "\n".join([*header, f"# {posixpath.basename(original)[:-3]}", ""]))
     if place.role in _TEMPLATES:
         return tx.open(path, template(_TEMPLATES[place.role], tx.store.settings.language))
     title = "Traits" if place.role == Role.TRAITS else place.day or posixpath.basename(place.name)
     return tx.open(path, title and f"# {title}\n")
+
+
+def _passed_on(tx: Transaction, path: str) -> Fields:
+    """The fields of the front matter and the title. A large file would be slow to parse to its end."""
+    start = parse((tx.read(path) or b"")[:_START_BYTES].decode(errors="replace"), path, tx.store.place(path))
+    title = next((heading for heading in start.outline.headings[:1] if heading.level == 1), None)
+    under_title = values(start.heading_runs.get(title.span.start, [])) if title else {}
+    return keys.inherit(keys.inherit(start.header.fields, under_title), {})
 
 
 def section_name(tx: Transaction, section: Section) -> str:

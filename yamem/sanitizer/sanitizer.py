@@ -122,11 +122,17 @@ def _command_positions(text: str) -> set[int]:
     units = (
         unit
         for unit in _UNIT.finditer(text)
-        if words.is_plain(unit[1]) and "ssh" not in before(text, unit.start())
+        if _is_service(unit[1]) and "ssh" not in before(text, unit.start())
     )
     return {
         n for span in (*rules.command_words(text), *(unit.span() for unit in units)) for n in range(*span)
     }
+
+
+def _is_service(name: str) -> bool:
+    """`openvpn-server` and `wg-quick`, but not `john-smith` or `mysql-admin`."""
+    program, _, rest = name.partition("-")
+    return (words.is_product(program) or program == "wg") and rest not in public.GENERIC_ACCOUNTS
 
 
 def _exact(text: str, span: Span) -> _Private:
@@ -188,15 +194,20 @@ def hide_pieces(text: str, pieces: Iterable[str]) -> str:
     named = sorted(
         {" ".join(piece.split()) for piece in pieces if re.search(r"\w\w", piece)}, key=len, reverse=True
     )
-    forms = "".join(
-        r"(?<![^\W\d_]){}(?![^\W\d_])|".format(r"\s+".join(map(re.escape, one.split()))) for one in named
-    )
+    forms = "".join(f"{_form_of(piece)}|" for piece in named)
     found = (
         one
         for one in re.finditer(forms + _PLACEHOLDER.pattern, text, re.I)
         if not _PLACEHOLDER.fullmatch(one[0])
     )
     return _replaced(text, [_exact(text, (*one.span(), "HIDDEN")) for one in found]).text
+
+
+def _form_of(piece: str) -> str:
+    """YAML doubles an apostrophe. A short piece counts only as a whole word, or as a hump of `camelCase`."""
+    form = r"\s+".join(map(re.escape, piece.split())).replace("'", "'+")
+    edge = r"(?:(?<![^\W\d_])|(?![^\W\d_])|(?-i:(?<=[a-z])(?=[A-Z])))" * (len(piece) < 6)
+    return edge + form + edge
 
 
 def _repeats(text: str, spans: list[Span]) -> list[Span]:

@@ -4,7 +4,7 @@ import re
 
 LONGEST_PLAIN_INSTRUCTION = 200
 _OPENS_AN_INSTRUCTION = (
-    r"(?:please )?(?:(?:never|always)(?! \w+ed\b| mind\b)|don't|do not|from now on|going forward)\b"
+    r"(?:please )?(?:(?:never|always)(?!-| \w+ed\b| mind\b)|don't|do not|from now on|going forward)\b"
     r"|(?:никогда не|ни в коем случае не|всегда|не) \w+(?:ть|ться|ти|[аяуе]й|[аяуе]йте|и|ите|ь|ьте)\b(?<!ли)"
     r"|(?:впредь|отныне|нельзя)\b"
 )

@@ -1,4 +1,4 @@
-"""The read path for a prompt, a tool or a failure: from a moment to a whole note, a one-line lead, or silence."""
+"""The read path: from a prompt, a tool or a failure to a whole note, a one-line lead, or silence."""
 
 import math
 

@@ -1,6 +1,7 @@
 """The inbox on the disk: one file for each proposal, beside the history and as private."""
 
 import json
+from collections.abc import Iterable
 from enum import StrEnum
 from hashlib import sha256
 from pathlib import Path
@@ -37,6 +38,8 @@ class Proposal(NamedTuple):
     session: str
     #: The fields that its note will have.
     fields: keys.Fields
+    #: `mark_of` the notes that it would replace or retire.
+    seen: str = ""
 
     def as_entry(self) -> Entry:
         fields = self.fields | {"quote": self.quote, "session": self.session}
@@ -49,6 +52,12 @@ class Proposal(NamedTuple):
 def id_for(kind: ProposalKind, subject: str) -> str:
     """The same each time that the same thing is found, so that a dropped proposal stays dropped."""
     return f"{kind[:3]}{sha256(subject.encode(errors='replace')).hexdigest()[:6]}"
+
+
+def mark_of(notes: Iterable[Entry | None]) -> str:
+    """Changes if one of the notes is reworded, made private, archived or deleted."""
+    states = [note and (note.text, note.private, note.role == Role.ARCHIVE) for note in notes]
+    return sha256(repr(states).encode()).hexdigest()[:12]
 
 
 def files_in(top: Path) -> list[Path]:

@@ -115,8 +115,14 @@ class Store:
         A server's merge runs no merge driver, and two branches that add to one file would conflict there.
         """
         if not in_private_folder(path) and self._will_be_merged:
-            return on_branch(path, self.branch)
-        return on_branch(path, f"{self.today:%Y-%m}") if self.is_large(path) else path
+            part = on_branch(path, self.branch)
+        elif self.is_large(path):
+            part = on_branch(path, f"{self.today:%Y-%m}")
+        else:
+            return path
+        # If git ignores only the original, a file beside it would share what the user keeps back.
+        ignored = Git(self.root).ask("-c", "core.quotePath=false", "check-ignore", "--", path, part)
+        return path if ignored == path else part
 
     def is_large(self, path: str) -> bool:
         return (self.root / path).is_file() and (self.root / path).stat().st_size > LARGE_FILE_BYTES

@@ -15,6 +15,7 @@ from yamem.markdown.document import Document
 from yamem.markdown.entry import Entry, Role
 from yamem.markdown.front_matter import read_header
 from yamem.markdown.parse import parse
+from yamem.markdown.places import without_branch
 from yamem.notes.notebook import Notebook
 from yamem.notes.transaction import Transaction
 from yamem.sanitizer.rules import Doubt, Finding
@@ -26,11 +27,13 @@ from yamem.store.repository import Repository
 from yamem.store.settings import user_config
 from yamem.sync.banks import Bank, BankKind, find_bank, not_approved
 from yamem.sync.private_terms import sanitizer_for
-from yamem.sync.shared_text import one_entry, whole_topic, without_provenance
+from yamem.sync.shared_text import heading_of, one_entry, whole_topic, without_provenance
 from yamem.sync.sync import one_at_a_time, sync_bank
 
 #: Marks a shared copy, so that sharing again finds it. The value is a hash.
 MARK = "share-id"
+#: The key under which a copy has a mark of its own text, so that a later edit of it is noticed.
+TEXT_MARK = "share-text-id"
 
 
 class Draft(NamedTuple):
@@ -97,7 +100,7 @@ def share(
         with Transaction(book, "share") as tx:
             tx.write(draft.replaces or draft.path, None)
             tx.write(draft.path, draft.text.encode())
-    if any(draft.answers.values()):
+    if any(draft.answers.values()) or review.afresh:
         files.replace(
             file := history.private_file(book.store, _answers_path(draft.origin)),
             json.dumps(draft.answers).encode(),
@@ -133,7 +136,9 @@ def _draft(book: Notebook, reference: str, bank: Bank | None, review: Review) ->
         sorted({*earlier.get("terms", ()), *review.terms}),
         earlier.get("header", {}) | review.header,
     )
-    doc = edit.set_header(one_entry(source, entry) if entry else whole_topic(source), header)
+    doc = edit.set_header(
+        one_entry(source, entry) if entry else whole_topic(_with_parts(book, source)), header
+    )
     sanitizer, doubts = sanitizer_for(book, terms), dict[str, bool]()
 
     def decide(doubt: Doubt) -> bool:
@@ -154,16 +159,22 @@ def _draft(book: Notebook, reference: str, bank: Bank | None, review: Review) ->
         pieces += named
     hidden = _latin_words(original) - _latin_words(text)
     name, _, text = text.partition("\n")
+    doc = parse(text, "topics/shared.md")
+    if entry:
+        short = {key: value for key, value in heading_of(doc.header.fields).items() if key not in header}
+        doc, name = edit.set_header(doc, short), short.get("title", name)
     stem = wording.slug(re.sub(r"<[A-Z_]+_\d+>", " ", name), "note")
     marks = [_mark(project, origin) for project in _project_names(book) for origin in origins]
     before = _earlier_copy(book, bank, marks) if bank else ""
+    if before and not review.afresh:
+        _refuse_edited_copy(book, before)
     copy = before if hidden.isdisjoint(_latin_words(Path(before).stem)) else ""
     if not copy:
         taken = (
             bank and (book.store.root / f"{bank.path}/topics/{stem}.md").exists()
         )  # by somebody else's note
         copy = f"{bank.path}/topics/{stem}{f'-{marks[0][:6]}' * bool(taken)}.md" if bank else f"{stem}.md"
-    marked = edit.set_header(parse(text, copy), {MARK: " ".join(marks[: 2 if entry else 1])})
+    marked = edit.set_header(doc, {MARK: " ".join(marks[: 2 if entry else 1]), TEXT_MARK: _text_mark(doc)})
     findings = [finding._replace(line=finding.line - 1) for finding in cleaned.findings]
     answered = doubts if review.is_private else earlier.get("doubts", {})
     answers = {"terms": terms, "header": header, "pieces": pieces, "doubts": answered}
@@ -183,6 +194,30 @@ def _refuse_other_file(out: Path, draft: Draft) -> None:
             return
     if os.path.lexists(out):
         raise YamemError(f"{out} exists and is not an earlier share of this note. Name another file.")
+
+
+def _text_mark(copy: Document) -> str:
+    return _mark("", " ".join(" ".join(copy.lines[copy.header.length :]).split()))
+
+
+def _refuse_edited_copy(book: Notebook, path: str) -> None:
+    copy = book.store.read(path)
+    if copy and copy.header.fields.get(TEXT_MARK) not in (None, _text_mark(copy)):
+        raise YamemError(
+            f"Not shared: {path} was edited since, and that would be lost. To replace it, share afresh."
+        )
+
+
+def _with_parts(book: Notebook, topic: Document) -> Document:
+    """The topic, followed by what was added to it in the files of branches and months."""
+    paths = (
+        path for path in book.files_called(topic.place.name) if without_branch(path) == topic.path != path
+    )
+    parts = (
+        part for part in map(book.store.read, paths) if part and not keys.marked_private(part.header.fields)
+    )
+    added = ("\n".join(part.lines[part.header.length :]) + "\n" for part in parts)
+    return parse("\n".join([topic.text, *added]), topic.path, topic.place)
 
 
 def _origins(book: Notebook, source: Document, entry: Entry) -> list[str]:

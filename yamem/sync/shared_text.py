@@ -3,6 +3,7 @@
 import re
 import textwrap
 
+from yamem.budget import one_line
 from yamem.errors import YamemError
 from yamem.markdown import edit, keys
 from yamem.markdown.dates import read_date
@@ -70,12 +71,21 @@ def one_entry(source: Document, entry: Entry) -> Document:
         raise YamemError(f"[{entry.id}] has just been changed or moved. Look it up again.")
     fields = {key: value for key, value in block.entry.fields.items() if key in _SHARED_FIELDS}
     words = without_provenance(block.entry.text).strip()
-    sentence = re.split(r"(?<=[.!?:;]) | — |\n", words)[0].rstrip(".:;")
-    title = textwrap.shorten(sentence, 80, placeholder="") or block.entry.title
     about = fields.get("description") or fields.get("problem") or words.split("```")[0]
-    header = {"title": title, "description": textwrap.shorten(about, 160, placeholder="…")}
+    # `heading_of` cuts these once they are sanitized. Half of a phone number would not be recognised.
+    whole = {"title": words.partition("\n")[0] or block.entry.title, "description": about}
+    header = {key: one_line(value)[:1000] for key, value in whole.items()}
     doc = edit.set_header(parse("", "topics/shared.md"), header)
     return edit.add(doc, block.entry.text, {key: value for key, value in fields.items() if key != "title"})[0]
+
+
+def heading_of(header: keys.Fields) -> keys.Fields:
+    """An entry's first sentence as its title, and its first words as its description."""
+    sentence = re.split(r"(?<=[.!?:;]) | — ", header.get("title", ""))[0].rstrip(".:;")
+    return {
+        "title": textwrap.shorten(sentence, 80, placeholder="") or sentence[:80],
+        "description": textwrap.shorten(header.get("description", ""), 160, placeholder="…"),
+    }
 
 
 def whole_topic(source: Document) -> Document:

@@ -51,20 +51,25 @@ def list_tasks(book: Notebook, scope: str, finished: bool = False, all_sources: 
         for task in one.index.entries(unfinished)
         for name in (task.fields.get("original-id", "").casefold(), task.id.casefold())
     }
-    found = []
+    found: list[Entry] = []
     for one in sources:
         for task in one.index.entries(tasks & where.OWN & visible):
             if one.store.source != BRANCHES or _belongs_to_no_branch(book, task):
                 progress = _progress(task, by_name, book.store.today)
                 task.derive({key: value for key, value in progress.items() if value})
+                found = [own for own in found if own.id != task.id] if task.source == BRANCHES else found
                 found.append(task)
     return sorted(found, key=attention)
 
 
 def _belongs_to_no_branch(book: Notebook, task: Entry) -> bool:
-    """The user's deadlines and started work, unless this branch has the task too, or has dismissed it."""
-    is_pressing = "due" in task.fields or task.status is TaskStatus.IN_PROGRESS
-    return is_pressing and "stranger" not in task.fields and not book.by_id(task.id)
+    """The user's deadlines and started work. Of a task that this branch has too, only an earlier deadline."""
+    if "stranger" in task.fields:
+        return False
+    if own := book.by_id(task.id):
+        there, here = (read_date(one.fields.get("due")) or date.max for one in (task, own))
+        return own.status in UNFINISHED and own.role != Role.ARCHIVE and there < here
+    return "due" in task.fields or task.status is TaskStatus.IN_PROGRESS
 
 
 def priority(task: Entry) -> float:

@@ -10,8 +10,9 @@ from yamem.markdown.edit import Edited
 from yamem.markdown.entry import FINISHED, Entry, Role, TaskStatus
 from yamem.markdown.keys import Fields
 from yamem.markdown.places import in_private_folder
-from yamem.markdown.typed_dates import FUTURE, deadline_in, given_date, typed_weekday
+from yamem.markdown.typed_dates import FUTURE, deadline_in, typed_weekday
 from yamem.notes import moves
+from yamem.notes.arguments import as_date
 from yamem.notes.notebook import Notebook
 from yamem.notes.transaction import Transaction
 from yamem.store.sessions import PAGE_SESSION, SessionLog, short_id
@@ -120,7 +121,7 @@ def planned(tx: Transaction, fields: Fields, task: Entry | None = None) -> Field
     if fields.get("every") and not repeating.next_due(fields["every"], today, today, today):
         tx.notices.append(repeating.unreadable(fields["every"]))
     if fields.get("start"):
-        fields = fields | {"start": str(given_date(fields["start"], today, FUTURE))}
+        fields = fields | {"start": as_date(tx, fields["start"], FUTURE)}
     ids = []
     for reference in keys.items(fields.get("after")):
         try:

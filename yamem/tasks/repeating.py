@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 from yamem.markdown.dates import month_end, read_date, read_days
 from yamem.markdown.entry import Entry
-from yamem.markdown.typed_dates import months_later, typed_weekday
+from yamem.markdown.typed_dates import in_digits, months_later, typed_weekday
 
 _MONTHS = {
     r"m|months?|monthly|мес(?:яц\w*|\.)?|ежемесячно": 1,
@@ -16,14 +16,15 @@ _MONTHS = {
 }
 _DAYS = {"day|daily|день|ежедневно": 1, "week|weekly|недел[яю]|еженедельно": 7}
 _SAYS_IT_REPEATS = (
-    r"(?i)\b(?:(?:every|each|кажд\w+|раз в) (?:\d+ )?\w+|еже\w+но"
+    r"(?i)\b(?:(?:every|each|кажд\w+|раз в) (?:\d+ )?\w+|еже\w+но|по \w+[ая]м"
     r"|(?:dai|week|month|quarter|year)ly(?=\W*$| by | on ))"
 )
 
 
 def repeat_in(text: str, today: date) -> str:
     """The words of a task that say how often it repeats, if they can be read."""
-    said = (found[0].lower() for found in re.finditer(_SAYS_IT_REPEATS, text))
+    words = in_digits(text.lower()).replace("every other ", "every 2 ")
+    said = (found[0] for found in re.finditer(_SAYS_IT_REPEATS, words))
     return next((one for one in said if next_due(one, today, today, today)), "")
 
 

@@ -6,7 +6,6 @@ python-frontmatter stands for those tools: like most of them, it follows YAML 1.
 from collections.abc import Iterator
 from datetime import date
 
-import frontmatter
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
@@ -16,6 +15,8 @@ from yamem.markdown.entry import Level, Problem
 
 #: Under these keys `no` is a word. Under any other, such as `draft`, its writer meant false.
 _TEXT_KEYS = (keys.KNOWN - keys.FLAGS - keys.DATES) | {"title", "name", "lang", "language", "country"}
+#: The first line of a TOML and of a JSON header, each with its last.
+_OTHER_FENCES = {"+++": "+++", "{": "}"}
 
 
 def foreign_readings(doc: Document) -> Iterator[Problem]:
@@ -39,12 +40,8 @@ def foreign_readings(doc: Document) -> Iterator[Problem]:
 
 
 def _unread_header(doc: Document) -> Iterator[Problem]:
-    handler = frontmatter.detect_format(doc.lines[0] if doc.lines else "", frontmatter.handlers)
-    if not handler or isinstance(handler, YAMLHandler):
-        return
-    try:
-        handler.split("\n".join(doc.lines))
-    except ValueError:
+    first, *rest = [line.rstrip() for line in doc.lines] or [""]
+    if _OTHER_FENCES.get(first) not in rest:
         return
     message = "Other tools read this as TOML or JSON front matter, but to yamem it is text, even `private`"
     yield Problem(doc.path, 1, Level.WARNING, message, "Write it as YAML between `---` lines")

@@ -169,4 +169,5 @@ class _Work:
         self.settled += (note.id for note in notes)
         id = proposals.id_for(ProposalKind.DISTILLED, f"{ids} {sorted(fields)}")
         fields = {key: value for key, value in fields.items() if value}
-        return Proposal(id, ProposalKind.DISTILLED, text, text, str(self.tx.store.today), "tidy", fields)
+        today, seen = str(self.tx.store.today), proposals.mark_of(notes)
+        return Proposal(id, ProposalKind.DISTILLED, text, text, today, "tidy", fields, seen)

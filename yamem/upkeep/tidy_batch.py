@@ -48,13 +48,18 @@ class _Question(NamedTuple):
     heading: str
     notes: tuple[Entry, ...]
 
+    @property
+    def audience(self) -> tuple[bool, str]:
+        """Whether it is private, and its scope."""
+        return any(note.private for note in self.notes), self.notes[0].scope
+
 
 def next_batch(book: Notebook, budget: int = BATCH_BYTES, with_private: bool = True) -> Batch:
-    """It keeps to one scope, so that no description tells of one client to another."""
-    asked = [one for one in _questions(book) if with_private or not any(note.private for note in one.notes)]
+    """It keeps to one audience, so that no description gives away a private note or a client."""
+    asked = [one for one in _questions(book) if with_private or not one.audience[0]]
     if not asked:
         return Batch("", frozenset(), 0)
-    scope = min(note.scope for question in asked for note in question.notes)
+    is_private, scope = min(question.audience for question in asked)
     topics = [
         line
         for line in folder_map(book, "", scope, own_only=True)
@@ -66,8 +71,9 @@ def next_batch(book: Notebook, budget: int = BATCH_BYTES, with_private: bool = T
         if size("\n".join(lines)) < budget // 3
         else ["## The map", " ".join(line.partition(" (")[0] for line in topics)]
     )
+    lines += ["These notes are private. Describe only the topics that you file them in."] * is_private
     room, ids, heading = budget - size("\n".join([*lines, HOW_TO_ANSWER])), set[str](), ""
-    for question in (one for one in asked if one.notes[0].scope == scope):
+    for question in (one for one in asked if one.audience == (is_private, scope)):
         new = [question.heading] * (question.heading != heading) + _lines(question)
         if (room := room - size("\n".join(new)) - 1) < 0 and ids:
             break
