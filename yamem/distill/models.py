@@ -100,7 +100,9 @@ def _opencode(request: Question) -> str:
     agent = {"mode": "primary", "prompt": request.instructions, "permission": {"*": "deny"}}
     config = json.dumps({"agent": {"distill": agent}, "share": "disabled"})
     flags = ["--pure", "--agent", "distill", "--title", "distill", "--format", "json", *request.model]
-    printed = request.run("opencode", "run", *flags, OPENCODE_DB=":memory:", OPENCODE_CONFIG_CONTENT=config)
+    # It would also read Claude Code's global instructions.
+    variables = {"OPENCODE_DB": ":memory:", "OPENCODE_DISABLE_CLAUDE_CODE": "1"}
+    printed = request.run("opencode", "run", *flags, OPENCODE_CONFIG_CONTENT=config, **variables)
     events = (json.loads(line) for line in printed.splitlines() if line.startswith("{"))
     return "\n".join(event["part"]["text"] for event in events if event["type"] == "text")
 
