@@ -1,4 +1,7 @@
-"""The loop with a real model. Opt in with the URL of a local OpenAI-compatible server."""
+"""The loop with a real model. Opt in with a local OpenAI-compatible server:
+
+YAMEM_TEST_LOOP_URL=http://localhost:8080/v1 YAMEM_TEST_LOOP_MODEL=NAME pytest -n0 tests/loop/test_real_model.py
+"""
 
 import json
 import os
