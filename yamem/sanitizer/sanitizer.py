@@ -119,14 +119,9 @@ class Sanitizer(NamedTuple):
 
 
 def _command_positions(text: str) -> set[int]:
-    units = (
-        unit
-        for unit in _UNIT.finditer(text)
-        if _is_service(unit[1]) and "ssh" not in before(text, unit.start())
-    )
-    return {
-        n for span in (*rules.command_words(text), *(unit.span() for unit in units)) for n in range(*span)
-    }
+    services = (unit for unit in _UNIT.finditer(text) if _is_service(unit[1]))
+    units = (unit.span() for unit in services if "ssh" not in before(text, unit.start()))
+    return {n for span in (*rules.command_words(text), *units) for n in range(*span)}
 
 
 def _is_service(name: str) -> bool:
@@ -191,15 +186,9 @@ def _replaced(text: str, spans: list[_Private]) -> Sanitized:
 
 def hide_pieces(text: str, pieces: Iterable[str]) -> str:
     """Replace what a second reader has named. That can add no word, and bring none back."""
-    named = sorted(
-        {" ".join(piece.split()) for piece in pieces if re.search(r"\w\w", piece)}, key=len, reverse=True
-    )
-    forms = "".join(f"{_form_of(piece)}|" for piece in named)
-    found = (
-        one
-        for one in re.finditer(forms + _PLACEHOLDER.pattern, text, re.I)
-        if not _PLACEHOLDER.fullmatch(one[0])
-    )
+    named = {" ".join(piece.split()) for piece in pieces if re.search(r"\w\w", piece)}
+    forms = "|".join([*map(_form_of, sorted(named, key=len, reverse=True)), _PLACEHOLDER.pattern])
+    found = (one for one in re.finditer(forms, text, re.I) if not _PLACEHOLDER.fullmatch(one[0]))
     return _replaced(text, [_exact(text, (*one.span(), "HIDDEN")) for one in found]).text
 
 
