@@ -115,19 +115,26 @@ def test_share_asks_once_about_each_doubt_and_remembers_for_that_note(memory, re
     assert "Zorbix" not in yamem("share", "fix", "--to", "team", "--yes").stdout
 
 
-def test_sharing_again_keeps_what_a_colleague_added_to_the_copy(memory):
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("spooler.\n", "spooler. Clear the queue.\n"), ("title:", "tags: Clear the queue\ntitle:")],
+)
+def test_sharing_again_keeps_what_a_colleague_added_to_the_copy(memory, old, new):
     memory.bank_add("team")
     note = memory.remember("Restart the spooler.")
     path = memory.share(note.id, to="team", yes=True)["path"]
-    write(memory, path, read(memory, path) + "- Clear the queue first.\n")
+    write(memory, path, read(memory, path).replace(old, new))
     assert "was edited since" in yamem("share", note.id, "--to", "team", "--yes", code=1).stderr
     assert "Clear the queue" in read(memory, path)
     assert "Clear the queue" not in memory.share(note.id, to="team", yes=True, afresh=True)["text"]
 
 
-def test_a_title_is_cut_only_after_it_is_sanitized(memory, tmp_path):
-    text = "If the export to the tax office hangs for more than a minute, call +7 495 123 45 67 and ask for a reset."
-    assert "495" not in memory.share(memory.remember(text).id, out=tmp_path, yes=True)["text"]
+@pytest.mark.parametrize("is_topic", [False, True])
+def test_a_title_is_cut_only_after_it_is_sanitized(memory, tmp_path, is_topic):
+    text = "When the payment gateway is down at night, call the duty line on +7 916 123 45 67 and wait.\nSo it goes."
+    note = memory.remember(text, topic="duty")
+    copy = memory.share("duty" if is_topic else note.id, out=tmp_path, yes=True)["text"]
+    assert ("916" in copy, "## When the payment gateway" in copy) == (False, True)
 
 
 @pytest.mark.parametrize(

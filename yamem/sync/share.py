@@ -6,9 +6,11 @@ import json
 import os
 import re
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
+from yamem.budget import one_line
 from yamem.errors import YamemError
 from yamem.markdown import edit, keys, wording
 from yamem.markdown.document import Document
@@ -27,7 +29,14 @@ from yamem.store.repository import Repository
 from yamem.store.settings import user_config
 from yamem.sync.banks import Bank, BankKind, find_bank, not_approved
 from yamem.sync.private_terms import sanitizer_for
-from yamem.sync.shared_text import heading_of, one_entry, whole_topic, without_provenance
+from yamem.sync.shared_text import (
+    heading_of,
+    one_entry,
+    whole_topic,
+    with_cut_headings,
+    without_cut_headings,
+    without_provenance,
+)
 from yamem.sync.sync import one_at_a_time, sync_bank
 
 #: Marks a shared copy, so that sharing again finds it. The value is a hash.
@@ -139,6 +148,7 @@ def _draft(book: Notebook, reference: str, bank: Bank | None, review: Review) ->
     doc = edit.set_header(
         one_entry(source, entry) if entry else whole_topic(_with_parts(book, source)), header
     )
+    doc = without_cut_headings(doc)
     sanitizer, doubts = sanitizer_for(book, terms), dict[str, bool]()
 
     def decide(doubt: Doubt) -> bool:
@@ -159,7 +169,7 @@ def _draft(book: Notebook, reference: str, bank: Bank | None, review: Review) ->
         pieces += named
     hidden = _latin_words(original) - _latin_words(text)
     name, _, text = text.partition("\n")
-    doc = parse(text, "topics/shared.md")
+    doc = with_cut_headings(parse(text, "topics/shared.md"))
     if entry:
         short = {key: value for key, value in heading_of(doc.header.fields).items() if key not in header}
         doc, name = edit.set_header(doc, short), short.get("title", name)
@@ -170,10 +180,7 @@ def _draft(book: Notebook, reference: str, bank: Bank | None, review: Review) ->
         _refuse_edited_copy(book, before)
     copy = before if hidden.isdisjoint(_latin_words(Path(before).stem)) else ""
     if not copy:
-        taken = (
-            bank and (book.store.root / f"{bank.path}/topics/{stem}.md").exists()
-        )  # by somebody else's note
-        copy = f"{bank.path}/topics/{stem}{f'-{marks[0][:6]}' * bool(taken)}.md" if bank else f"{stem}.md"
+        copy = _free_path(book, bank, stem) if bank else f"{stem}.md"
     marked = edit.set_header(doc, {MARK: " ".join(marks[: 2 if entry else 1]), TEXT_MARK: _text_mark(doc)})
     findings = [finding._replace(line=finding.line - 1) for finding in cleaned.findings]
     answered = doubts if review.is_private else earlier.get("doubts", {})
@@ -196,8 +203,14 @@ def _refuse_other_file(out: Path, draft: Draft) -> None:
         raise YamemError(f"{out} exists and is not an earlier share of this note. Name another file.")
 
 
+def _free_path(book: Notebook, bank: Bank, stem: str) -> str:
+    paths = (f"{bank.path}/topics/{stem}{f'-{n}' * (n > 1)}.md" for n in count(1))
+    return next(path for path in paths if not (book.store.root / path).exists())
+
+
 def _text_mark(copy: Document) -> str:
-    return _mark("", " ".join(" ".join(copy.lines[copy.header.length :]).split()))
+    header = sorted(pair for pair in copy.header.fields.items() if pair[0] not in (MARK, TEXT_MARK))
+    return _mark(str(header), one_line(" ".join(copy.lines[copy.header.length :])))
 
 
 def _refuse_edited_copy(book: Notebook, path: str) -> None:

@@ -7,11 +7,12 @@ from yamem.budget import one_line
 from yamem.errors import YamemError
 from yamem.markdown import edit, keys
 from yamem.markdown.dates import read_date
-from yamem.markdown.document import Document
+from yamem.markdown.document import Block, Document
 from yamem.markdown.entry import Entry
 from yamem.markdown.fields import FieldLines, read_field
 from yamem.markdown.outline import fenced_lines
 from yamem.markdown.parse import parse
+from yamem.markdown.wording import short_title
 from yamem.sync.leak_check import private_marks
 
 #: The only fields that a shared copy keeps. Others could tell who wrote it, when or for whom.
@@ -86,6 +87,26 @@ def heading_of(header: keys.Fields) -> keys.Fields:
         "title": textwrap.shorten(sentence, 80, placeholder="") or sentence[:80],
         "description": textwrap.shorten(header.get("description", ""), 160, placeholder="…"),
     }
+
+
+def without_cut_headings(doc: Document) -> Document:
+    """A heading that only repeats the start of its text may end in half of a private value."""
+    blocks = (block for block in doc.blocks if block.heading and block.heading.title.endswith("…"))
+    return _with_headings(
+        doc, [(b, "") for b in blocks if b.heading and not b.entry.text.startswith(b.heading.title)]
+    )
+
+
+def with_cut_headings(doc: Document) -> Document:
+    """Puts them back, cut from the sanitized text."""
+    blocks = (block for block in doc.blocks if block.heading and block.heading.title == "…")
+    return _with_headings(doc, [(block, short_title(block.entry.text).removesuffix("…")) for block in blocks])
+
+
+def _with_headings(doc: Document, titles: list[tuple[Block, str]]) -> Document:
+    headings = [(block.heading, title) for block, title in titles if block.heading]
+    new = {heading.span.start: [f"{'#' * heading.level} {title}…"] for heading, title in headings}
+    return edit.splice(doc, (n for heading, _ in headings for n in heading.span), new)
 
 
 def whole_topic(source: Document) -> Document:
