@@ -97,6 +97,17 @@ def test_the_copy_has_submodules_and_new_repositories_and_drops_what_is_now_igno
     ]
 
 
+@needs_bwrap
+def test_the_ignore_rules_above_a_project_hold_in_its_copy(server, run, project):
+    run(config=SHELL, ticks=1)
+    write(project, ".gitignore", "node_modules\n/app/dist/\n")
+    write(project, "app/main.js", "1\n")
+    yamem("init", "--no-hosts", "--dir", project / "app/.agents/memory")
+    server.script = [call("shell", command="mkdir node_modules dist; touch node_modules/x dist/y new.js")]
+    yamem("loop", "run", "--project", "--max-ticks", "1", cwd=project / "app")
+    assert "Applied to new.js." in yamem("loop", "apply", "--yes", cwd=project / "app").stderr
+
+
 def test_the_home_folder_is_never_the_project(run, project):
     run(config=SHELL, ticks=1)
     personal = Memory.open_personal()

@@ -6,12 +6,13 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from yamem.errors import YamemError
 from yamem.loop.state import loop_file
 from yamem.memory import Memory
-from yamem.store import locate
+from yamem.store import files, locate
 from yamem.store.git import Git
 
 #: When each file was last changed, by its path.
@@ -71,9 +72,22 @@ class ProjectCopy:
             listed += Git(project).run("ls-files", "-z", "--recurse-submodules", "--", *self._paths).out
         else:
             listed = self._git(project, *untracked)
-        return b"".join(
-            os.fsencode(path) + b"\0" for path in _split(listed) if not _is_folder(project / path)
+        real = cache(lambda folder: (project / folder).resolve() == project.resolve() / folder)
+        paths = (
+            path for path in _split(listed) if real(Path(path).parent) and not _is_folder(project / path)
         )
+        return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+    def _rules_from_above(self) -> Iterator[str]:
+        """The lines of the `.gitignore` files above the project that hold inside it."""
+        project = self.memory.project
+        top = locate.checkout_of(project) or project
+        for folder in (one for one in reversed(project.parents) if one.is_relative_to(top)):
+            inside = rf"^(!?)/?{re.escape(project.relative_to(folder).as_posix())}/"
+            with contextlib.suppress(OSError):
+                for line in os.fsdecode((folder / ".gitignore").read_bytes()).splitlines():
+                    if re.match(inside, line) or "/" not in line.rstrip("/").removeprefix("**/"):
+                        yield re.sub(inside, r"\1/", line)
 
     def renew(self) -> None:
         """Drops the agent's changes. What it has put where git ignores it, such as packages, stays."""
@@ -84,6 +98,7 @@ class ProjectCopy:
             )
         self.folder.mkdir(exist_ok=True)
         self._git(self.folder, "init", "--quiet")
+        files.replace(self._repository / "info/exclude", os.fsencode("\n".join(self._rules_from_above())))
         self._git(project, "read-tree", "--empty")
         self._git(project, "update-index", "--add", "--remove", "-z", "--stdin", stdin=self._project_files())
         tree = self._git(project, "write-tree").decode().strip()
@@ -91,7 +106,9 @@ class ProjectCopy:
         self._git(self.folder, "read-tree", "refs/base" if self._has_base() else "--empty")
         self._git(self.folder, "read-tree", "--reset", "-u", tree)
         self._git(self.folder, "update-ref", "refs/base", tree)
-        self._git(self.folder, "clean", "-ffdq")
+        # A `.gitignore` that the agent wrote hides its files from the very run that deletes it.
+        while self._git(self.folder, "clean", "-ffd"):
+            pass
 
     def _has_base(self) -> bool:
         return (self._repository / "refs/base").exists()
@@ -124,6 +141,7 @@ class ProjectCopy:
         paths = [line.split("\t", 2)[2] for line in _split(listed)]
         with _restored_on_failure([project / path for path in paths]):
             self._git(project, "apply", "--whitespace=nowarn", stdin=diff)
+        paths = [path.encode(errors="replace").decode() for path in paths]
         self.memory.log(f"The owner applied the loop's changes to {', '.join(paths[:30])}")
         self.renew()
         return paths
