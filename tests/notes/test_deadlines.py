@@ -18,7 +18,9 @@ from conftest import git, read, texts, write, yamem
         ("Water the fern every other week", None, "2026-04-06"),
         ("Поливать фикус каждые две недели", None, "2026-04-06"),
         ("Сдать декларацию до 20 марта", "2026-03-20", None),
-        ("Пройтись по счетам", None, None),
+        ("Разбить выручку по годам", None, None),
+        ("Удалить записи до 2020-01-01", None, None),
+        ("Finish the slides by the last day of the sprint", None, None),
         ("Fix the monthly report", None, None),
         ("Check every field", None, None),
         ("Send the report by March 20", "2026-03-20", None),
@@ -77,6 +79,7 @@ def test_a_deadline_and_unfinished_work_belong_to_no_branch(memory, project):
         git(project, "commit", "-m", "work")
 
     old = memory.task_add("Renew the lease")
+    memory.task_done(memory.task_add("Another of that day", due="2026-03-26").id)
     commit()
     git(project, "switch", "-c", "side")
     memory.set(old.id, {"due": "2026-03-26"})

@@ -28,8 +28,7 @@ _NUMBERS = (
     "eight|восемь", "nine|девять", "ten|десять",
 )  # fmt: skip
 _MONTH_END = (
-    r"end of (?:the |each |every )?month|last day"
-    r"|(?:конец|конц[аеу]|последн\w+ (?:дня|день|числа)) (?:каждого )?месяца"
+    r"end of (?:the |each |every )?month|(?:конец|конц[аеу]|последнего (?:дня|числа)) (?:каждого )?месяца"
 )
 #: A field holds only a day, so a time after it is dropped.
 _TIME_OF_DAY = r",? (?:at |в )?(?:\d\d?:\d\d(?: ?[ap]m)?|\d\d? ?[ap]m)$"
@@ -49,6 +48,7 @@ def given_date(typed: str, today: date, direction: int) -> date:
 def deadline_in(text: str, today: date, repeats: bool = False) -> tuple[str, date] | None:
     """The words of a task that give its deadline, such as "by March 20" or «к пятнице», and that day."""
     leads = r"(?:by|before|due|до|ко?|срок):? " + r"|on |(?=\d\d?(?:-го)? числа)" * repeats
+    text = re.sub(r"last day of (?:the|each|every) month" + r"|last day\W*$" * repeats, "end of month", text)
     for lead in re.finditer(rf"(?i)\b(?:{leads})", text):
         if re.search(r"(?i)(?:^|[.;:] )(?:don['’]t|do not|never|no|не|нельзя) (?!forget|забы|забу)", text):
             return None  # a prohibition ends on that day, and nothing is due
@@ -67,7 +67,10 @@ def deadline_in(text: str, today: date, repeats: bool = False) -> tuple[str, dat
                 if (day - today).days > FARTHEST_AHEAD and not repeats:
                     day = min(day, given_date(said, today, PAST))
                 # "Before" a day that has passed says which things are meant, and not when to do them.
-                return (lead[0] + said, day) if day >= today or lead[0].lower() != "before " else None
+                is_before = lead[0].lower() == "before " or (
+                    lead[0].lower() == "до " and str(day.year) in said
+                )
+                return None if is_before and day < today else (lead[0] + said, day)
     return None
 
 

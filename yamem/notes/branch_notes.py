@@ -34,7 +34,7 @@ _PARSED = f"{BRANCHES}/.notes.json"
 _WRITTEN = f"{BRANCHES}/.written"
 #: Without --full-history, git would skip a merged branch whose notes the merge has left out. Without --cc,
 #: it would not show the lines that were written while a conflict was settled.
-_PATCHES = ("--full-history", "--cc", "-U0", "--no-color", "--no-ext-diff", "--no-textconv")
+_PATCHES = ("--full-history", "--cc", "-U8", "--no-color", "--no-ext-diff", "--no-textconv")
 
 
 class _Note(NamedTuple):
@@ -148,7 +148,17 @@ def _lines_ever_here(git: Git, paths: list[str]) -> set[int]:
 
 
 def _added_lines(patch: bytes) -> set[int]:
-    return {_checksum(line.lstrip(b"+")) for line in patch.split(b"\n") if line.startswith(b"+")}
+    """Also each task's line together with its `due` line, if either was added."""
+    found, task, is_task_new = set(), b"", False
+    for line in patch.split(b"\n"):
+        is_new, text = line.startswith(b"+"), line.lstrip(b"+")
+        if is_new:
+            found.add(_checksum(text))
+        if re.match(rb"[+ ]{1,2}[-*+] \[.\] ", line):
+            task, is_task_new = text, is_new
+        elif (is_new or is_task_new) and re.match(rb"[+ ]+[-*+] due:", line):
+            found.add(_checksum(task.rstrip() + text.strip()))
+    return found
 
 
 def _strangers_lines(git: Git, paths: list[str]) -> dict[int, str]:
@@ -188,10 +198,11 @@ def _new_notes(store: Store, path: str, data: bytes, had: set[int]) -> list[_Not
                 _checksum(one.encode()) for one in own if re.search(r"\w", one) and "created:" not in one
             ]
             first_lines = _first_lines(doc.lines[entry.line - 1], entry.text)
-            if entry.is_task:  # a deadline belongs to no branch, so a new one counts as a new task does
-                first_lines += (
-                    _checksum(doc.lines[f.span.start].encode()) for f in block.run if f.key == "due"
-                )
+            # A deadline belongs to no branch, so a new one counts as a new task does.
+            deadlines = (doc.lines[one.span.start] for one in block.run if one.key == "due" and entry.is_task)
+            first_lines += (
+                _checksum((doc.lines[entry.line - 1].rstrip() + due.strip()).encode()) for due in deadlines
+            )
             implied = {key: entry.derived[key] for key in ("type", "section") if entry.derived.get(key)}
             if not had.issuperset(first_lines):
                 fields = entry.stored | implied
@@ -202,13 +213,14 @@ def _new_notes(store: Store, path: str, data: bytes, had: set[int]) -> list[_Not
 
 
 def _write(store: Store, found: list[tuple[str, _Note]]) -> None:
-    # A note that any branch has archived or finished is left out, and one that several have is given once.
+    # A note that any branch has archived or finished is left out, and one that several have is given once,
+    # with its earliest deadline.
     skipped_ids = {
         note.id for _, note in found if store.place(note.path).role == Role.ARCHIVE or note.status in FINISHED
     }
     skipped_gists = set(store.read_local(ERASED).split())
     by_path: dict[str, list[tuple[str, _Note]]] = {}
-    for branch, note in found:
+    for branch, note in sorted(found, key=lambda pair: pair[1].fields.get("due", "~")):
         if note.id not in skipped_ids and (words := str(gist(note.text))) not in skipped_gists:
             skipped_ids.add(note.id)
             skipped_gists.add(words)
