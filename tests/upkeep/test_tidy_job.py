@@ -39,6 +39,18 @@ def test_a_memory_that_the_last_release_muddled_comes_out_as_a_map(memory):
     assert (digest.count("(20): Shelves"), "- facts" in digest) == (15, False)
 
 
+def test_a_topic_that_is_too_large_comes_whole_in_one_batch(memory):
+    for name, count in (("clay", 60), ("glaze", 50)):
+        notes = (f"- {' '.join(f'{name}{n}x{k}' for k in range(25))}\n" for n in range(count))
+        write(memory, f"topics/{name}.md", f"---\ndescription: {name}\n---\n{''.join(notes)}")
+    batch = yamem("tidy").stdout
+    for name, count in (("clay", 60), ("glaze", 50)):
+        ids = re.findall(r"(?m)^- \[(\w+)\]", batch)
+        assert (len(ids), len(re.findall(rf"{name}\d+x0 ", batch))) == (count, count)
+        topics = {f"{name}-old": ids[:30], f"{name}-new": ids[30:]}
+        batch = answer(file=topics, describe=dict.fromkeys(topics, "Some"))
+
+
 def test_an_answer_is_one_undo_and_a_bad_part_costs_only_itself(memory):
     kiln, clay = memory.remember("The kiln is blue."), memory.remember("Clay is in the cellar.")
     before = snapshot(memory.root)

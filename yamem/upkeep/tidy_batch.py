@@ -31,8 +31,9 @@ once, to show its note first. What you propose waits for the user."""
 _NOT_A_RULE = (
     "## Rules, which every session reads. File those that are facts or bear on one subject; keep the others"
 )
+_TOPIC = "## The topic"
 _LONG_RULE = "## Long rules. Propose a shorter text, or keep"
-_PAIRS = "## Pairs that may disagree. If not both hold, propose one text that replaces the two"
+_PAIRS = "## Pairs that may disagree. Answer `both_hold`, or propose one text that replaces the two"
 _WARNINGS = "## Warnings. If harm is done by the time the command has run, propose a guard; else keep"
 
 
@@ -66,18 +67,19 @@ def next_batch(book: Notebook, budget: int = BATCH_BYTES, with_private: bool = T
         if with_private or "private" not in line.partition(":")[0]
     ]
     lines = ["## The map", *topics] if topics else []
-    lines = (
-        lines
-        if size("\n".join(lines)) < budget // 3
-        else ["## The map", " ".join(line.partition(" (")[0] for line in topics)]
-    )
+    if size("\n".join(lines)) >= budget // 3:
+        lines = ["## The map, here by name only", " ".join(line.partition(" (")[0] for line in topics)]
     lines += ["These notes are private. Describe only the topics that you file them in."] * is_private
     room, ids, heading = budget - size("\n".join([*lines, HOW_TO_ANSWER])), set[str](), ""
     for question in (one for one in asked if one.audience == (is_private, scope)):
         new = [question.heading] * (question.heading != heading) + _lines(question)
-        if (room := room - size("\n".join(new)) - 1) < 0 and ids:
+        needed = new
+        if question.heading != heading and question.heading.startswith(_TOPIC):
+            # A topic waits for a batch with room for it all. Half divided, it would not be asked about again.
+            needed = new + [_lines(one)[0] for one in asked if one.heading == question.heading][1:]
+        if size("\n".join(needed)) >= room and ids:
             break
-        lines, heading = lines + new, question.heading
+        lines, heading, room = lines + new, question.heading, room - size("\n".join(new)) - 1
         ids.update(note.id for note in question.notes)
     left = len({note.id for question in asked for note in question.notes} - ids)
     return Batch("\n".join([*lines, "", HOW_TO_ANSWER]), frozenset(ids), left)
@@ -111,7 +113,7 @@ def _questions(book: Notebook) -> Iterator[_Question]:
         task = "is too large. File its notes in narrower topics" if is_large else "needs a description"
         notes = book.index.entries(where.path(topic.path) & visible)
         notes = [note for note in notes if note.id not in settled] if is_large else notes
-        yield from (_Question(f"## The topic `{topic.name}` {task}", (note,)) for note in notes)
+        yield from (_Question(f"{_TOPIC} `{topic.name}` {task}", (note,)) for note in notes)
     long = [rule for rule in rules if len(rule.text) > LONGEST_RULE and rule not in doubted]
     yield from (_Question(_LONG_RULE, (rule,)) for rule in long[:MOST_OF_A_KIND])
     pairs = [pair for pair in resembling_pairs(book) if not settled.issuperset(note.id for note in pair)]
