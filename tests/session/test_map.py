@@ -145,6 +145,9 @@ def test_recall_knows_aliases_and_same_as(memory):
     memory.remember("edge7", fields={"type": "entity", "same-as": old.id})
     memory.remember("edge7 reboots each night.", topic="network")
     assert "edge7 reboots each night." in texts(memory.recall("gatekeeper"))
+    memory.remember("Drain edge7 first.", fields={"type": "lesson", "tags": "ops"})
+    for narrowed in (["--type", "lesson"], ["--tag", "ops"]):
+        assert "Drain edge7 first." in yamem("recall", "gatekeeper", *narrowed).stdout
 
 
 def test_a_russian_memory_gets_a_russian_digest(project):

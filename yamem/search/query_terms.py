@@ -51,7 +51,9 @@ def read_query(index: Index, text: str, background: str, within: Filter) -> Quer
     words += (word for word in _ends(query_words(background)) if word.stem not in own)
     # `db01` must not find every note with `01`, but a note with `db` and `01` is a better one.
     parts = [term for term in dict.fromkeys(terms(text).split()) if term[0] != "_" and term not in own]
-    others = other_names(index, set(said), within.condition())
+    # A thing keeps its other names, whatever type, tag or days are asked for.
+    named_in = Filter(within.today, within.scope, historical=within.historical, outside=within.outside)
+    others = other_names(index, set(said), named_in.condition())
     for typed in re.findall(r"\w+(?:-\w+)?", text) if len(own) <= SHORT_QUERY else ():
         for first in stems(typed)[:1]:
             others.setdefault(first, set()).update(other_stems(typed))

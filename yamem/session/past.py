@@ -69,7 +69,8 @@ def leads(book: Notebook, query: str, within: Filter, least: float, is_error: bo
             for record, ranked in talk
             if ranked.score >= thresholds.SEQUEL_SHARE * talk[0][1].score
         }
-        sequels = [record for record, _ in matches(FOLDER, subject, later)[:1] if _key(record) in possible]
+        nearest = matches(FOLDER, subject, later)[:1] if len(possible) > 1 else []
+        sequels = [record for record, _ in nearest if _key(record) in possible]
         conversations = list(
             {_key(record): record for record in (first, *sequels, *conversations[1:])}.values()
         )
