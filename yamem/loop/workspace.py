@@ -72,7 +72,9 @@ class ProjectCopy:
             listed += Git(project).run("ls-files", "-z", "--recurse-submodules", "--", *self._paths).out
         else:
             listed = self._git(project, *untracked)
-        real = cache(lambda folder: (project / folder).resolve() == project.resolve() / folder)
+        # Git refuses a path that leads through a symbolic link.
+        top = project.resolve()
+        real = cache(lambda folder: (project / folder).resolve() == top / folder)
         paths = (
             path for path in _split(listed) if real(Path(path).parent) and not _is_folder(project / path)
         )
@@ -141,6 +143,7 @@ class ProjectCopy:
         paths = [line.split("\t", 2)[2] for line in _split(listed)]
         with _restored_on_failure([project / path for path in paths]):
             self._git(project, "apply", "--whitespace=nowarn", stdin=diff)
+        # A file's name may not be valid Unicode, which the diary cannot hold.
         paths = [path.encode(errors="replace").decode() for path in paths]
         self.memory.log(f"The owner applied the loop's changes to {', '.join(paths[:30])}")
         self.renew()

@@ -33,7 +33,8 @@ _PARSED = f"{BRANCHES}/.notes.json"
 #: A checksum of the notes that were last written. Most commits change none of them.
 _WRITTEN = f"{BRANCHES}/.written"
 #: Without --full-history, git would skip a merged branch whose notes the merge has left out. Without --cc,
-#: it would not show the lines that were written while a conflict was settled.
+#: it would not show the lines that were written while a conflict was settled. The lines of context show
+#: which task a changed deadline belongs to.
 _PATCHES = ("--full-history", "--cc", "-U8", "--no-color", "--no-ext-diff", "--no-textconv")
 
 
@@ -157,8 +158,13 @@ def _added_lines(patch: bytes) -> set[int]:
         if re.match(rb"[+ ]{1,2}[-*+] \[.\] ", line):
             task, is_task_new = text, is_new
         elif (is_new or is_task_new) and re.match(rb"[+ ]+[-*+] due:", line):
-            found.add(_checksum(task.rstrip() + text.strip()))
+            found.add(_deadline_checksum(task, text))
     return found
+
+
+def _deadline_checksum(task_line: bytes, due_line: bytes) -> int:
+    """Many tasks may have the same `due` line, so it is known only together with its task."""
+    return _checksum(task_line.rstrip() + due_line.strip())
 
 
 def _strangers_lines(git: Git, paths: list[str]) -> dict[int, str]:
@@ -201,7 +207,7 @@ def _new_notes(store: Store, path: str, data: bytes, had: set[int]) -> list[_Not
             # A deadline belongs to no branch, so a new one counts as a new task does.
             deadlines = (doc.lines[one.span.start] for one in block.run if one.key == "due" and entry.is_task)
             first_lines += (
-                _checksum((doc.lines[entry.line - 1].rstrip() + due.strip()).encode()) for due in deadlines
+                _deadline_checksum(doc.lines[entry.line - 1].encode(), due.encode()) for due in deadlines
             )
             implied = {key: entry.derived[key] for key in ("type", "section") if entry.derived.get(key)}
             if not had.issuperset(first_lines):
